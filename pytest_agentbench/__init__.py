@@ -1,0 +1,1 @@
+"""Run AI-agent tasks as pytest tests."""

@@ -1,0 +1,1 @@
+"""Protocols, hooks, configuration and errors."""

@@ -1,0 +1,100 @@
+"""agentbench.toml."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.schema import validate
+
+FILE_NAME = "agentbench.toml"
+
+_TEXT = {"type": "string", "minLength": 1}
+_TEXTS = {"type": "array", "items": _TEXT}
+
+
+def _table(*required: str, **properties: object) -> dict[str, object]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+
+
+_MODEL = _table(
+    "base_url",
+    protocol={"enum": ["openai-chat", "anthropic"]},
+    name=_TEXT,
+    base_url=_TEXT,
+    api_key_env=_TEXT,
+)
+_AGENT = _table(
+    "command",
+    command=_TEXT,
+    files=_TEXT,
+    install=_TEXT,
+    runtime={
+        "type": "string",
+        "pattern": r"^(python|node(@[0-9.]+)?)$",
+        "description": '"python", "node" or "node@VERSION"',
+    },
+    image=_TEXT,
+    env={"type": "object", "additionalProperties": {"type": "string"}},
+    pass_env=_TEXTS,
+)
+_PORTS = {"type": "array", "items": {"type": "integer", "minimum": 1, "maximum": 65535}}
+_SCHEMA = _table(
+    tasks={**_TEXTS, "minItems": 1},
+    judge=_TEXT,
+    models={"type": "object", "additionalProperties": _MODEL},
+    agents={"type": "object", "additionalProperties": _AGENT},
+    network=_table(allow_hosts=_TEXTS, ports=_PORTS),
+)
+
+
+@dataclass(frozen=True)
+class Config:
+    """``root`` is the project's folder: where the file is, or would be."""
+
+    root: Path
+    tasks: tuple[str, ...] = ("benchmark_tasks",)
+    judge: str | None = None
+    models: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    agents: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    allow_hosts: tuple[str, ...] = ()
+    ports: tuple[int, ...] = ()
+
+
+def find_project(start: Path) -> Path | None:
+    """The nearest folder, from ``start`` upwards, that holds an agentbench.toml."""
+    return next((one for one in (start, *start.parents) if (one / FILE_NAME).is_file()), None)
+
+
+def load_config(root: Path) -> Config:
+    path = root / FILE_NAME
+    if not path.is_file():
+        return Config(root)
+    try:
+        data = tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, OSError) as error:
+        raise ConfigError(f"{path}: {error}") from None
+    findings = validate(data, _SCHEMA)
+    if problems := findings.unknown_keys + findings.errors:
+        raise ConfigError(f"{path}: {' '.join(problems)}")
+    network = data.get("network", {})
+    return Config(
+        root=root,
+        tasks=tuple(data.get("tasks", Config.tasks)),
+        judge=data.get("judge"),
+        models=data.get("models", {}),
+        agents=data.get("agents", {}),
+        allow_hosts=tuple(network.get("allow_hosts", ())),
+        ports=tuple(network.get("ports", ())),
+    )

@@ -1,0 +1,1 @@
+"""Trial records, scores and the run directory."""

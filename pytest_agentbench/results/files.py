@@ -1,0 +1,77 @@
+"""Finding the files of a finished trial by the paths that tasks use."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+RUN_ROOTS = {"run_outputs": "outputs", "run_workspace": "workspace", "run_logs": "logs"}
+_SANDBOX_ROOTS = {"outputs": "run_outputs", "workspace": "run_workspace", "logs": "run_logs/agent"}
+
+
+def task_path(path: str) -> str:
+    """Normalise a path as tasks spell it; /outputs/a is the same as run_outputs/a."""
+    path = posixpath.normpath(path)
+    if path.startswith("/"):
+        root, _, rest = path.lstrip("/").partition("/")
+        if root in _SANDBOX_ROOTS:
+            return posixpath.normpath(f"{_SANDBOX_ROOTS[root]}/{rest}")
+    return path
+
+
+@dataclass(frozen=True)
+class TrialFiles:
+    """A trial's folder, and its task's.
+
+    ``left_out`` maps paths that the agent made but that were not collected (a link to the
+    outside, a FIFO, a file past the limits) to the cause. ``added`` holds the distractors that
+    we put in the workspace. Both spell paths as tasks do.
+    """
+
+    task_dir: Path
+    trial_dir: Path
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    added: frozenset[str] = frozenset()
+
+    def is_agents(self, path: str) -> bool:
+        return task_path(path).partition("/")[0] in RUN_ROOTS
+
+    def find(self, path: str) -> Path | None:
+        """The file or folder at ``path``, in exact case and any Unicode form, if there is one."""
+        parts = task_path(path).split("/")
+        if parts[0] in ("", ".."):
+            return None
+        if parts[0] in RUN_ROOTS:
+            found, parts = self.trial_dir, [RUN_ROOTS[parts[0]], *parts[1:]]
+        else:
+            found = self.task_dir
+        for part in parts:
+            name = part if part == "." else _entry_named(found, part)
+            if name is None:
+                return None
+            found /= name
+        return found
+
+    def why_left_out(self, path: str) -> str | None:
+        """Why ``path``, or a folder above it, was not collected."""
+        path = task_path(path)
+        while path.strip("/"):
+            if path in self.left_out:
+                return self.left_out[path]
+            path = posixpath.dirname(path)
+        return None
+
+
+def _entry_named(folder: Path, name: str) -> str | None:
+    try:
+        entries = os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if name in entries:
+        return name
+    wanted = unicodedata.normalize("NFC", name)
+    return next((one for one in entries if unicodedata.normalize("NFC", one) == wanted), None)

@@ -1,0 +1,105 @@
+"""The record of one trial, which is also the format of trial.json."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal
+
+FORMAT = 1
+
+Status = Literal["finished", "agent_failed", "timeout", "over_budget", "diverged", "error"]
+CheckStatus = Literal["passed", "failed", "skipped", "error"]
+ArtifactStatus = Literal["judged", "missing", "unreadable", "unsupported", "error"]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    id: str
+    status: CheckStatus
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """``input`` includes ``cached``."""
+
+    input: int = 0
+    cached: int = 0
+    output: int = 0
+    total: int = 0
+
+    def __add__(self, other: Tokens) -> Tokens:
+        return Tokens(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+
+
+@dataclass(frozen=True)
+class CriterionVerdict:
+    """``level`` is the median over repeats; ``levels`` has each one, None for cannot_assess."""
+
+    id: str
+    weight: float
+    level: float
+    levels: list[int | None]
+    evidence: str
+
+
+@dataclass(frozen=True)
+class ArtifactVerdict:
+    """``score`` is 0 when missing or unreadable, and None when unsupported or an error."""
+
+    id: str
+    file: str
+    status: ArtifactStatus
+    score: float | None
+    detail: str = ""
+    criteria: list[CriterionVerdict] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrialRecord:
+    task: str
+    agent: str
+    model: str | None
+    noise: str
+    repeat: int
+    path: str
+    status: Status
+    reason: str | None = None
+    checks: list[CheckResult] = field(default_factory=list)
+    complete: bool | None = None
+    partial: float | None = None
+    judge: float | None = None
+    final: float | None = None
+    judge_model: str | None = None
+    judge_note: str | None = None
+    artifacts: list[ArtifactVerdict] = field(default_factory=list)
+    seconds: float | None = None
+    tokens: Tokens = field(default_factory=Tokens)
+    cost: float | None = None
+    notes: list[str] = field(default_factory=list)
+    task_digest: str | None = None
+    seeds: dict[str, int] = field(default_factory=dict)
+    sandbox: dict[str, Any] = field(default_factory=dict)
+    limits: dict[str, Any] = field(default_factory=dict)
+    faults: dict[str, Any] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def judge_failed(self) -> bool:
+        return any(artifact.status == "error" for artifact in self.artifacts)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> TrialRecord:
+        known = {f.name: data[f.name] for f in fields(cls) if f.name in data}
+        known["checks"] = [CheckResult(**check) for check in data["checks"]]
+        known["tokens"] = Tokens(**data["tokens"])
+        known["artifacts"] = [
+            ArtifactVerdict(**{**one, "criteria": [CriterionVerdict(**c) for c in one["criteria"]]})
+            for one in data["artifacts"]
+        ]
+        return cls(**known)

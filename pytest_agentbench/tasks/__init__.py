@@ -1,0 +1,1 @@
+"""The task package: its data, schemas and loader."""

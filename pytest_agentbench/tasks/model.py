@@ -1,0 +1,84 @@
+"""A task, as collection leaves it: frozen and valid."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pytest_agentbench.core.limits import Limits
+
+
+@dataclass(frozen=True)
+class Check:
+    """One entry of checks.yaml.
+
+    ``id`` is unique in its task. ``type`` has no ``evaluate_`` prefix, and ``args`` also holds
+    the arguments that the file gave beside ``type``.
+    """
+
+    id: str
+    type: str
+    args: Mapping[str, Any]
+    description: str = ""
+    testbed_dir: str = ""
+
+
+@dataclass(frozen=True)
+class Criterion:
+    id: str
+    description: str
+    weight: float = 1.0
+    dimension: str = ""
+    evidence_required: str = ""
+    levels: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A file or folder for the judge: ``path`` starts at the task, and ``name`` is its label."""
+
+    path: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """How to judge one artifact. ``output_file`` starts with run_outputs/ or run_workspace/."""
+
+    id: str
+    output_file: str
+    criteria: tuple[Criterion, ...]
+    artifact_type: str = ""
+    references: tuple[Reference, ...] = ()
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    path: Path
+    instruction: str
+    checks: tuple[Check, ...] = ()
+    rubrics: tuple[Rubric, ...] = ()
+    limits: Limits = field(default_factory=Limits)
+    allow_internet: bool = True
+    allow_package_install: bool = True
+    image: str | None = None
+    missing_tools: tuple[str, ...] = ()
+    noise_exclude: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    capabilities: tuple[str, ...] = ()
+    difficulty: str | None = None
+    domain: str | None = None
+    seed_dir: Path | None = None
+    chat_history: Path | None = None
+    checks_module: Path | None = None
+    solution_dir: Path | None = None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
+        """What ``-k`` matches, besides the name."""
+        words = (*self.tags, *self.capabilities, self.difficulty, self.domain)
+        return tuple(word for word in words if word)
