@@ -1,0 +1,33 @@
+"""The built-in readers. Each is named by a string, so that it is imported only when needed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from pytest_agentbench.artifacts.reader import Reader
+from pytest_agentbench.core.hookspecs import hookimpl
+
+_SMALL_TEXT = 256 * 1024
+_CODE = (
+    "bash bat c cc cjs cpp cs css dart go h hpp java js jsx kt lua m mjs php pl ps1 py python r rb "
+    "rs scala sh sql swift toml ts tsx vue"
+)
+
+
+def _reader(function: str, suffixes: str = "", inline_bytes: int = 0) -> Reader:
+    return Reader(f"{__package__}.{function}", tuple(suffixes.split()), inline_bytes=inline_bytes)
+
+
+@hookimpl(trylast=True)
+def pytest_agentbench_readers() -> Mapping[str, Reader]:
+    return {
+        "text": _reader("text:read_text", "txt log", _SMALL_TEXT),
+        "markdown": _reader("text:read_markdown", "md", _SMALL_TEXT),
+        "code": _reader("text:read_code", _CODE, _SMALL_TEXT),
+        "csv": _reader("data:read_csv", "tsv", _SMALL_TEXT),
+        "json": _reader("data:read_json", "geojson ipynb", _SMALL_TEXT),
+        "jsonl": _reader("data:read_json_lines", "ndjson", _SMALL_TEXT),
+        "docx": _reader("word:read", "docm dotx word"),
+        "xlsx": _reader("excel:read", "xlsm xltx excel"),
+        "pdf": _reader("pdf:read"),
+    }

@@ -1,0 +1,121 @@
+"""Telling a file's format from its content, its name and the check's doc_type, in that order."""
+
+from __future__ import annotations
+
+import re
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from pytest_agentbench.artifacts.encoding import is_binary
+from pytest_agentbench.artifacts.reader import Reader, Unreadable, Unsupported, parsing
+
+_SIGNATURES = {
+    "pdf": rb"(?:\xef\xbb\xbf)?\s*%PDF-",
+    "zip": rb"PK(?:\x03\x04|\x05\x06)",
+    "ole": rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+    "png": rb"\x89PNG",
+    "jpeg": rb"\xff\xd8\xff",
+    "gif": rb"GIF8[79]a",
+    "webp": rb"RIFF....WEBP",
+    "wav": rb"RIFF....WAVE",
+    "gz": rb"\x1f\x8b",
+    "rtf": rb"\{\\rtf",
+}
+_OFFICE_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
+# Files of these formats always bear a signature, so one without it is corrupt.
+_SIGNED = {*_SIGNATURES, *_OFFICE_FOLDERS.values()}
+_SYNONYMS = {"jpg": "jpeg", "htm": "html", "xhtml": "html", "yml": "yaml", "email": "eml"}
+_SOURCE_ON_REQUEST = {"html", "svg", "xml", "yaml"}
+# These are never taken for plain text: their source is not what a person sees.
+_KNOWN = {
+    *_SIGNED,
+    *_SOURCE_ON_REQUEST,
+    *("ics", "eml", "doc", "xls", "ppt", "odt", "ods", "odp", "epub", "bmp", "tif", "tiff"),
+    *("mp3", "m4a", "aac", "flac", "ogg", "mp4", "mov", "avi", "mkv", "webm", "tar", "7z", "rar"),
+}
+
+
+def identify(
+    path: Path, doc_type: str | None, readers: Mapping[str, Reader]
+) -> tuple[str, str | None]:
+    """The name of the reader for a file, and a defect if the file is named as something else."""
+    with path.open("rb") as file:
+        head = file.read(4096)
+    named, asked = _format_called(path.suffix, readers), _format_called(doc_type or "", readers)
+    found = _by_signature(path, head, readers, named)
+    defect = None
+    if found is None:
+        found = _unsigned(path, head, named, asked, readers)
+    elif named not in (None, found):
+        defect = f"it is named {path.suffix}, but its content is {found}"
+    if found not in readers:
+        raise Unsupported(f"there is no reader for {found} files")
+    return found, defect
+
+
+def _format_called(word: str, readers: Mapping[str, Reader]) -> str | None:
+    word = _bare(word)
+    if word in readers:
+        return word
+    for name, reader in readers.items():
+        if word and word in map(_bare, reader.suffixes):
+            return name
+    word = _SYNONYMS.get(word, word)
+    return word if word in _KNOWN else None
+
+
+def _bare(suffix: str) -> str:
+    return suffix.strip().lstrip(".").lower()
+
+
+def _by_signature(
+    path: Path, head: bytes, readers: Mapping[str, Reader], named: str | None
+) -> str | None:
+    if claims := [name for name, reader in readers.items() if head.startswith(reader.magic)]:
+        return named if named in claims else claims[0]
+    found = next((name for name, sign in _SIGNATURES.items() if re.match(sign, head, re.S)), None)
+    if found is None:
+        return "pdf" if named == "pdf" and b"%PDF-" in head[:1024] else None
+    if found == "zip":
+        found = _inside_zip(path, named)
+    if found == "ole" and named in _OFFICE_FOLDERS.values():
+        raise Unreadable(
+            f"it is locked with a password, or is an old Office file renamed {path.suffix}"
+        )
+    # Many formats are containers underneath, so there the name says more than the signature.
+    if found in ("zip", "ole", "gz") and named and named not in _SIGNED:
+        return found if named in readers and readers[named].inline_bytes else named
+    return found
+
+
+def _inside_zip(path: Path, named: str | None) -> str:
+    with parsing(f"{named or 'zip'} file"), zipfile.ZipFile(path) as archive:
+        members = archive.namelist()
+    if "[Content_Types].xml" in members:
+        for folder, name in _OFFICE_FOLDERS.items():
+            if any(member.startswith(folder) for member in members):
+                return name
+    if named in _OFFICE_FOLDERS.values():
+        raise Unreadable(f"it is a zip archive with no {named} document inside")
+    return "zip"
+
+
+def _unsigned(
+    path: Path, head: bytes, named: str | None, asked: str | None, readers: Mapping[str, Reader]
+) -> str:
+    def is_signed(name: str | None) -> bool:
+        return name in _SIGNED or (name in readers and bool(readers[name].magic))
+
+    if is_signed(named):
+        content = "empty" if not head else "other binary data" if is_binary(head) else "plain text"
+        raise Unreadable(f"it is not a valid {named} file: it is {content}")
+    if asked == "text" and named in _SOURCE_ON_REQUEST:
+        return "text"
+    if named not in (None, "text"):
+        return str(named)
+    if asked in readers and not is_signed(asked):
+        return str(asked)
+    if named is None and is_binary(head):
+        raise Unsupported(f"there is no reader for {path.suffix or 'such binary'} files")
+    return asked if named is None and asked in (*_SOURCE_ON_REQUEST, "ics", "eml") else "text"

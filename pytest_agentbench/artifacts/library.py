@@ -1,0 +1,52 @@
+"""The files of one trial, each parsed once."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from pytest_agentbench.artifacts.formats import identify
+from pytest_agentbench.artifacts.isolation import read_in_child
+from pytest_agentbench.artifacts.limits import MB, ReadLimits
+from pytest_agentbench.artifacts.reader import Document, Reader, ReaderError, Unreadable
+from pytest_agentbench.artifacts.worker import call_reader
+from pytest_agentbench.core.errors import BenchError, describe
+
+
+class Library:
+    def __init__(self, readers: Mapping[str, Reader], limits: ReadLimits | None = None) -> None:
+        self._readers = readers
+        self._limits = limits or ReadLimits()
+        self._outcomes: dict[tuple[Path, str], Document | BenchError] = {}
+        self._lock = threading.Lock()
+
+    def read(self, path: Path, doc_type: str | None = None) -> Document:
+        """Raises Unreadable, Unsupported or ReaderError. Their messages leave out the path."""
+        path = path.absolute()
+        try:
+            size = self._size(path)
+            format, defect = identify(path, doc_type, self._readers)
+        except OSError as error:
+            raise ReaderError(f"it could not be opened ({describe(error)})") from error
+        with self._lock:
+            if (path, format) not in self._outcomes:
+                self._outcomes[path, format] = self._parse(path, self._readers[format], size)
+            outcome = self._outcomes[path, format]
+        if isinstance(outcome, BenchError):
+            raise outcome.with_traceback(None)
+        return replace(outcome, defect=defect) if defect else outcome
+
+    def _size(self, path: Path) -> int:
+        if not path.is_file():
+            raise Unreadable("it is a folder" if path.is_dir() else "it is not a regular file")
+        size = path.stat().st_size
+        if size > self._limits.file_mb * MB:
+            raise Unreadable(f"it is larger than the limit of {self._limits.file_mb} MB")
+        return size
+
+    def _parse(self, path: Path, reader: Reader, size: int) -> Document | BenchError:
+        if isinstance(reader.read, str) and size >= reader.inline_bytes:
+            return read_in_child(reader.read, path, self._limits)
+        return call_reader(reader.read, path, self._limits)

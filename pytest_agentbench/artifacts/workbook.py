@@ -1,0 +1,73 @@
+"""A workbook's cells, with every formula computed."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pytest_agentbench.artifacts.reader import Document
+
+Value = str | int | float | bool | datetime.datetime | datetime.time | datetime.timedelta | None
+
+
+class Cell(NamedTuple):
+    value: Value = None
+    shown: str = ""
+    """The value under its number format."""
+    formula: str | None = None
+    unknown: str | None = None
+    """Why we could not compute the value."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    cells: Mapping[tuple[int, int], Cell]
+    """The cells that hold something, by row and column from 1."""
+    hidden: bool = False
+    notes: tuple[str, ...] = ()
+    """Text outside the cells: comments, shapes, charts, headers and footers."""
+
+    def cell(self, row: int, column: int) -> Cell:
+        return self.cells.get((row, column), Cell())
+
+
+@dataclass(frozen=True)
+class Workbook(Document):
+    sheets: tuple[Sheet, ...] = ()
+    active: int = 0
+
+    def sheet(self, name: str) -> Sheet | None:
+        """Excel takes sheet names in any letter case."""
+        return next((one for one in self.sheets if one.name.casefold() == name.casefold()), None)
+
+
+def plain(value: Value) -> str:
+    """A value with no number format, to the 15 digits that spreadsheets keep."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return f"{value + 0.0:.15g}"
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else str(value)
+
+
+def column_number(column: int | str) -> int:
+    """From 2, "2" or "B"."""
+    if not isinstance(column, str) or not column.strip().isalpha():
+        return int(column)
+    letters = reversed(column.strip().upper())
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(letters))
+
+
+def address(row: int, column: int) -> str:
+    letters = ""
+    while column > 0:
+        column, rest = divmod(column - 1, 26)
+        letters = chr(ord("A") + rest) + letters
+    return f"{letters}{row}"
