@@ -1,0 +1,97 @@
+"""One trial's account with its model: tokens, lost time, and whether the endpoint is well."""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections import Counter
+
+from pytest_agentbench.results.record import Tokens
+
+_FAILURES_OF_AN_OUTAGE = 3
+
+
+class Meter:
+    """Written on the event loop, and read from any thread."""
+
+    def __init__(self) -> None:
+        self.tokens = Tokens()
+        self.calls = 0
+        self._lock = threading.Lock()
+        self._remarks: Counter[str] = Counter()
+        self._examples: dict[str, str] = {}
+        self._waits: list[tuple[float, float]] = []
+        self._stopped = math.inf
+
+    def count(self, usage: Tokens | None) -> None:
+        self.calls += 1
+        if usage is None:
+            self.remark("reported no usage, so the token counts are too low")
+        else:
+            self.tokens += usage
+
+    def remark(self, predicate: str, example: str = "") -> None:
+        with self._lock:
+            self._examples[predicate] = f" (last: {example})" if example else ""
+            self._remarks[predicate] += 1
+
+    @property
+    def notes(self) -> list[str]:
+        with self._lock:
+            return [
+                f"{count} model call{'s' * (count > 1)} {predicate}{self._examples[predicate]}"
+                for predicate, count in self._remarks.items()
+            ]
+
+    def wait(self, start: float, end: float) -> None:
+        """Book lost time. ``end`` may lie ahead: it counts as the clock gets there."""
+        apart = []
+        for span in self._waits:
+            if span[1] < start or span[0] > end:
+                apart.append(span)
+            else:
+                start, end = min(start, span[0]), max(end, span[1])
+        self._waits = [*apart, (start, end)]
+
+    def stop(self) -> None:
+        self._stopped = min(self._stopped, time.monotonic())
+
+    @property
+    def waited_seconds(self) -> float:
+        now = min(time.monotonic(), self._stopped)
+        return math.fsum(max(min(end, now) - start, 0) for start, end in self._waits)
+
+
+class Health:
+    """``trouble`` is the last failure, until an attempt begun after it reaches the agent.
+
+    An attempt begun earlier proves nothing: an agent's side call often ends after its main one.
+    """
+
+    def __init__(self) -> None:
+        self.trouble: str | None = None
+        self._troubled_at = -math.inf
+        self._last_good_start = -math.inf
+        self._lost_calls: list[float] = []
+
+    def failed(self, reason: str) -> None:
+        self.trouble, self._troubled_at = reason, time.monotonic()
+
+    def answering(self, started: float) -> None:
+        self._last_good_start = max(self._last_good_start, started)
+        if started >= self._troubled_at:
+            self.trouble = None
+
+    def answered(self, started: float) -> None:
+        self.answering(started)
+        self._lost_calls = [moment for moment in self._lost_calls if moment > started]
+
+    def answered_after(self, moment: float = -math.inf) -> bool:
+        return self._last_good_start > moment
+
+    def lost_call(self, patience: float) -> bool:
+        """Book a failure that the agent saw, and say whether they add up to an outage."""
+        self._lost_calls.append(time.monotonic())
+        lasted = self._lost_calls[-1] - self._lost_calls[0]
+        return len(self._lost_calls) >= _FAILURES_OF_AN_OUTAGE and lasted >= patience
