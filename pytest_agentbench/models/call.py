@@ -9,12 +9,13 @@ import time
 import aiohttp
 from aiohttp import web
 
+from pytest_agentbench.models.attempt import Attempt
 from pytest_agentbench.models.chat import ChatReply, ChatRequest, error_body
 from pytest_agentbench.models.failures import CallFailed, Retries, status_failure
 from pytest_agentbench.models.ledger import Health, Meter
 from pytest_agentbench.models.redaction import redact_error, redact_reply
 from pytest_agentbench.models.sse import Event, EventSplitter
-from pytest_agentbench.models.upstream import Attempt, Upstream
+from pytest_agentbench.models.upstream import Upstream
 
 _EVENT_STREAM = "text/event-stream"
 

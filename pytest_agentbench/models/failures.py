@@ -20,8 +20,6 @@ from pytest_agentbench.models.spec import Model
 
 PATIENCE_VARIABLE = "AGENTBENCH_MODEL_PATIENCE"
 DEFAULT_PATIENCE = 40.0
-# How many times the patience a live endpoint may think before it says a word.
-LONGEST_SILENCE = 15
 
 # request: the caller's own mistake. passing: worth another try.
 # lasting: not worth one. key: no later call can succeed either.

@@ -7,12 +7,12 @@ import json
 import logging
 import socket
 from collections.abc import Awaitable, Callable
-from typing import Any
 
 from aiohttp import web
 
 from pytest_agentbench.core.errors import describe
 from pytest_agentbench.models import chat
+from pytest_agentbench.models.attempt import is_alive
 from pytest_agentbench.models.call import Call, json_response
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.ledger import Health, Meter
@@ -41,7 +41,7 @@ class Server:
         self._meter = meter
         self._give_up = give_up
         self._health = Health()
-        self._calls: dict[Call, asyncio.Task[Any]] = {}
+        self._calls: dict[Call, asyncio.Task[web.StreamResponse]] = {}
         self._failure: CallFailed | None = None
         self._closed = False
         # An agent's malformed HTTP gets a 400, and is not worth a traceback in pytest's output.
@@ -90,7 +90,7 @@ class Server:
         if silence < patience / 8:
             return None
         suspect = silence >= patience or not self._health.answered_after()
-        if suspect or not await self._upstream.is_alive(patience / 8):
+        if suspect or not await is_alive(self._upstream, patience / 8):
             return f"no answer for {silence:.0f} s"
         return None
 

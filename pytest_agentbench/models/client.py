@@ -1,0 +1,128 @@
+"""Asking a model for JSON from the host, with the same patience as the gateway."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import CancelledError, Future
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_agentbench.core import loop
+from pytest_agentbench.core.errors import ModelError
+from pytest_agentbench.models.attempt import Attempt
+from pytest_agentbench.models.breaker import Breaker
+from pytest_agentbench.models.failures import CallFailed, Retries, explain, resolve_patience
+from pytest_agentbench.models.redaction import redact_reply
+from pytest_agentbench.models.sdks import Message, Sdk, connect
+from pytest_agentbench.models.spec import Model
+
+_ABOUT_FORMAT = re.compile(
+    r"response.format|output.config|output.format|json.(schema|object|mode)|structured.output",
+    re.IGNORECASE,
+)
+_ABOUT_LENGTH = re.compile(
+    r"HTTP 413|context.(length|size|window)|too (long|large|many tokens)"
+    r"|token count|input length|max(imum)? (prompt )?length|token limit",
+    re.IGNORECASE,
+)
+_CLOSED = "the run ended before the model had answered"
+
+
+class TooLong(ModelError):
+    """The question does not fit the model."""
+
+
+@dataclass(frozen=True)
+class JsonReply:
+    """``constrained`` says whether the endpoint took the schema. The text is not validated."""
+
+    text: str
+    constrained: bool
+
+
+class JsonClient:
+    """Thread-safe. The SDK is imported on the first question."""
+
+    def __init__(self, model: Model, patience: float | None = None) -> None:
+        self._model = model
+        self._patience = resolve_patience(patience)
+        self._breaker = Breaker(self._patience)
+        self._first_format = 0
+        self._lock = threading.Lock()
+        self._sdk: Sdk | None = None
+        self._pending: set[Future[JsonReply]] = set()
+        self._closed = False
+
+    def ask(self, system: str, messages: Sequence[Message], schema: Mapping[str, Any]) -> JsonReply:
+        """Raises ModelError."""
+        with self._lock:
+            if self._closed:
+                raise ModelError(_CLOSED)
+            self._sdk = self._sdk or connect(self._model, self._patience)
+            future = loop.submit(self._ask(self._sdk, system, messages, schema))
+            self._pending.add(future)
+        try:
+            return future.result()
+        except CancelledError:
+            raise ModelError(_CLOSED) from None
+        except CallFailed as failure:
+            too_long = failure.kind == "request" and _ABOUT_LENGTH.search(str(failure))
+            raise (TooLong if too_long else ModelError)(explain(self._model, failure)) from None
+        finally:
+            future.cancel()
+            with self._lock:
+                self._pending.discard(future)
+
+    def close(self) -> None:
+        """Questions in flight end at once, with a ModelError."""
+        with self._lock:
+            self._closed = True
+            sdk, self._sdk = self._sdk, None
+            for future in self._pending:
+                future.cancel()
+        if sdk is not None:
+            loop.call(sdk.close())
+
+    async def _ask(
+        self, sdk: Sdk, system: str, messages: Sequence[Message], schema: Mapping[str, Any]
+    ) -> JsonReply:
+        may_retry = self._breaker.admit()
+        retries = Retries(self._patience)
+        formats = sdk.formats(schema)
+        choice = self._first_format
+        format_was_blamed = False
+        while True:
+            attempt = Attempt(sdk)
+            try:
+                text = await attempt.wait_for(sdk.ask(system, messages, **formats[choice]))
+                break
+            except CallFailed as failure:
+                if choice + 1 < len(formats) and _may_be_the_format(failure):
+                    choice += 1
+                    format_was_blamed |= bool(_ABOUT_FORMAT.search(str(failure)))
+                else:
+                    await self._pause(failure, retries if may_retry else None, attempt)
+        self._breaker.answered()
+        if format_was_blamed:
+            self._first_format = choice
+        return JsonReply(redact_reply(text, self._model.api_key), constrained=choice == 0)
+
+    async def _pause(self, failure: CallFailed, retries: Retries | None, attempt: Attempt) -> None:
+        """Raises when the call is not to be made again."""
+        try:
+            if retries is None:
+                raise failure
+            await asyncio.sleep(retries.pause_after(failure, attempt.started))
+        except CallFailed as final:
+            if final.kind != "request":
+                self._breaker.failed(final)
+            raise
+
+
+def _may_be_the_format(failure: CallFailed) -> bool:
+    if _ABOUT_FORMAT.search(str(failure)):
+        return True
+    return failure.kind == "request" and not _ABOUT_LENGTH.search(str(failure))

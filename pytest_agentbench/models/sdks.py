@@ -1,0 +1,141 @@
+"""One plain question to a model, through its protocol's own SDK."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from pytest_agentbench.models.chat import ChatReply, ChatRequest, parse_object
+from pytest_agentbench.models.failures import CallFailed, body_failure, status_failure
+from pytest_agentbench.models.route import proxy_for, tls_context
+from pytest_agentbench.models.spec import ANTHROPIC, Model
+
+# Given no key at all, an SDK would send this endpoint whichever it finds in the environment.
+_NO_KEY = "none"
+_ANTHROPIC_MAX_TOKENS = 16000
+
+
+class Message(TypedDict):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+class Sdk:
+    """Retries and time limits are the caller's, so that they match the gateway's."""
+
+    def __init__(self, model: Model, patience: float, package: Any, client_class: Any) -> None:
+        self.model = model
+        self.patience = patience
+        self.connection_errors: tuple[type[Exception], ...] = (package.APIConnectionError, OSError)
+        self._status_error = package.APIStatusError
+        self._client = client_class(
+            api_key=model.api_key or _NO_KEY,
+            base_url=model.base_url,
+            max_retries=0,
+            timeout=package.Timeout(None, connect=patience / 4),
+            http_client=package.DefaultAsyncHttpxClient(
+                proxy=proxy_for(model.base_url),
+                verify=tls_context(),
+                trust_env=False,
+                follow_redirects=False,
+            ),
+        )
+
+    def formats(self, schema: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """The arguments that ask for JSON, from the strictest to none."""
+        raise NotImplementedError
+
+    async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
+        raise NotImplementedError
+
+    def _text(self, body: str) -> str:
+        raise NotImplementedError
+
+    async def ask(self, system: str, messages: Sequence[Message], **options: Any) -> str:
+        try:
+            answer = await self._create(system, messages, **options)
+        except self._status_error as error:
+            reply = error.response
+            raise status_failure(self.model, reply.status_code, reply.text, reply.headers) from None
+        return self._text(answer.http_response.text)
+
+    async def ping(self) -> None:
+        with contextlib.suppress(self._status_error):
+            await self._create("", [])
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+class _OpenAi(Sdk):
+    def __init__(self, model: Model, patience: float) -> None:
+        import openai
+
+        super().__init__(model, patience, openai, openai.AsyncOpenAI)
+        self._resource = self._client.chat.completions.with_raw_response
+
+    def formats(self, schema: Mapping[str, Any]) -> list[dict[str, Any]]:
+        strict = {"name": "answer", "strict": True, "schema": schema}
+        return [
+            {"response_format": {"type": "json_schema", "json_schema": strict}},
+            {"response_format": {"type": "json_object"}},
+            {},
+        ]
+
+    async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
+        opening = [{"role": "system", "content": system}] if system else []
+        return await self._resource.create(
+            model=self.model.name, messages=[*opening, *messages], **options
+        )
+
+    def _text(self, body: str) -> str:
+        ChatReply(ChatRequest({}, self.model), self.model).read_whole(body)
+        match parse_object(body):
+            case {"choices": [{"message": {"content": content}}, *_]}:
+                return _joined(content)
+        return ""
+
+
+class _Anthropic(Sdk):
+    def __init__(self, model: Model, patience: float) -> None:
+        import anthropic
+
+        super().__init__(model, patience, anthropic, anthropic.AsyncAnthropic)
+        self._resource = self._client.messages.with_raw_response
+
+    def formats(self, schema: Mapping[str, Any]) -> list[dict[str, Any]]:
+        return [{"output_config": {"format": {"type": "json_schema", "schema": schema}}}, {}]
+
+    async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
+        return await self._resource.create(
+            model=self.model.name,
+            max_tokens=_ANTHROPIC_MAX_TOKENS,
+            system=system,
+            messages=messages,
+            **options,
+        )
+
+    def _text(self, body: str) -> str:
+        match parse_object(body):
+            case {"content": list(content)}:
+                return _joined(content)
+            case {"error": error}:
+                raise body_failure(self.model, error)
+        raise CallFailed("passing", "the reply is no Anthropic message")
+
+
+def connect(model: Model, patience: float) -> Sdk:
+    return (_Anthropic if model.protocol == ANTHROPIC else _OpenAi)(model, patience)
+
+
+def _joined(content: object) -> str:
+    """The text of a message, less its thinking."""
+    match content:
+        case str():
+            return content
+        case list():
+            return "".join(_joined(block) for block in content)
+        case {"type": "text", "text": str(text)}:
+            return text
+    return ""
