@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.tasks.model import Check
-from pytest_agentbench.tasks.reading import read_yaml
+from pytest_agentbench.tasks.reading import parse_yaml, read_text
 from pytest_agentbench.tasks.validation import require_valid, schema, without_blanks
 
 _TEXT_KEYS = frozenset(
@@ -19,10 +21,11 @@ _TEXT_KEYS = frozenset(
     | {"sheet", "required_sheets", "forbidden_sheets", "number_format", "font_name", "style_name"}
     | {"color_rgb", "font_color_rgb", "fill_color_rgb"}
 )
+_FLAT_LINE = re.compile(r"(- id|\w+):\s*([^\s|>#&].*)")
 
 
 def read_checks(path: Path, warnings: list[str]) -> tuple[Check, ...]:
-    data = read_yaml(path, text_keys=_TEXT_KEYS)
+    data = parse_yaml(_straightened(read_text(path)), path, text_keys=_TEXT_KEYS)
     if data is None or isinstance(data, list):
         data = {"checks": data}
     if isinstance(data, dict) and isinstance(data.get("checks", ""), list | None):
@@ -42,6 +45,28 @@ def read_checks(path: Path, warnings: list[str]) -> tuple[Check, ...]:
         )
         for entry, place, kind, name in zip(entries, places, types, ids, strict=True)
     )
+
+
+def _straightened(text: str) -> str:
+    """Make YAML of a file in the published form, where each line is a whole `key: value`.
+
+    The published runner reads such files line by line, so their indentation may be anything,
+    and a description runs to the end of its line. Any other file is left as it is.
+    """
+    lines = []
+    started = False
+    for line in map(str.strip, text.split("\n")):
+        if not line or line.startswith("#") or line == "checks:":
+            lines.append(line)
+            continue
+        entry = _FLAT_LINE.fullmatch(line)
+        if not entry or not (started := started or entry[1] == "- id"):
+            return text
+        key, value = entry.groups()
+        if key == "description" and value[0] not in "'\"":
+            value = json.dumps(value, ensure_ascii=False)
+        lines.append(f"{'' if key == '- id' else '  '}{key}: {value}")
+    return "\n".join(lines)
 
 
 def numbered(names: Sequence[str]) -> list[str]:

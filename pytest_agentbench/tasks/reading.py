@@ -127,9 +127,13 @@ def _finite(text: str) -> float:
 
 def read_yaml(path: Path, *, text_keys: Collection[str] = ()) -> Any:
     """Plain JSON types, or None for an empty file. Values of ``text_keys`` stay as written."""
+    return parse_yaml(read_text(path), path, text_keys=text_keys)
+
+
+def parse_yaml(text: str, path: Path, *, text_keys: Collection[str] = ()) -> Any:
     from pytest_agentbench.tasks.yaml_values import YamlProblem, parse
 
     try:
-        return parse(read_text(path), text_keys)
+        return parse(text, text_keys)
     except YamlProblem as problem:
         raise TaskError(f"{path}, line {problem.line + 1}: {problem.message}") from None

@@ -72,7 +72,8 @@ def _refuse_deep_nesting(text: str) -> None:
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > _MAX_DEPTH:
-            raise YamlProblem(event.start_mark.line, "nested too deeply. Flatten it.")
+            line = event.start_mark.line if event.start_mark else 0
+            raise YamlProblem(line, "nested too deeply. Flatten it.")
 
 
 def _repair(text: str, error: yaml.MarkedYAMLError) -> str:
