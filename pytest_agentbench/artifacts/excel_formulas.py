@@ -1,0 +1,110 @@
+"""Calculating formulas, and knowing which results cannot be trusted."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import re
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import ironcalc
+
+from pytest_agentbench.artifacts.excel_doubts import Doubts, Key, spread
+from pytest_agentbench.artifacts.excel_source import Place, Source, SourceSheet
+from pytest_agentbench.artifacts.limits import MB
+
+_ENGINE_FAILURES = ("#ERROR!", "#N/IMPL", "#SPILL!")
+_FILE_PREFIX = re.compile(r'("[^"]*")|_xl(?:fn|ws|pm)\.')
+# The engine recurses along chains of references, such as a running total read bottom up.
+_STACK = 512 * MB
+
+
+def compute(source: Source, path: Path) -> dict[Key, str]:
+    """Fill in the formulas' values. Return the cells whose value is unknown, with the cause."""
+    if not any(sheet.formulas for sheet in source.sheets):
+        return {}
+    before = threading.stack_size(_STACK)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(_compute, source, path).result()
+    finally:
+        threading.stack_size(before)
+
+
+def _compute(source: Source, path: Path) -> dict[Key, str]:
+    model = _model_with_tables(source, path) or _model(source)
+    model.evaluate()
+    doubts = Doubts(source)
+    unknown = {}
+    for index, sheet in enumerate(source.sheets):
+        for place, formula in sheet.formulas.items():
+            for cell in _filled_by(sheet, place):
+                sheet.values[cell] = model.get_cell_value(index, *cell)
+            result = sheet.values[place]
+            cause = doubts.about(formula)
+            if not cause and (result is None or str(result).startswith(_ENGINE_FAILURES)):
+                cause = f"the formula engine cannot compute {formula[:80]}"
+            if cause:
+                unknown[index, *place] = cause
+    return spread(source, unknown)
+
+
+def _filled_by(sheet: SourceSheet, place: Place) -> Iterator[Place]:
+    bottom, right = sheet.arrays.get(place, place)
+    yield place
+    if (bottom, right) != place:
+        yield from itertools.product(range(place[0], bottom + 1), range(place[1], right + 1))
+
+
+def _model_with_tables(source: Source, path: Path) -> ironcalc.Model | None:
+    """Only the engine's own loader knows Sales[Amount], but it refuses many sound files."""
+    if not any("[" in formula for sheet in source.sheets for formula in sheet.formulas.values()):
+        return None
+    try:
+        model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
+    except BaseException as error:
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        return None
+    names = [one["name"] for one in model.get_worksheets_properties()]
+    return model if names == [sheet.name for sheet in source.sheets] else None
+
+
+def _model(source: Source) -> ironcalc.Model:
+    model = ironcalc.create("workbook", "en", "UTC")
+    model.rename_sheet(0, source.sheets[0].name)
+    for sheet in source.sheets[1:]:
+        model.add_sheet(sheet.name)
+    scopes = [(None, source.names), *enumerate(sheet.names for sheet in source.sheets)]
+    for scope, names in scopes:
+        for name, formula in names.items():
+            # Doubts marks the formulas that use a name which is more than a reference.
+            with contextlib.suppress(ironcalc.WorkbookError):
+                model.new_defined_name(name, scope, formula)
+    for index, sheet in enumerate(source.sheets):
+        _fill(model, index, sheet)
+    return model
+
+
+def _fill(model: ironcalc.Model, index: int, sheet: SourceSheet) -> None:
+    for place, value in sheet.values.items():
+        if place in sheet.errors:
+            model.set_user_input(index, *place, str(value))
+        elif isinstance(value, str):
+            model.update_cell_with_text(index, *place, value)
+        elif isinstance(value, bool):
+            model.update_cell_with_bool(index, *place, value)
+        elif value is not None:
+            model.update_cell_with_number(index, *place, value)
+    for (row, column), stored in sheet.formulas.items():
+        formula = _FILE_PREFIX.sub(r"\1", stored) if "_xl" in stored else stored
+        # A formula that is refused leaves its cell empty, which counts as not computed.
+        with contextlib.suppress(ironcalc.WorkbookError):
+            if last := sheet.arrays.get((row, column)):
+                width, height = last[1] - column + 1, last[0] - row + 1
+                model.set_user_array_formula(index, row, column, width, height, formula)
+            else:
+                model.update_cell_with_formula(index, row, column, formula)

@@ -1,0 +1,43 @@
+"""Checks that a file is there, is not there, or opens."""
+
+from __future__ import annotations
+
+from pytest_agentbench.checks.trial import Trial
+from pytest_agentbench.checks.types import (
+    FILE_ALIASES,
+    PATH,
+    TEXT,
+    Args,
+    CheckType,
+    arguments,
+    expect,
+)
+
+
+def file_exist(trial: Trial, args: Args) -> None:
+    trial.path(args["file"])
+
+
+def file_not_exist(trial: Trial, args: Args) -> None:
+    file = args["file"]
+    expect(not trial.exists(file), f"expected no {file}, but it exists")
+    if cause := trial.files.why_left_out(file):
+        raise AssertionError(f"expected no {file}, but the agent left something there: {cause}")
+
+
+def file_format_valid(trial: Trial, args: Args) -> None:
+    if defect := trial.document(args["file"], args.get("doc_type")).defect:
+        raise trial.unreadable(args["file"], defect)
+
+
+_ONE_FILE = arguments("file", file=PATH, doc_type=TEXT)
+TYPES = {
+    name: CheckType(_ONE_FILE, function, FILE_ALIASES)
+    for name, function in {
+        "file_exist": file_exist,
+        "file_exists": file_exist,
+        "file_not_exist": file_not_exist,
+        "file_not_exists": file_not_exist,
+        "file_format_valid": file_format_valid,
+    }.items()
+}

@@ -1,0 +1,104 @@
+"""Finding a keyword in a document the way a person does."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from decimal import Decimal
+from functools import cached_property
+
+from pytest_agentbench.artifacts.reader import Document
+
+Keyword = str | int | float
+
+_INVISIBLE = re.compile("\xad\n?|[\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
+_TYPOGRAPHY = (("[‘’]", "'"), ("[“”]", '"'), ("[‐‑−]", "-"))
+_WIDE_NUMERAL = re.compile("[０-９．－]")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]")
+_NUMBER = re.compile(r"-?(?:[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.[0-9]+)?")
+_GROUPED = re.compile(r"(?<![0-9])(?<![0-9][,.])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?!,?[0-9])")
+_CONTEXT = 30
+
+
+class Haystack:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    def find(self, keyword: Keyword) -> str | None:
+        """The keyword's first occurrence with some context, if it occurs."""
+        word = _tidy(spell(keyword)).strip()
+        if _NUMBER.fullmatch(word):
+            pattern, texts = _number_pattern(word.replace(",", "")), self._numbers
+        else:
+            pattern, texts = self._phrase_pattern(_fold(word)), self._phrases
+        for text in texts:
+            if found := re.search(pattern, text):
+                return text[max(found.start() - _CONTEXT, 0) : found.end() + _CONTEXT].strip()
+        return None
+
+    @cached_property
+    def _phrases(self) -> list[str]:
+        texts = [_tidy(text) for text in (self._document.text, *self._document.spellings)]
+        # Commas go first, as folding turns the Chinese one between two numbers into one of them.
+        return [_fold(text) for text in dict.fromkeys((*texts, *map(_ungrouped, texts)))]
+
+    @cached_property
+    def _numbers(self) -> list[str]:
+        document = self._document
+        whole = (document.text, *document.spellings)
+        texts = whole if document.fields is None else (document.fields,)
+        return [_ungrouped(_tidy(text)) for text in texts]
+
+    def _phrase_pattern(self, word: str) -> str:
+        pieces = []
+        for before, letter in zip(" " + word, word, strict=False):
+            if letter.isspace():
+                pieces.append("" if before.isspace() else r"\s+")
+                continue
+            if self._document.wrapped and not before.isspace():
+                if before in "-/" or _UNSPACED.search(before + letter):
+                    pieces.append(r"(?: *\n *)?")
+                elif before.isalpha() and letter.isalpha():
+                    pieces.append(r"(?:-\n)?")
+            pieces.append(re.escape(letter))
+        return "".join(pieces)
+
+
+def spell(keyword: Keyword) -> str:
+    if isinstance(keyword, float):
+        return format(Decimal(repr(keyword)), "f").removesuffix(".0")
+    return str(keyword)
+
+
+def _number_pattern(number: str) -> str:
+    digits = re.escape(number)
+    start = "" if number.startswith("-") else r"(?<![0-9])"
+    if "." in number:
+        return start + digits
+    if not number.startswith("-"):
+        start += "0*"
+    alone = rf"(?<![0-9]\.){start}{digits}(?:\.0+)?(?!\.?[0-9])"
+    # Three or more parts, as in 2024.05.17, are a date or a version and not a fraction.
+    dotted = (
+        rf"{start}{digits}(?=(?:\.[0-9]+){{2}})"
+        rf"|(?<=[0-9]\.){start}{digits}(?=\.[0-9])"
+        rf"|[0-9]\.[0-9]+\.0*{digits}(?![0-9])"
+    )
+    return f"(?=[-0-9])(?:{alone}|{dotted})"
+
+
+def _tidy(text: str) -> str:
+    if text.isascii():
+        return text
+    text = _WIDE_NUMERAL.sub(lambda one: unicodedata.normalize("NFKC", one[0]), text)
+    for pattern, plain in _TYPOGRAPHY:
+        text = re.sub(pattern, plain, text)
+    return _INVISIBLE.sub("", text)
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+
+
+def _ungrouped(text: str) -> str:
+    return _GROUPED.sub(lambda one: one[0].replace(",", ""), text) if "," in text else text

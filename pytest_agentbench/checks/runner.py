@@ -1,0 +1,141 @@
+"""Validating a task's checks, and running them on a trial."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from pytest_agentbench.artifacts.reader import Unreadable
+from pytest_agentbench.checks import functions
+from pytest_agentbench.checks.arguments import prepare
+from pytest_agentbench.checks.rewriting import FAILED, SKIPPED
+from pytest_agentbench.checks.trial import Trial
+from pytest_agentbench.checks.types import CheckSkipped, CheckType
+from pytest_agentbench.core.errors import TaskError, describe, did_you_mean
+from pytest_agentbench.results.files import RUN_ROOTS
+from pytest_agentbench.results.record import CheckResult, CheckStatus
+from pytest_agentbench.tasks.model import Check, Task
+
+_LONGEST_DETAIL = 4000
+
+
+def validate_checks(task: Task, types: Mapping[str, CheckType]) -> list[str]:
+    """Return warnings, or raise TaskError. No code of the task is run."""
+    file = task.path / "evaluator" / "checks.yaml"
+    errors, warnings = [], []
+    for check in task.checks:
+        prepared = prepare(check, types)
+        doubts = [] if prepared.errors else _stray_paths(task, prepared.paths)
+        errors += [f"{file}: check {check.id}: {text}" for text in prepared.errors]
+        warnings += [f"{file}: check {check.id}: {text}" for text in prepared.warnings + doubts]
+    if errors:
+        raise TaskError("\n".join(errors + warnings))
+    declared = functions.declared(task.checks_module) if task.checks_module else []
+    if not task.checks and not declared:
+        raise TaskError(
+            f"{task.path} has no check. List one under 'checks' in evaluator/checks.yaml, or "
+            "define a check_*(trial) function in evaluator/checks.py."
+        )
+    if task.checks_module and not declared:
+        warnings.append(f"{task.checks_module} defines no check_*(trial) function.")
+    return warnings
+
+
+def _stray_paths(task: Task, paths: list[str]) -> list[str]:
+    roots = {path: path.partition("/")[0] for path in paths}
+    return [
+        f"{path} is in neither the task nor run_outputs/, run_workspace/ or run_logs/."
+        + did_you_mean(root, RUN_ROOTS)
+        for path, root in roots.items()
+        if root not in RUN_ROOTS and not (task.path / root).exists()
+    ]
+
+
+def run_checks(task: Task, trial: Trial, types: Mapping[str, CheckType]) -> list[CheckResult]:
+    results = [
+        _result(check.id, partial(_run_listed, check, trial, types), trial) for check in task.checks
+    ]
+    if task.checks_module:
+        results += _run_functions(task.checks_module, trial)
+    taken: set[str] = set()
+    for index, result in enumerate(results):
+        numbered = (f"{result.id}_{number}" for number in itertools.count(2))
+        free = next(one for one in itertools.chain([result.id], numbered) if one not in taken)
+        taken.add(free)
+        results[index] = replace(result, id=free)
+    return results
+
+
+def _run_listed(check: Check, trial: Trial, types: Mapping[str, CheckType]) -> object:
+    prepared = prepare(check, types)
+    if prepared.errors:
+        raise TaskError(" ".join(prepared.errors))
+    return types[check.type].function(trial, prepared.args)
+
+
+def _run_functions(path: Path, trial: Trial) -> list[CheckResult]:
+    try:
+        with functions.loaded(path) as found:
+            return [_result(name, partial(_call, one, trial), trial) for name, one in found.items()]
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        detail = f"it could not be loaded: {describe(error)}{_line(error, path)}"
+        return [CheckResult(path.name, "error", _printable(detail))]
+
+
+def _call(function: Callable[[Trial], object], trial: Trial) -> object:
+    return function(trial)
+
+
+def _result(id: str, check: Callable[[], object], trial: Trial) -> CheckResult:
+    try:
+        returned = check()
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        status, detail = _verdict(error, trial)
+        if status != "skipped":
+            detail += _line(error, trial.task.checks_module)
+        return CheckResult(id, status, _printable(detail))
+    if returned is None:
+        return CheckResult(id, "passed")
+    if inspect.iscoroutine(returned):
+        returned.close()
+    # Passing a check that returned False, or whose body never ran, would be a made-up score.
+    detail = f"it returned {type(returned).__name__}. Use assert, and return nothing."
+    return CheckResult(id, "error", detail)
+
+
+def _verdict(error: BaseException, trial: Trial) -> tuple[CheckStatus, str]:
+    if isinstance(error, AssertionError | FAILED | Unreadable):
+        return "failed", str(error) or "an assertion failed"
+    if isinstance(error, CheckSkipped | SKIPPED):
+        return "skipped", str(error)
+    absent = FileNotFoundError | NotADirectoryError | IsADirectoryError
+    if isinstance(error, absent) and isinstance(error.filename, str | Path):
+        roots = (trial.outputs, trial.workspace, trial.logs)
+        if any(Path(error.filename).is_relative_to(root) for root in roots):
+            name = trial.name_of(error.filename)
+            cause = trial.files.why_left_out(name) or error.strerror
+            return "failed", f"expected {name} to be readable, but found: {cause}"
+    return "error", describe(error)
+
+
+def _line(error: BaseException, module: Path | None) -> str:
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == str(module)]
+    return f" ({module.name}, line {lines[-1]})" if module and lines else ""
+
+
+def _printable(detail: str) -> str:
+    if len(detail) > _LONGEST_DETAIL:
+        detail = (
+            f"{detail[:_LONGEST_DETAIL]}... ({len(detail) - _LONGEST_DETAIL:,} more characters)"
+        )
+    return detail.encode("utf-8", "backslashreplace").decode()

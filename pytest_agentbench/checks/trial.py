@@ -1,0 +1,195 @@
+"""The finished trial, as check types and check_* functions see it."""
+
+from __future__ import annotations
+
+import csv
+import json
+import os
+import posixpath
+import re
+import unicodedata
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from pytest_agentbench.artifacts.data import csv_rows, refuse_constant
+from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
+from pytest_agentbench.artifacts.workbook import Value, Workbook, column_number
+from pytest_agentbench.checks.keywords import Haystack, Keyword
+from pytest_agentbench.core.errors import TaskError
+from pytest_agentbench.results.files import RUN_ROOTS, TrialFiles, task_path
+from pytest_agentbench.tasks.model import Task
+
+AnyPath = str | os.PathLike[str]
+
+_LISTED = 10
+
+
+class Trial:
+    """Paths are spelled as in checks.yaml, or are built on ``outputs``, ``workspace`` or ``logs``.
+
+    A file of the agent's that is missing or corrupt raises AssertionError, and so fails the check.
+    The same trouble with a file of the task is the task's, and makes the check an error.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        files: TrialFiles,
+        library: Library,
+        *,
+        status: str = "finished",
+        faults_on: bool = True,
+    ) -> None:
+        self.task = task
+        self.files = files
+        self.status = status
+        self.faults_on = faults_on
+        self.outputs = files.trial_dir.absolute() / RUN_ROOTS["run_outputs"]
+        self.workspace = files.trial_dir.absolute() / RUN_ROOTS["run_workspace"]
+        self.logs = files.trial_dir.absolute() / RUN_ROOTS["run_logs"]
+        self._library = library
+        self._haystacks: dict[tuple[str, str], Haystack] = {}
+
+    def name_of(self, path: AnyPath) -> str:
+        """The path as checks.yaml would spell it."""
+        roots = (
+            ("run_outputs", self.outputs),
+            ("run_workspace", self.workspace),
+            ("run_logs", self.logs),
+            (".", self.files.task_dir.absolute()),
+        )
+        for name, root in roots:
+            if Path(path).is_relative_to(root):
+                return task_path(f"{name}/{Path(path).relative_to(root)}")
+        return task_path(os.fspath(path))
+
+    def exists(self, path: AnyPath) -> bool:
+        return self.files.find(self.name_of(path)) is not None
+
+    def path(self, path: AnyPath) -> Path:
+        """Where a file or folder that must exist is on this machine."""
+        name = self.name_of(path)
+        if found := self.files.find(name):
+            return found
+        if not self.files.is_agents(name):
+            raise TaskError(
+                f"the task has no file {name}. The agent's files start with run_outputs/ or "
+                "run_workspace/."
+            )
+        raise AssertionError(f"expected {name} to exist, but {self._in_its_place(name)}")
+
+    def glob(self, pattern: str) -> list[str]:
+        """The paths that match, sorted. ``**`` stands for any number of folders."""
+        parts = unicodedata.normalize("NFC", self.name_of(pattern)).split("/")
+        if parts[0] in RUN_ROOTS:
+            return sorted(set(self._matches(parts[0], parts[1:])))
+        return sorted(set(self._matches(".", parts)))
+
+    def document(self, path: AnyPath, doc_type: str | None = None) -> Document:
+        try:
+            return self._library.read(self.path(path), doc_type)
+        except Unreadable as error:
+            raise self.unreadable(path, str(error)) from None
+        except (Unsupported, ReaderError) as error:
+            raise type(error)(f"{self.name_of(path)}: {error}") from None
+
+    def text(self, path: AnyPath, doc_type: str | None = None) -> str:
+        """All the text in a file of any format that has a reader."""
+        self.require_complete(path, doc_type)
+        return self.document(path, doc_type).text
+
+    def contains(self, path: AnyPath, keyword: Keyword, doc_type: str | None = None) -> bool:
+        """Whether the ``contain`` check would find the keyword."""
+        if self.find(path, keyword, doc_type):
+            return True
+        self.require_complete(path, doc_type)
+        return False
+
+    def find(self, path: AnyPath, keyword: Keyword, doc_type: str | None = None) -> str | None:
+        """The keyword's first occurrence, with some context, in the part that could be read."""
+        document = self.document(path, doc_type)
+        key = (self.name_of(path), document.format)
+        return self._haystacks.setdefault(key, Haystack(document)).find(keyword)
+
+    def json(self, path: AnyPath) -> Any:
+        """The value of a JSON file, or the list of values of a JSON Lines file."""
+        document = self.document(path, "json")
+        try:
+            if document.format == "jsonl":
+                lines = filter(str.strip, document.text.split("\n"))
+                return [json.loads(line, parse_constant=refuse_constant) for line in lines]
+            return json.loads(document.text, parse_constant=refuse_constant)
+        except (ValueError, RecursionError) as error:
+            raise self.unreadable(path, f"it is not valid JSON ({error})") from None
+
+    def csv(self, path: AnyPath) -> list[list[str]]:
+        """The rows of a CSV file, whatever its delimiter, without the empty ones."""
+        try:
+            rows = csv_rows(self.text(path, "csv"), Path(path).suffix)
+        except csv.Error as error:
+            raise self.unreadable(path, f"it is not valid CSV ({error})") from None
+        return [row for row in rows if any(row)]
+
+    def workbook(self, path: AnyPath) -> Workbook:
+        document = self.document(path)
+        if not isinstance(document, Workbook):
+            raise self.unreadable(path, f"it is {document.format}, not a workbook")
+        return document
+
+    def cell(self, path: AnyPath, address: str, sheet: str | None = None) -> Value:
+        """The computed value at an address such as "B2", by default on the active sheet."""
+        parts = re.fullmatch(r"\$?([A-Za-z]{1,3})\$?([1-9][0-9]*)", address)
+        if parts is None:
+            raise TaskError(f"{address!r} is not a cell address. Write one such as 'B2'.")
+        book, name = self.workbook(path), self.name_of(path)
+        found = book.sheets[book.active] if sheet is None else book.sheet(sheet)
+        if found is None:
+            names = ", ".join(repr(one.name) for one in book.sheets)
+            raise self.unreadable(path, f"it has no sheet {sheet!r}, only {names}")
+        cell = found.cell(int(parts[2]), column_number(parts[1]))
+        if cell.unknown:
+            raise ReaderError(f"{name}: {address} has no known value, as {cell.unknown}")
+        return cell.value
+
+    def require_complete(self, path: AnyPath, doc_type: str | None = None) -> None:
+        """Make the check an error if part of the file could not be worked out."""
+        if gaps := self.document(path, doc_type).gaps:
+            more = f" and {len(gaps) - 1} more" if len(gaps) > 1 else ""
+            raise ReaderError(f"{self.name_of(path)}: we could not work out {gaps[0]}{more}")
+
+    def unreadable(self, path: AnyPath, cause: str) -> Exception:
+        """The exception that blames a bad file on whoever made it."""
+        name = self.name_of(path)
+        blame = AssertionError if self.files.is_agents(name) else TaskError
+        return blame(f"expected {name} to be readable, but {cause}")
+
+    def _entries(self, folder: str) -> list[str]:
+        found = self.files.find(folder)
+        return sorted(os.listdir(found)) if found and found.is_dir() else []
+
+    def _matches(self, folder: str, parts: list[str]) -> list[str]:
+        if not parts:
+            return [task_path(folder)]
+        found = self._matches(folder, parts[1:]) if parts[0] == "**" else []
+        for entry in self._entries(folder):
+            inner = f"{folder}/{entry}"
+            if parts[0] == "**":
+                if not self.path(inner).is_symlink():
+                    found += self._matches(inner, parts)
+            elif fnmatchcase(unicodedata.normalize("NFC", entry), parts[0]):
+                found += self._matches(inner, parts[1:])
+        return found
+
+    def _in_its_place(self, name: str) -> str:
+        if cause := self.files.why_left_out(name):
+            return f"it was not collected: {cause}"
+        folder = posixpath.dirname(name)
+        while "/" in folder and not self.exists(folder):
+            folder = posixpath.dirname(folder)
+        entries = self._entries(folder) if folder else []
+        if not entries:
+            return f"found nothing in {folder or name}"
+        more = f" and {len(entries) - _LISTED} more" if len(entries) > _LISTED else ""
+        return f"{folder} holds only {', '.join(map(repr, entries[:_LISTED]))}{more}"
