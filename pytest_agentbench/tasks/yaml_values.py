@@ -30,6 +30,12 @@ _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _DECIMAL = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _FREE_TEXT = re.compile(r"( *(?:- +)?(?:description|task_name|id|path|file|value): +)(\S.*?)\s*")
 _ESCAPED_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_COMMON_SLIPS = (
+    (r" *\t", "YAML cannot be indented with tabs. Use spaces."),
+    (r"[ -]*(\w+:)?[\xa0\u3000]", "this has a no-break or full-width space. Use a plain one."),
+    (r"[ -]*\w+：", "this key has a full-width colon. Use ':' and a space."),
+    (r"```", "this is a Markdown fence. Remove it."),
+)
 
 
 @dataclass
@@ -85,9 +91,11 @@ def _repair(text: str, error: yaml.MarkedYAMLError) -> str:
         if (mended := _mend(lines[number])) != lines[number]:
             lines[number] = mended
             return "\n".join(lines)
-    for number in numbers:
-        if re.match(r" *\t", lines[number]):
-            raise YamlProblem(number, "YAML cannot be indented with tabs. Use spaces.")
+    # A line that is no `key: value` is often noticed only on the next one.
+    for number in (*numbers, max(numbers[-1] - 1, 0)):
+        for pattern, message in _COMMON_SLIPS:
+            if re.match(pattern, lines[number]):
+                raise YamlProblem(number, message)
     cause = ", ".join(part for part in (error.context, error.problem) if part)
     raise YamlProblem(
         numbers[-1],
