@@ -36,7 +36,7 @@ class NumberFormats:
     def _format_number(self, number: float, format: str) -> tuple[Value, str]:
         value: Value = number
         if is_date_format(format) and 0 <= number < 2_958_466:
-            value = from_excel(number, timedelta=is_timedelta_format(format))  # type: ignore[assignment]
+            value = from_excel(number, timedelta=is_timedelta_format(format))
         if format == _REGIONAL_DATE:
             return value, plain(value)
         if format != self._format:

@@ -117,7 +117,7 @@ def _store(sheet: SourceSheet, cell: dict[str, Any], format: str | None, from_19
     elif isinstance(value, str):
         value = unescape(value) if "_x" in value else value
     elif isinstance(value, datetime.date | datetime.time | datetime.timedelta):
-        value = to_excel(value)
+        value = to_excel(value)  # type: ignore[no-untyped-call]
     elif from_1904 and format and is_date_format(format) and value >= 1:
         value += _DAYS_FROM_1900_TO_1904
     sheet.values[place] = value

@@ -105,7 +105,7 @@ def _unsigned(
     path: Path, head: bytes, named: str | None, asked: str | None, readers: Mapping[str, Reader]
 ) -> str:
     def is_signed(name: str | None) -> bool:
-        return name in _SIGNED or (name in readers and bool(readers[name].magic))
+        return name in _SIGNED or bool(name and name in readers and readers[name].magic)
 
     if is_signed(named):
         content = "empty" if not head else "other binary data" if is_binary(head) else "plain text"

@@ -30,7 +30,7 @@ class CheckType:
     """
 
     schema: Mapping[str, Any]
-    function: Callable[[Trial, Args], None]
+    function: Callable[[Trial, Args], object]
     aliases: Mapping[str, str] = field(default_factory=dict)
 
 

@@ -1,0 +1,128 @@
+import datetime
+
+import pytest
+from openpyxl.chart import BarChart, Reference
+from openpyxl.comments import Comment
+from openpyxl.utils.datetime import MAC_EPOCH
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.formula import ArrayFormula
+from openpyxl.worksheet.table import Table
+
+from pytest_agentbench.artifacts.reader import Unreadable
+from tests.support.documents import edited, read, saved, workbook, xlsx
+
+SHEET = "xl/worksheets/sheet1.xml"
+DATA = {"A1": "key", "B1": "n", "A2": "a", "B2": 1, "A3": "b", "B3": 2, "A4": "a", "B4": 3}
+
+
+def column(tmp_path, contents):
+    cells = {f"D{row}": content for row, content in enumerate(contents, 1)}
+    book = workbook(Sheet={**DATA, **cells}, 其他={"A1": 5, "A2": "=Sheet!D1"})
+    book.defined_names["rate"] = DefinedName("rate", attr_text="'其他'!$A$1")
+    sheet = read(tmp_path / "a.xlsx", saved(book)).sheets[0]
+    return [sheet.cell(row, 4) for row in range(1, len(contents) + 1)]
+
+
+def test_formulas_are_computed(tmp_path):
+    results = {
+        "=SUM(B2:B4)": 6,
+        "=其他!A2*rate": 30,
+        '=SUMPRODUCT((A2:A4="a")*B2:B4)': 4,
+        '=_xlfn.XLOOKUP("b",A2:A4,B2:B4)': 2,
+        '=VLOOKUP("b",A:B,2,FALSE)': 2,
+        '=ROUND(AVERAGEIF(A2:A4,"a",B2:B4)/3,2)': 0.67,
+        '=COUNTIFS(A2:A4,"a",B2:B4,">1")': 1,
+        "=_xlfn.LET(_xlpm.x,2,_xlpm.x+1)": 3,
+        '="FOO("&B2': "FOO(1",
+        '=IF(B2>5,"x","")': "",
+        "=B2>0": True,
+        "=1/0": "#DIV/0!",
+        "=nope+1": "#NAME?",
+        "=Nope!A1": "#REF!",
+    }
+    cells = column(tmp_path, results)
+    assert {cell.formula: cell.unknown or cell.value for cell in cells} == results
+
+
+def test_what_the_engine_cannot_do_is_unknown_and_so_is_what_depends_on_it(tmp_path):
+    doubtful = [
+        "=IFERROR(CUBEVALUE(1),5)",
+        "=IFERROR(D1+1,0)",
+        '=COUNTIF(D1:D2,"x")',
+        "=其他!A2",
+        '=INDIRECT("D1")',
+        '=SUMPRODUCT(--ISNUMBER(SEARCH("a",A2:A4)))',
+        "=SUMPRODUCT(1/COUNTIF(A2:A4,A2:A4))",
+        "=IFERROR([1]Other!A1,0)",
+        "=SUM(B2:B4",
+    ]
+    *cells, sound = column(tmp_path, [*doubtful, "=SUM(B:B)"])
+    assert [cell.formula for cell in cells if cell.unknown and cell.value is None] == doubtful
+    assert sound.value == 6
+
+
+def test_a_saved_value_counts_only_where_a_spreadsheet_program_made_it(tmp_path):
+    plain = xlsx({"A1": "=CUBEVALUE(1)", "A2": "=1+1"})
+    placeholder = edited(plain, SHEET, "</f>", "</f><v>9</v>")
+    calculated = edited(placeholder, "xl/workbook.xml", 'fullCalcOnLoad="1"', "")
+    assert read(tmp_path / "a.xlsx", placeholder).gaps
+    document = read(tmp_path / "b.xlsx", calculated)
+    assert (document.text, document.gaps) == ("Sheet\n9\n2", ())
+
+
+def test_tables_and_array_formulas(tmp_path):
+    book = workbook(Sheet={**DATA, "D1": ArrayFormula("D1:D3", "=B2:B4*2"), "E1": "=SUM(D1:D3)"})
+    assert read(tmp_path / "a.xlsx", saved(book)).sheets[0].cell(1, 5).value == 12
+    book.active.add_table(Table(displayName="Sales", ref="A1:B4"))
+    book.active["E2"] = "=SUM(Sales[n])"
+    sheet = read(tmp_path / "b.xlsx", saved(book)).sheets[0]
+    assert (sheet.cell(2, 5).value, sheet.cell(3, 4).value) == (6, 6)
+
+
+def test_a_long_chain_of_references(tmp_path):
+    chain = {f"A{row}": f"=A{row + 1}+1" for row in range(1, 10001)}
+    assert read(tmp_path / "a.xlsx", xlsx(chain)).sheets[0].cell(1, 1).value == 10000
+
+
+def test_number_formats(tmp_path):
+    shown = {
+        (0.255, "0.0%"): "25.5%",
+        (1234.5, "¥#,##0.00"): "¥1,234.50",
+        (1234.5, '_("$"* #,##0.00_)'): "$1,234.50",
+        (2.5, "0"): "3",
+        (7, "000"): "007",
+        ("=0.1+0.2", "General"): "0.3",
+        (datetime.date(2024, 5, 7), "yyyy年m月d日"): "2024年5月7日",
+        ("=DATE(2024,5,7)", "mm-dd-yy"): "2024-05-07",
+    }
+    cells = column(tmp_path, shown)
+    assert [cell.shown.replace(" ", "") for cell in cells] == list(shown.values())
+
+
+def test_dates_counted_from_1904(tmp_path):
+    book = workbook(Sheet={"A1": datetime.date(2024, 5, 7), "A2": "=YEAR(A1)"})
+    book.epoch = MAC_EPOCH
+    assert read(tmp_path / "a.xlsx", saved(book)).text == "Sheet\n2024-05-07\n2024"
+
+
+def test_text_outside_the_cells(tmp_path):
+    book = workbook(Data={"B2": "=1+2"})
+    book["Data"]["B2"].comment = Comment("remark", "someone")
+    book["Data"].oddFooter.center.text = "bottom"
+    chart = BarChart()
+    chart.title = "Trend"
+    chart.add_data(Reference(book["Data"], 2, 2, 2, 2))
+    book.create_chartsheet("Chart").add_chart(chart)
+    document = read(tmp_path / "a.xlsx", saved(book))
+    assert document.text == "Data\n3\nbottom\nremark\nChart\nTrend"
+    assert document.outline.startswith("## Sheet: Data\nB2: 3 [=1+2]")
+
+
+def test_a_sheets_claimed_size_is_ignored(tmp_path):
+    content = edited(xlsx({"A1": 1, "XFD1048576": 2}), SHEET, "A1:XFD1048576", "A1:A1")
+    assert read(tmp_path / "a.xlsx", content).text == "Sheet\n1\n2"
+
+
+def test_a_broken_sheet_is_the_files_fault(tmp_path):
+    with pytest.raises(Unreadable):
+        read(tmp_path / "a.xlsx", edited(xlsx({"A1": 1}), SHEET, "</sheetData>", ""))
