@@ -25,7 +25,7 @@ DEFAULT_PATIENCE = 40.0
 # lasting: not worth one. key: no later call can succeed either.
 Kind = Literal["request", "passing", "lasting", "key"]
 
-# Some providers report a bad key, an empty account or an unknown model as a 400 or a 429.
+# Some providers report a bad key, an empty account or an unknown model as a 400.
 _BAD_KEY = re.compile(
     r"api.key.(not.valid|invalid|expired)|(invalid|incorrect|pass a valid).api.key"
     r"|insufficient.balance|credit balance is too low",
@@ -147,10 +147,12 @@ class Retries:
 
 
 def _kind(status: int, body: str) -> Kind:
-    if status in (401, 402) or (status in (400, 403) and _BAD_KEY.search(body)):
+    # Only the start: further on, a validation error may quote the agent's own conversation.
+    start = _message(body)[:160]
+    if status in (401, 402) or (status == 403 and _BAD_KEY.search(start)):
         return "key"
     if status in (400, 413, 422):
-        return "lasting" if _UNKNOWN_MODEL.search(body) else "request"
+        return "lasting" if _BAD_KEY.search(start) or _UNKNOWN_MODEL.search(start) else "request"
     return "passing" if status in (408, 409, 425, 429) or status >= 500 else "lasting"
 
 
