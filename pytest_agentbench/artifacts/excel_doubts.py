@@ -27,7 +27,8 @@ _ONE_VALUE = (
     "LEN LEFT RIGHT MID SEARCH FIND TRIM UPPER LOWER PROPER EXACT SUBSTITUTE REPLACE REPT TEXT "
     "VALUE CONCATENATE CODE CHAR YEAR MONTH DAY HOUR MINUTE SECOND WEEKDAY WEEKNUM DATE DATEVALUE "
     "DATEDIF DAYS EDATE EOMONTH ROUND ROUNDUP ROUNDDOWN TRUNC MOD POWER FLOOR CEILING NOT N T "
-    "ISBLANK ISTEXT ISERROR ISNA ISEVEN ISODD INDIRECT"
+    "ISBLANK ISTEXT ISERROR ISNA ISEVEN ISODD INDIRECT ISNUMBER ISNONTEXT ISERR ISLOGICAL SWITCH "
+    "IFS LOG MROUND QUOTIENT TIME YEARFRAC NETWORKDAYS WORKDAY TEXTBEFORE TEXTAFTER NUMBERVALUE"
 )
 _ONE_VALUE_AT = {
     **dict.fromkeys(_ONE_VALUE.split(), range(255)),
@@ -37,12 +38,12 @@ _ONE_VALUE_AT = {
     **dict.fromkeys(("SUMIFS", "AVERAGEIFS", "MAXIFS", "MINIFS"), range(2, 255, 2)),
     "COUNTIFS": range(1, 255, 2),
 }
-_KEEPS_SHAPE = {"", "IF", "IFERROR", "ABS", "INT", "ISNUMBER", "ROW", "COLUMN", "UNIQUE", "FILTER"}
+_KEEPS_SHAPE = {"", "IF", "IFERROR", "ABS", "INT", "ROW", "COLUMN", "UNIQUE", "FILTER"}
 _ROW_NUMBER = re.compile(r"(?<![\w.])(\$?[A-Za-z]{1,3}\$?)\d+(?![\w(.!])")
 _REFERENCE = re.compile(r"(?:(?:'((?:[^']|'')+)'|([^!':]+))!)?([$A-Za-z0-9:]+)")
 
 
-def _tokens(formula: str) -> list[Any]:
+def tokens(formula: str) -> list[Any]:
     try:
         return list(Tokenizer(formula).items)
     except (TokenizerError, IndexError):
@@ -51,6 +52,23 @@ def _tokens(formula: str) -> list[Any]:
 
 def _function(token: Any) -> str:
     return re.sub(r"^.*:|@|_XL(FN|WS)\.", "", token.value[:-1].upper())
+
+
+def _is_well_formed(items: list[Any]) -> bool:
+    """The engine closes open brackets and drops what trails, where Excel would refuse the file."""
+    depth, after_value = 0, False
+    for token in items:
+        if token.type == "WHITE-SPACE":
+            continue
+        # The tokenizer leaves the colon of INDEX(...):B9 on what follows it.
+        starts_value = token.type == "OPERAND" or token.subtype == "OPEN"
+        if after_value and starts_value and not token.value.startswith(":"):
+            return False
+        if token.value in (",", ";") and not depth:
+            return False
+        depth += {"OPEN": 1, "CLOSE": -1}.get(token.subtype, 0)
+        after_value = token.type in ("OPERAND", "OPERATOR-POSTFIX") or token.subtype == "CLOSE"
+    return after_value and not depth
 
 
 class Doubts:
@@ -66,7 +84,9 @@ class Doubts:
 
     def _examine(self, formula: str) -> str | None:
         calls: list[tuple[str, int]] = []
-        for token in _tokens(formula):
+        if not _is_well_formed(tokens(formula)):
+            return "the formula engine cannot parse a formula"
+        for token in tokens(formula):
             if self._is_many(token) and (name := _wanting_one(calls)):
                 return f"the formula engine cannot apply {name} to a range"
             if token.subtype == "OPEN":
@@ -146,7 +166,7 @@ def _areas(source: Source, index: int, formula: str) -> Iterator[_Area | None]:
     """What a formula reads. None stands for a reference that could lead anywhere."""
     scope = {**source.names, **source.sheets[index].names}
     names = {name.upper(): text for name, text in scope.items()}
-    for token in _tokens(formula):
+    for token in tokens(formula):
         if token.type == "FUNC" and (
             ":" in token.value or _function(token) in ("INDIRECT", "OFFSET")
         ):

@@ -9,6 +9,7 @@ import ironcalc
 from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import from_excel
 
+from pytest_agentbench.artifacts.excel_doubts import tokens
 from pytest_agentbench.artifacts.excel_source import Stored
 from pytest_agentbench.artifacts.workbook import Value, plain
 
@@ -16,7 +17,36 @@ _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|(?P<bare>[^\x00-\x7f]+)')
 # This format follows the computer's region, so no one spelling of it is the true one.
 _REGIONAL_DATE = "mm-dd-yy"
 # The engine rounds an exact half to even, and Excel rounds it away from zero.
-_PAST_HALF = 1 + 4e-16
+_PAST_HALF = 1 + 2**-51
+_TEXT_OPENING = "TEXT(LET(shown_,"
+_TEXT_ROUNDING = ",IF(ISNUMBER(shown_),shown_*(1+2^-51),shown_))"
+
+
+def _quoted(format: str) -> str:
+    """The engine takes a letter such as 年 only in quotes."""
+    return _LITERAL.sub(lambda one: f'"{one[0]}"' if one["bare"] else one[0], format)
+
+
+def with_excels_text(formula: str) -> str:
+    """Respell calls of TEXT so that the engine gives Excel's result."""
+    if "TEXT(" not in formula.upper():
+        return formula
+    pieces = ["="]
+    # For each open bracket: the argument of TEXT that we are in, or None for any other.
+    positions: list[int | None] = [None]
+    for token in tokens(formula):
+        piece = token.value
+        if token.subtype == "OPEN":
+            positions.append(0 if piece.upper() == "TEXT(" else None)
+            piece = piece if positions[-1] is None else _TEXT_OPENING
+        elif token.subtype == "CLOSE":
+            positions.pop()
+        elif token.subtype == "ARG" and positions[-1] == 0:
+            positions[-1], piece = 1, _TEXT_ROUNDING + piece
+        elif token.subtype == "TEXT" and positions[-1] == 1:
+            piece = '"' + _quoted(piece[1:-1].replace('""', '"')).replace('"', '""') + '"'
+        pieces.append(piece)
+    return "".join(pieces)
 
 
 class NumberFormats:
@@ -40,8 +70,7 @@ class NumberFormats:
         if format == _REGIONAL_DATE:
             return value, plain(value)
         if format != self._format:
-            quoted = _LITERAL.sub(lambda one: f'"{one[0]}"' if one["bare"] else one[0], format)
-            self._model.update_cell_with_text(0, 1, 2, quoted)
+            self._model.update_cell_with_text(0, 1, 2, _quoted(format))
             self._model.update_cell_with_formula(0, 1, 3, "=TEXT(A1,B1)")
             self._format = format
         self._model.update_cell_with_number(0, 1, 1, number * _PAST_HALF if number % 1 else number)

@@ -13,6 +13,7 @@ from pathlib import Path
 import ironcalc
 
 from pytest_agentbench.artifacts.excel_doubts import Doubts, Key, spread
+from pytest_agentbench.artifacts.excel_formats import with_excels_text
 from pytest_agentbench.artifacts.excel_source import Place, Source, SourceSheet
 from pytest_agentbench.artifacts.limits import MB
 
@@ -45,11 +46,18 @@ def _compute(source: Source, path: Path) -> dict[Key, str]:
                 sheet.values[cell] = model.get_cell_value(index, *cell)
             result = sheet.values[place]
             cause = doubts.about(formula)
-            if not cause and (result is None or str(result).startswith(_ENGINE_FAILURES)):
+            if not cause and _gave_up(formula, result):
                 cause = f"the formula engine cannot compute {formula[:80]}"
             if cause:
                 unknown[index, *place] = cause
     return spread(source, unknown)
+
+
+def _gave_up(formula: str, result: object) -> bool:
+    if result == "#VALUE!":
+        # Excel accepts ranges of unequal size there, and the engine does not.
+        return bool(re.search(r"(?i)(SUM|AVERAGE)IF\(", formula))
+    return result is None or str(result).startswith(_ENGINE_FAILURES)
 
 
 def _filled_by(sheet: SourceSheet, place: Place) -> Iterator[Place]:
@@ -70,7 +78,11 @@ def _model_with_tables(source: Source, path: Path) -> ironcalc.Model | None:
             raise
         return None
     names = [one["name"] for one in model.get_worksheets_properties()]
-    return model if names == [sheet.name for sheet in source.sheets] else None
+    if names != [sheet.name for sheet in source.sheets]:
+        return None
+    for index, sheet in enumerate(source.sheets):
+        _set_formulas(model, index, sheet)
+    return model
 
 
 def _model(source: Source) -> ironcalc.Model:
@@ -99,8 +111,12 @@ def _fill(model: ironcalc.Model, index: int, sheet: SourceSheet) -> None:
             model.update_cell_with_bool(index, *place, value)
         elif value is not None:
             model.update_cell_with_number(index, *place, value)
+    _set_formulas(model, index, sheet)
+
+
+def _set_formulas(model: ironcalc.Model, index: int, sheet: SourceSheet) -> None:
     for (row, column), stored in sheet.formulas.items():
-        formula = _FILE_PREFIX.sub(r"\1", stored) if "_xl" in stored else stored
+        formula = with_excels_text(_FILE_PREFIX.sub(r"\1", stored) if "_xl" in stored else stored)
         # A formula that is refused leaves its cell empty, which counts as not computed.
         with contextlib.suppress(ironcalc.WorkbookError):
             if last := sheet.arrays.get((row, column)):

@@ -26,6 +26,7 @@ _OFFICE_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 # Files of these formats always bear a signature, so one without it is corrupt.
 _SIGNED = {*_SIGNATURES, *_OFFICE_FOLDERS.values()}
 _SYNONYMS = {"jpg": "jpeg", "htm": "html", "xhtml": "html", "yml": "yaml", "email": "eml"}
+_TEXTUAL = {"text", "markdown", "code", "csv", "json", "jsonl"}
 _SOURCE_ON_REQUEST = {"html", "svg", "xml", "yaml"}
 # These are never taken for plain text: their source is not what a person sees.
 _KNOWN = {
@@ -84,8 +85,8 @@ def _by_signature(
             f"it is locked with a password, or is an old Office file renamed {path.suffix}"
         )
     # Many formats are containers underneath, so there the name says more than the signature.
-    if found in ("zip", "ole", "gz") and named and named not in _SIGNED:
-        return found if named in readers and readers[named].inline_bytes else named
+    if found in ("zip", "ole", "gz") and named and named not in (*_SIGNED, *_TEXTUAL):
+        return named
     return found
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import pkgutil
 import resource
 import signal
@@ -73,6 +74,8 @@ def serve(parent: Connection) -> None:
         _lower(resource.RLIMIT_DATA, limits.memory_mb * MB)
         # SIGPROF ends the process even inside native code, and even if the parent has died.
         signal.setitimer(signal.ITIMER_PROF, limits.cpu_seconds)
+        # A large workbook is millions of live objects, which the collector would scan in vain.
+        gc.disable()
         outcome = call_reader(read, path, limits)
         signal.setitimer(signal.ITIMER_PROF, 0)
         try:
@@ -80,6 +83,7 @@ def serve(parent: Connection) -> None:
         except MemoryError:
             parent.send(Unreadable(f"its content is past the limit of {limits.memory_mb} MB"))
         del outcome
+        gc.enable()
 
 
 if __name__ == "__main__":

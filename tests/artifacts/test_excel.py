@@ -36,6 +36,10 @@ def test_formulas_are_computed(tmp_path):
         '="FOO("&B2': "FOO(1",
         '=IF(B2>5,"x","")': "",
         "=B2>0": True,
+        '=TEXT(DATE(2024,5,7),"yyyy年m月d日")': "2024年5月7日",
+        '=TEXT(SUM(B3,0.5),"0")&TEXT(A2,"0")': "3a",
+        '=TEXT(45419.5,"yyyy-mm-dd hh:mm:ss")': "2024-05-07 12:00:00",
+        "=A2+1": "#VALUE!",
         "=1/0": "#DIV/0!",
         "=nope+1": "#NAME?",
         "=Nope!A1": "#REF!",
@@ -55,6 +59,11 @@ def test_what_the_engine_cannot_do_is_unknown_and_so_is_what_depends_on_it(tmp_p
         "=SUMPRODUCT(1/COUNTIF(A2:A4,A2:A4))",
         "=IFERROR([1]Other!A1,0)",
         "=SUM(B2:B4",
+        "=SUM(B2:B4))",
+        "=B2+1 units",
+        "=B2,B3",
+        "=SUMPRODUCT(--ISNUMBER(B1:B4))",
+        '=SUMIF(A2:A4,"a",B2)',
     ]
     *cells, sound = column(tmp_path, [*doubtful, "=SUM(B:B)"])
     assert [cell.formula for cell in cells if cell.unknown and cell.value is None] == doubtful
@@ -75,8 +84,9 @@ def test_tables_and_array_formulas(tmp_path):
     assert read(tmp_path / "a.xlsx", saved(book)).sheets[0].cell(1, 5).value == 12
     book.active.add_table(Table(displayName="Sales", ref="A1:B4"))
     book.active["E2"] = "=SUM(Sales[n])"
+    book.active["C3"] = "=Sales[[#This Row],[n]]*5"
     sheet = read(tmp_path / "b.xlsx", saved(book)).sheets[0]
-    assert (sheet.cell(2, 5).value, sheet.cell(3, 4).value) == (6, 6)
+    assert (sheet.cell(2, 5).value, sheet.cell(3, 4).value, sheet.cell(3, 3).value) == (6, 6, 10)
 
 
 def test_a_long_chain_of_references(tmp_path):
