@@ -1,1 +1,19 @@
-"""Run AI-agent tasks as pytest tests."""
+"""Run AI-agent tasks as pytest tests.
+
+The names here, ``pytest_agentbench.testing``, the fixtures and the hooks are the public interface.
+They load on first use, because every project that has the plugin installed imports this module.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pytest_agentbench._api import *  # noqa: F403
+
+
+def __getattr__(name: str) -> object:
+    if name[0].isupper() or name in ("__all__", "load_task"):
+        return getattr(import_module("pytest_agentbench._api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,1 +1,34 @@
 """The agentbench command."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import metadata
+
+from pytest_agentbench.cli import init
+from pytest_agentbench.core.errors import BenchError
+from pytest_agentbench.core.text import printable
+
+_USAGE_ERROR = 4  # The same as pytest's.
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser("agentbench", description="Tools around pytest-agentbench.")
+    parser.add_argument(
+        "--version", action="version", version=metadata.version("pytest-agentbench")
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (init,):
+        name = command.__name__.rpartition(".")[2]
+        subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
+    options = parser.parse_args(arguments)
+    try:
+        status: int = options.run(options)
+    except (BenchError, OSError) as error:
+        print(f"agentbench: {printable(str(error))}", file=sys.stderr)
+        return _USAGE_ERROR
+    return status

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import subprocess
 import uuid
 from pathlib import Path
 
@@ -35,3 +36,10 @@ def write_json(path: Path, value: object) -> None:
     text = json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
     # A file name that is not UTF-8 holds lone surrogates, which JSON can carry only as escapes.
     write_atomically(path, text.encode("utf-8", "backslashreplace"))
+
+
+def remove_tree(path: Path) -> None:
+    """Remove a folder that an agent may have made unreadable, or deeper than Python can recurse."""
+    if subprocess.run(["rm", "-rf", "--", path], capture_output=True).returncode:
+        subprocess.run(["chmod", "-R", "u+rwX", "--", path], capture_output=True)
+        subprocess.run(["rm", "-rf", "--", path], capture_output=True)

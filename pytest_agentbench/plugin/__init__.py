@@ -1,1 +1,64 @@
-"""The pytest plugin."""
+"""The pytest plugin. Every project that has it installed imports this, so the rest loads late."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from pathlib import Path
+
+import pytest
+
+from pytest_agentbench.core import hookspecs
+from pytest_agentbench.plugin import conftests, options
+from pytest_agentbench.plugin.fixtures import (  # noqa: F401
+    agent,
+    bench_run,
+    bench_task,
+    bench_variant,
+    faults,
+    noise,
+    sandbox,
+)
+from pytest_agentbench.results.discovery import is_run
+
+
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(hookspecs)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    options.add_options(parser)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> Generator[None]:
+    if options.may_run_tasks(args):
+        from pytest_agentbench.plugin.project import load_project_conftests
+
+        yield from load_project_conftests(early_config, parser, args)
+    else:
+        conftests.keep_out_of_tasks(early_config, running=False)
+        yield
+        if early_config.known_args_namespace.help:
+            options.add_short_names(parser)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if options.runs_tasks(config) and not config.option.help:
+        from pytest_agentbench.plugin.startup import start
+
+        start(config)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not conftests.is_collected_as_task(path, parent.config):
+        return None
+    from pytest_agentbench.plugin.collection import TaskFolder
+
+    return TaskFolder.at(path, parent)
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    return True if not collection_path.name.endswith(".py") and is_run(collection_path) else None

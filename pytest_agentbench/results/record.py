@@ -79,6 +79,8 @@ class TrialRecord:
     tokens: Tokens = field(default_factory=Tokens)
     cost: float | None = None
     notes: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+    distractors: list[str] = field(default_factory=list)
     task_digest: str | None = None
     seeds: dict[str, int] = field(default_factory=dict)
     sandbox: dict[str, Any] = field(default_factory=dict)

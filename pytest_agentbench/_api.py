@@ -1,0 +1,41 @@
+"""The names that the package offers."""
+
+from pytest_agentbench.artifacts.reader import Document, Reader, Unreadable
+from pytest_agentbench.checks.trial import Trial
+from pytest_agentbench.checks.types import CheckType
+from pytest_agentbench.conditions.faults import Faults
+from pytest_agentbench.conditions.noise import Noise
+from pytest_agentbench.core.errors import BenchError
+from pytest_agentbench.core.protocols import (
+    Agent,
+    Backend,
+    Bundle,
+    Completed,
+    Endpoint,
+    Job,
+    Sandbox,
+    Stopped,
+)
+from pytest_agentbench.tasks.loader import load_task
+from pytest_agentbench.tasks.model import Task
+
+__all__ = [
+    "Agent",
+    "Backend",
+    "BenchError",
+    "Bundle",
+    "CheckType",
+    "Completed",
+    "Document",
+    "Endpoint",
+    "Faults",
+    "Job",
+    "Noise",
+    "Reader",
+    "Sandbox",
+    "Stopped",
+    "Task",
+    "Trial",
+    "Unreadable",
+    "load_task",
+]

@@ -1,0 +1,56 @@
+"""The two agents that need no model: a task's ceiling and its floor."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+
+from pytest_agentbench.core.errors import TaskError
+from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
+from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.tasks.reading import read_text
+
+_PACKAGES = "/opt/agentbench/solution-packages"
+
+
+class Noop:
+    name = "noop"
+    version = ""
+    needs_model = False
+    takes_model = False
+
+    def __init__(self, version: str | None = None) -> None:
+        pass
+
+    def bundles(self, task: Task) -> Sequence[Bundle]:
+        return ()
+
+    def run(self, sandbox: Sandbox, job: Job) -> int:
+        return 0
+
+
+class Oracle(Noop):
+    name = "oracle"
+
+    def bundles(self, task: Task) -> Sequence[Bundle]:
+        file = task.solution_dir and task.solution_dir / "requirements.txt"
+        if not file or not file.is_file() or not (wanted := read_text(file).strip()):
+            return ()
+        install = (
+            f"printf %s {shlex.quote(wanted)} >/tmp/requirements.txt\n"
+            f"python3 -m pip install --target {_PACKAGES} -r /tmp/requirements.txt"
+        )
+        path, env = (f"{_PACKAGES}/bin",), {"PYTHONPATH": _PACKAGES}
+        return (Bundle("solution packages", _PACKAGES, install=install, path=path, env=env),)
+
+    def run(self, sandbox: Sandbox, job: Job) -> int:
+        solution = job.task.solution_dir
+        if not solution or not (solution / "solve.sh").is_file():
+            raise TaskError(
+                f"{job.task.path / 'solution/solve.sh'} is missing, so the oracle has nothing to "
+                "run. Write it, or run this task with another agent."
+            )
+        sandbox.upload(solution, "/solution")
+        if b"\r\n" in (script := (solution / "solve.sh").read_bytes()):
+            sandbox.write("/solution/solve.sh", script.replace(b"\r\n", b"\n"))
+        return sandbox.run(["bash", "/solution/solve.sh"], log=job.log).exit_code

@@ -1,0 +1,35 @@
+"""Registers the built-in agents, and finds an agent by what the user typed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from pytest_agentbench.agents.baselines import Noop, Oracle
+from pytest_agentbench.agents.command import CommandAgent
+from pytest_agentbench.agents.opencode import OpenCode
+from pytest_agentbench.core.config import FILE_NAME, Config
+from pytest_agentbench.core.errors import ConfigError, did_you_mean
+from pytest_agentbench.core.hookspecs import hookimpl
+from pytest_agentbench.core.protocols import Agent
+
+Factories = Mapping[str, Callable[[str | None], Agent]]
+
+
+@hookimpl(trylast=True)
+def pytest_agentbench_agents() -> Factories:
+    return {"opencode": OpenCode, "oracle": Oracle, "noop": Noop}
+
+
+def find_agent(label: str, factories: Factories, config: Config) -> Agent:
+    name, _, version = label.partition("@")
+    if name in config.agents:
+        if version:
+            raise ConfigError(f"agent {name!r} comes from {FILE_NAME}. Leave out @{version}.")
+        return CommandAgent(name, config.agents[name], config.root)
+    if name in factories:
+        return factories[name](version or None)
+    known = sorted({*factories, *config.agents})
+    raise ConfigError(
+        f"unknown agent {name!r}.{did_you_mean(name, known)} Choose from {', '.join(known)}, "
+        f"or add [agents.{name}] to {FILE_NAME}."
+    )

@@ -1,0 +1,53 @@
+"""OpenCode."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from pytest_agentbench.agents.runtimes import npm_package, ripgrep
+from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
+from pytest_agentbench.tasks.model import Task
+
+_CONFIG = "/home/agent/opencode.json"
+_SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE")
+# With its settings folder read-only, it does not download its plugin library there.
+_SCRIPT = """
+mkdir -p ~/.config/opencode && touch ~/.config/opencode/.gitignore && chmod 555 ~/.config/opencode
+exec "$0" run --pure --format json --auto --title bench --dir /workspace
+"""
+
+
+class OpenCode:
+    name = "opencode"
+    needs_model = True
+
+    def __init__(self, version: str | None = None) -> None:
+        self.version = version or "1.18.4"
+        self._package = npm_package("opencode-ai", self.version)
+
+    def bundles(self, task: Task) -> Sequence[Bundle]:
+        return self._package, ripgrep()
+
+    def run(self, sandbox: Sandbox, job: Job) -> int:
+        assert job.endpoint
+        model = {"tool_call": True, "limit": {"context": 200_000, "output": 32_000}}
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{job.endpoint.url}/v1", "apiKey": job.endpoint.token},
+            "models": {job.endpoint.model: model},
+        }
+        config = {
+            "autoupdate": False,
+            "share": "disabled",
+            "snapshot": False,
+            "permission": {"*": "allow"},
+            "enabled_providers": ["bench"],
+            "model": f"bench/{job.endpoint.model}",
+            "provider": {"bench": provider},
+        }
+        sandbox.write(_CONFIG, json.dumps(config))
+        env = {f"OPENCODE_DISABLE_{feature}": "1" for feature in _SWITCHED_OFF}
+        command = ["bash", "-c", _SCRIPT, f"{self._package.target}/bin/opencode"]
+        env["OPENCODE_CONFIG"] = _CONFIG
+        return sandbox.run(command, stdin=job.prompt, env=env, log=job.log).exit_code

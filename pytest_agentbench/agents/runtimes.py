@@ -1,0 +1,35 @@
+"""Programs that agents need, as bundles."""
+
+from __future__ import annotations
+
+import shlex
+
+from pytest_agentbench.core.protocols import Bundle
+
+_PLACE = "/opt/agentbench"
+_NODE = "24"
+
+
+def node(version: str = _NODE) -> Bundle:
+    target = f"{_PLACE}/node-{version}"
+    return Bundle(
+        f"node@{version}",
+        target,
+        conda=(f"nodejs {version}.*",),
+        # The package's bin also holds the tools of its libraries.
+        install="mkdir commands; ln -s ../bin/{node,npm,npx} commands",
+        path=(f"{target}/commands",),
+    )
+
+
+def ripgrep() -> Bundle:
+    target = f"{_PLACE}/ripgrep"
+    return Bundle("ripgrep", target, conda=("ripgrep",), path=(f"{target}/bin",))
+
+
+def npm_package(package: str, version: str) -> Bundle:
+    """Its commands are in ``{target}/bin``."""
+    target = f"{_PLACE}/agent"
+    spec = shlex.quote(f"{package}@{version}")
+    install = f"npm install --global --prefix {target} --no-audit --no-fund -- {spec}"
+    return Bundle(f"{package}@{version}", target, install=install, needs=(node(),))

@@ -1,0 +1,210 @@
+"""What an agent, a sandbox and a back end must offer, and the plain data between them."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from pytest_agentbench.core.limits import Limits
+
+if TYPE_CHECKING:
+    from pytest_agentbench.tasks.model import Task
+
+Log = Callable[[bytes], object]
+Progress = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """A folder that is built once, cached, and mounted read-only at ``target``.
+
+    It is filled with the ``conda`` packages or a copy of ``files``, and then ``install`` runs in
+    it, in an online sandbox that also has the bundles it ``needs``. ``path`` and ``env`` apply
+    wherever it is mounted.
+    """
+
+    name: str
+    target: str
+    files: Path | None = None
+    conda: tuple[str, ...] = ()
+    install: str | None = None
+    needs: tuple[Bundle, ...] = ()
+    path: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """The model gateway, as the sandbox reaches it. ``token`` is worth nothing elsewhere."""
+
+    url: str
+    token: str
+    model: str
+
+
+@dataclass(frozen=True)
+class Job:
+    prompt: str
+    task: Task
+    endpoint: Endpoint | None
+    log: Log
+
+
+class Agent(Protocol):
+    """What ``--agent`` names.
+
+    It may also have ``image`` (a Docker image to run in), ``secrets`` (values to redact from what
+    is stored) and ``takes_model = False`` (it has no use for ``--model``).
+    """
+
+    name: str
+    needs_model: bool
+
+    @property
+    def version(self) -> str: ...
+
+    def bundles(self, task: Task) -> Sequence[Bundle]:
+        """What must be mounted in the sandbox before this task starts."""
+
+    def run(self, sandbox: Sandbox, job: Job) -> int:
+        """Work until done, and return an exit status. The limits are the caller's to enforce."""
+
+
+@dataclass(frozen=True)
+class Completed:
+    """A command that ended. ``stdout`` and ``stderr`` hold the last 1 MB of each."""
+
+    exit_code: int
+    stdout: str
+    stderr: str
+    timed_out: bool = False
+
+
+class Stopped(Exception):
+    """The sandbox was stopped, so it runs no more commands."""
+
+
+class Relay(Protocol):
+    """The listeners inside a sandbox, as the host controls them."""
+
+    def listen(self, address: str, port: int) -> None: ...
+
+    def unlisten(self, address: str, port: int) -> None: ...
+
+
+class Network(Protocol):
+    """The host's side of a sandbox's network. No call may block."""
+
+    addresses: tuple[str, str]
+
+    def attach(self, relay: Relay) -> None: ...
+
+    def certificates(self) -> str:
+        """The authorities that the sandbox trusts, as PEM."""
+
+    def resolve(self, query: bytes, reply: Callable[[bytes], None]) -> None: ...
+
+    def connect(
+        self, address: str, port: int, client: socket.socket, reset: Callable[[], None]
+    ) -> None: ...
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Mount:
+    """``source`` is what the back end's store calls the folder."""
+
+    source: str
+    target: str
+    writable: bool = False
+
+
+@dataclass(frozen=True)
+class SandboxSpec:
+    network: Network
+    limits: Limits = field(default_factory=Limits)
+    image: str | None = None
+    sudo: bool = False
+    mounts: tuple[Mount, ...] = ()
+    path: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    hidden_commands: tuple[str, ...] = ()
+
+
+class Sandbox(Protocol):
+    """A running sandbox, with /workspace, /outputs and /logs for its unprivileged user."""
+
+    network: Network
+    facts: Mapping[str, Any]
+
+    def run(
+        self,
+        command: str | Sequence[str],
+        *,
+        stdin: str | bytes = b"",
+        env: Mapping[str, str] | None = None,
+        cwd: str = "/workspace",
+        timeout: float | None = None,
+        log: Log | None = None,
+    ) -> Completed:
+        """Run a bash script or an argument list. What it leaves in the background goes on."""
+
+    def write(self, path: str, content: str | bytes) -> None:
+        """Write a file as the agent's user."""
+
+    def read(self, path: str) -> bytes: ...
+
+    def upload(self, folder: Path, target: str, skip: Callable[[str], bool] = ...) -> None:
+        """Copy a folder's content in, as the agent's user."""
+
+    def install_files(self, files: Mapping[str, tuple[str, int]]) -> None:
+        """Write system files, each given by its text and mode."""
+
+    def serve(self, port: int, accept: Callable[[socket.socket], None]) -> None:
+        """Hand each connection to 127.0.0.1:port to ``accept``, on the host and past all faults."""
+
+    def stop(self) -> None:
+        """Kill every process and refuse further commands. Files can still be read."""
+
+    def collect(self, root: str, destination: Path) -> dict[str, str]:
+        """Copy a folder out, and return the relative paths that were left out, with why."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class System:
+    """What a sandbox runs on. Installs are shared between sandboxes with the same ``id``."""
+
+    id: str
+    description: str
+    architecture: str
+    has_npm: bool = False
+
+
+class Store(Protocol):
+    """Where a back end keeps bundles."""
+
+    id: str
+
+    def find(self, key: str) -> str | None:
+        """The mount source of a finished bundle."""
+
+    def begin(self, key: str) -> str:
+        """The mount source of a new, empty bundle."""
+
+    def finish(self, key: str) -> str: ...
+
+
+class Backend(Protocol):
+    name: str
+    store: Store
+
+    def prepare(self, image: str | None, progress: Progress) -> System:
+        """Fetch or build what sandboxes of this image need."""
+
+    def open(self, spec: SandboxSpec) -> Sandbox: ...

@@ -1,0 +1,88 @@
+"""Preparing the sandbox's system, and becoming its unprivileged user."""
+
+from __future__ import annotations
+
+import ctypes
+import fcntl
+import os
+import resource
+import socket
+import struct
+
+_PR_SET_DUMPABLE, _PR_CAPBSET_DROP = 4, 24
+_CAP_NET_ADMIN = 12
+_CLONE_NEWUSER = 0x10000000
+_SIOCSIFADDR, _SIOCSIFNETMASK = 0x8916, 0x891C
+_AGENT_OPEN_FILES = 65536
+
+
+class User:
+    """The agent's user.
+
+    Where the sandbox has one real user only (bubblewrap without root), ``nested`` is set and each
+    command gets a user namespace of its own, which holds no power over the supervisor's.
+    """
+
+    def __init__(self, uid: int, nested: bool) -> None:
+        self.uid = uid
+        self.nested = nested
+        self._libc = ctypes.CDLL(None, use_errno=True)
+
+    def shield_supervisor(self) -> None:
+        """Keep even a root agent from the network's set-up and from our pipe to the host."""
+        self._libc.prctl(_PR_CAPBSET_DROP, _CAP_NET_ADMIN, 0, 0, 0)
+        if not self.nested:
+            self._libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
+
+    def register(self) -> None:
+        accounts = {
+            "/etc/passwd": f"agent:x:{self.uid}:{self.uid}::/home/agent:/bin/bash\n",
+            "/etc/group": f"agent:x:{self.uid}:\n",
+        }
+        for path, line in accounts.items():
+            with open(path, "a+") as file:
+                file.seek(0)
+                if not any(entry.split(":")[2:3] == [str(self.uid)] for entry in file):
+                    file.write(line)
+
+    def own(self, path: str | int) -> None:
+        if not self.nested:
+            os.chown(path, self.uid, self.uid)
+
+    def become(self) -> None:
+        if not self.nested:
+            os.setgroups([])
+            os.setgid(self.uid)
+            os.setuid(self.uid)
+            return
+        if self._libc.unshare(_CLONE_NEWUSER):
+            raise OSError(ctypes.get_errno(), "cannot make a user namespace")
+        put("/proc/self/setgroups", "deny")
+        put("/proc/self/uid_map", f"{self.uid} 0 1")
+        put("/proc/self/gid_map", f"{self.uid} 0 1")
+
+
+def put(path: str, text: str) -> None:
+    with open(path, "w", encoding="utf-8") as file:
+        file.write(text)
+
+
+def write_files(files: dict[str, tuple[str, int]]) -> None:
+    for path, (text, mode) in files.items():
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        put(path, text)
+        os.chmod(path, mode)
+
+
+def claim_addresses(address: str, netmask: str) -> None:
+    """Make a whole range local, so that the relay can listen at any address in it."""
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as control:
+        for request, value in ((_SIOCSIFADDR, address), (_SIOCSIFNETMASK, netmask)):
+            packed = struct.pack("16sH2x4s16x", b"lo:1", socket.AF_INET, socket.inet_aton(value))
+            fcntl.ioctl(control, request, packed)
+
+
+def raise_open_files() -> None:
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, _AGENT_OPEN_FILES), hard))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -1,0 +1,97 @@
+"""A task directory as pytest nodes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import pytest
+
+from pytest_agentbench.core.errors import TaskError, describe
+from pytest_agentbench.core.text import printable
+from pytest_agentbench.plugin import conftests
+from pytest_agentbench.plugin.options import runs_tasks
+
+if TYPE_CHECKING:
+    from pytest_agentbench.tasks.model import Task
+
+_HINT = "an agent task: pass --agent=oracle, or --agent=NAME --model=NAME, to run it"
+
+
+class TaskWarning(UserWarning):
+    """Something in a task's files that is ignored, and may be a mistake."""
+
+
+def _node_id(path: Path, config: pytest.Config) -> str:
+    inside = path.is_relative_to(config.rootpath)
+    return (path.relative_to(config.rootpath) if inside else path).as_posix()
+
+
+def item_name(folder: str) -> str:
+    return printable(folder).replace("[", "(").replace("]", ")").replace("::", "_")
+
+
+class TaskFolder(pytest.Directory):
+    @classmethod
+    def at(cls, path: Path, parent: pytest.Collector) -> TaskFolder:
+        conftests.lend_conftests(path, parent.config)
+        return cls.from_parent(parent, path=path, nodeid=_node_id(path, parent.config))
+
+    def collect(self) -> Iterable[pytest.Collector]:
+        # Items hang on a file, because pytest takes no FOLDER::NAME as an argument.
+        names = {name.lower(): name for name in os.listdir(self.path)}
+        anchor = self.path / next(names[name] for name in conftests.ANCHORS if name in names)
+        nodeid = _node_id(anchor, self.config)
+        yield TaskFile.from_parent(self, path=anchor, name=self.path.name, nodeid=nodeid)
+
+
+class TaskFile(pytest.Module):
+    """A module in name only, so that its items get real fixtures and real parameters."""
+
+    task: Task | TaskError
+
+    def _getobj(self) -> ModuleType:
+        return ModuleType("agentbench_task")
+
+    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        from pytest_agentbench.tasks.loader import task_keywords
+
+        name = item_name(self.path.parent.name)
+        if not runs_tasks(self.config):
+            self.extra_keyword_matches.update(task_keywords(self.path.parent))
+            yield SkippedTask.from_parent(self, name=name)
+            return
+        from pytest_agentbench.plugin.trials import trial_test
+
+        self.task = self._load()
+        if isinstance(self.task, TaskError):
+            self.extra_keyword_matches.update(task_keywords(self.path.parent))
+        else:
+            self.extra_keyword_matches.update(self.task.keywords)
+        setattr(self.obj, name, trial_test)
+        for item in self._genfunctions(name, trial_test):
+            vars(item)["location"] = (self.nodeid, 0, item.name)
+            yield item
+
+    def _load(self) -> Task | TaskError:
+        """An exception here would end the whole run, so a broken task errors in its own item."""
+        from pytest_agentbench.plugin.state import bench_of
+
+        try:
+            return bench_of(self.config).load(self.path.parent)
+        except Exception as error:
+            return TaskError(describe(error))
+
+
+class SkippedTask(pytest.Item):
+    def setup(self) -> None:
+        raise pytest.skip.Exception(_HINT, _use_item_location=True)
+
+    def runtest(self) -> None:
+        raise AssertionError("set-up skips it")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name

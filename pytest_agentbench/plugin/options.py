@@ -1,0 +1,59 @@
+"""The command-line options."""
+
+from __future__ import annotations
+
+import argparse
+from contextlib import suppress
+from typing import Any
+
+import pytest
+
+_SHORT_NAMES = {"--agent": "bench_agent", "--model": "bench_model"}
+_STARTERS = ("--agent", "--bench-agent")
+
+
+def add_options(parser: pytest.Parser) -> None:
+    def add(name: str, meaning: str, metavar: str | None = None, **how: Any) -> None:
+        group.addoption(f"--bench-{name}", help=meaning, metavar=metavar, **how)
+
+    group = parser.getgroup("agentbench", "agent tasks")
+    switch: dict[str, Any] = {"choices": ("on", "off"), "default": "on"}
+    add("agent", "Run tasks with these agents (a comma list).", "NAME[@VERSION]")
+    add("model", "The agents' models (a comma list).", "NAME")
+    add("judge", "The model that applies the rubrics. Default: none.", "MODEL")
+    add("judge-repeats", "Verdicts per artifact; the median counts.", "N", type=_count, default=1)
+    add("sandbox", "auto (the default), docker or bubblewrap.", "NAME", default="auto")
+    add("image", "The Docker image. Default: the paper's, built on first use.", "IMAGE")
+    add("internet", "off cuts every task's egress. Default: as the task says.", **switch)
+    add("repeats", "Trials per task and configuration.", "N", type=_count, default=1)
+    add("timeout", "The agent's time limit. Default: the task's.", "SECONDS", type=_positive)
+    add("out", "The run directory. Default: a new one under .agentbench/runs.", "DIR")
+
+
+def add_short_names(parser: pytest.Parser) -> None:
+    """Add --agent and --model, each unless the project or another plugin has taken it."""
+    for name, dest in _SHORT_NAMES.items():
+        with suppress(argparse.ArgumentError, ValueError):
+            meaning = f"Short for --bench-{name[2:]}."
+            parser.getgroup("agentbench").addoption(name, dest=dest, metavar="NAME", help=meaning)
+
+
+def may_run_tasks(args: list[str]) -> bool:
+    return any(arg.partition("=")[0] in _STARTERS for arg in args)
+
+
+def runs_tasks(config: pytest.Config) -> bool:
+    return config.getoption("bench_agent") is not None
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def _positive(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < float("inf"):
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")

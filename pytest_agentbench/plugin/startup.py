@@ -1,0 +1,74 @@
+"""Setting up a run that names an agent."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from pytest_agentbench.core.config import FILE_NAME
+from pytest_agentbench.core.errors import BenchError, ConfigError
+from pytest_agentbench.plugin.controller import Controller
+from pytest_agentbench.plugin.state import bench_of
+from pytest_agentbench.plugin.trials import Trials
+from pytest_agentbench.results.run import RunDirectory
+from pytest_agentbench.trial.bench import Bench
+
+
+@contextmanager
+def _usage_errors() -> Iterator[None]:
+    try:
+        yield
+    except BenchError as error:
+        raise pytest.UsageError(str(error)) from None
+
+
+def start(config: pytest.Config) -> None:
+    with _usage_errors():
+        bench = bench_of(config)
+        if config.args_source is not pytest.Config.ArgsSource.ARGS:
+            config.args = _task_folders(bench)
+        if hasattr(config, "workerinput"):
+            run = RunDirectory(Path(config.workerinput["agentbench"]["run_dir"]))
+        else:
+            out = config.option.bench_out
+            chosen = out and Path(
+                os.path.abspath(config.invocation_params.dir / os.path.expanduser(out))
+            )
+            run = RunDirectory.choose(chosen, bench.config.root)
+            if _executes(config):
+                bench.require_models()
+                config.pluginmanager.register(_Preparation(bench))
+                config.pluginmanager.register(Controller(config, bench, run), "agentbench-run")
+    config.pluginmanager.register(Trials(bench, run), "agentbench-trials")
+
+
+def _executes(config: pytest.Config) -> bool:
+    only_looks = ("collectonly", "setupplan", "showfixtures", "show_fixtures_per_test", "markers")
+    return not any(config.getoption(name, False) for name in only_looks)
+
+
+def _task_folders(bench: Bench) -> list[str]:
+    folders = [os.path.abspath(bench.config.root / name) for name in bench.config.tasks]
+    for folder in folders:
+        if not os.path.isdir(folder):
+            raise ConfigError(
+                f"there is no task folder {folder}. Name one on the command line or as `tasks` in "
+                f"{FILE_NAME}, or run `agentbench init` for the bundled tasks."
+            )
+    return folders
+
+
+class _Preparation:
+    """Builds and installs before xdist starts its workers, where progress can be seen."""
+
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        with _usage_errors():
+            self._bench.prepare()

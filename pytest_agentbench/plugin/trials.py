@@ -1,0 +1,126 @@
+"""Running trials as items, in the controller or in an xdist worker.
+
+A trial runs at the end of its item's set-up, so that a failure of ours is an error to pytest. The
+item's call only asserts the checks.
+"""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Generator
+from dataclasses import replace
+from typing import Any
+
+import pytest
+
+from pytest_agentbench.core.errors import BenchError, describe
+from pytest_agentbench.core.text import printable
+from pytest_agentbench.plugin.collection import TaskFile, TaskWarning
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.run import RunDirectory
+from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.judge_queue import Brief
+from pytest_agentbench.trial.runner import Stage, error_record, run_trial
+
+_RECORD = pytest.StashKey[TrialRecord]()
+_PARTS = ("bench_task", "bench_variant", "agent", "sandbox", "faults", "noise")
+
+
+def trial_test(
+    request: pytest.FixtureRequest,
+    bench_variant: object,
+    agent: object,
+    bench_task: object,
+    noise: object,
+    faults: object,
+    sandbox: object,
+) -> None:
+    record = request.node.stash[_RECORD]
+    if not record.complete:
+        pytest.fail(printable(_failure(record)), pytrace=False)
+
+
+def _failure(record: TrialRecord) -> str:
+    failed = [check for check in record.checks if check.status == "failed"]
+    total = sum(check.status != "skipped" for check in record.checks)
+    lines = [f"{len(failed)} of {total} checks failed: {', '.join(one.id for one in failed)}"]
+    if record.status != "finished":
+        lines.append(f"{record.status}: {record.reason}")
+    lines += [f"  {check.id}: {check.detail}".replace("\n", "\n      ") for check in failed]
+    return "\n".join([*lines, *(f"note: {note}" for note in record.notes)])
+
+
+class Trials:
+    def __init__(self, bench: Bench, run: RunDirectory) -> None:
+        self._bench = bench
+        self._run = run
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        variants = self._bench.variants
+        if len(variants) > 1 and "bench_variant" in metafunc.fixturenames:
+            metafunc.parametrize(
+                "bench_variant", list(variants.values()), indirect=True, ids=list(variants)
+            )
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        if not _is_trial(item) or item.config.getoption("setuponly", False):
+            return
+        assert isinstance(item, pytest.Function)
+        parts: list[Any] = [item.funcargs[name] for name in _PARTS]
+        stage = Stage(self._bench, *parts)
+        for warning in stage.task.warnings:
+            warnings.warn_explicit(TaskWarning(printable(warning)), None, str(item.path), 1)
+        record = item.stash[_RECORD] = run_trial(stage, self._blank(item, None), self._run.path)
+        if record.status == "error":
+            raise BenchError(record.reason)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        error = call.excinfo.value if call.excinfo else None
+        if isinstance(error, BenchError) and report.failed:
+            report.longrepr = printable(str(error))
+        if not _is_trial(item):
+            return report
+        if call.when == "setup":
+            if _RECORD not in item.stash and error and report.failed:
+                item.stash[_RECORD] = self._blank(item, describe(error))
+            if record := item.stash.get(_RECORD, None):
+                self._hand_over(item, record, report)
+        if report.failed and _RECORD in item.stash:
+            report.sections.append(("trial", str(self._run.path / item.stash[_RECORD].path)))
+        if call.when == "teardown" and _RECORD in item.stash:
+            del item.stash[_RECORD]
+        return report
+
+    def _blank(self, item: pytest.Item, reason: str | None) -> TrialRecord:
+        """A record that names the trial, by what really ran where a fixture was overridden."""
+        params = getattr(getattr(item, "callspec", None), "params", {})
+        variant = params.get("bench_variant") or next(iter(self._bench.variants.values()))
+        record = error_record(item.path.parent.name, variant, reason)
+        if params.keys() - {"bench_variant"}:
+            record = replace(record, path=error_record(item.name, variant, None).path)
+        parts = getattr(item, "funcargs", None) or {}
+        if "agent" in parts and parts["agent"].name != self._bench.agent_name(variant.agent):
+            record = replace(record, agent=parts["agent"].name)
+        return replace(record, noise=parts["noise"].level) if "noise" in parts else record
+
+    def _hand_over(self, item: pytest.Item, record: TrialRecord, report: pytest.TestReport) -> None:
+        """As JSON text, which crosses to the controller whatever the agent put in it."""
+        try:
+            self._run.save(record)
+        except OSError as error:
+            record = replace(record, notes=[*record.notes, f"trial.json was not saved: {error}"])
+        parcel = {"record": json.dumps(record.to_json())}
+        task = getattr(item, "funcargs", {}).get("bench_task")
+        if task and task.rubrics and record.status != "error":
+            parcel["brief"] = Brief.of(task).dumps()
+        vars(report)["agentbench"] = parcel
+
+
+def _is_trial(item: pytest.Item) -> bool:
+    return isinstance(item.parent, TaskFile)

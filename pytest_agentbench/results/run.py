@@ -1,0 +1,72 @@
+"""The run directory."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.files import write_json
+from pytest_agentbench.results.discovery import MANIFEST
+from pytest_agentbench.results.record import FORMAT, TrialRecord
+
+
+def trial_path(task: str, *axes: str | None) -> str:
+    """A folder name that a person can read, and that no other trial gets on any file system."""
+    words = [task, *filter(None, axes)]
+    readable = "--".join(re.sub(r"[^\w.@-]+", "_", word) for word in words).lstrip(".")
+    readable = readable.encode()[:200].decode(errors="ignore")
+    return f"trials/{readable}-{hashlib.sha256(os.fsencode(chr(0).join(words))).hexdigest()[:6]}"
+
+
+@dataclass(frozen=True)
+class RunDirectory:
+    path: Path
+
+    @classmethod
+    def choose(cls, chosen: Path | None, project: Path) -> RunDirectory:
+        name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        run = cls(chosen or project / ".agentbench" / "runs" / name)
+        if any((run.path / name).exists() for name in ("trials", MANIFEST, "summary.json")):
+            raise run._taken()
+        return run
+
+    def begin(self, manifest: Mapping[str, Any]) -> None:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                (self.path / "trials").mkdir()
+            except FileExistsError:
+                raise self._taken() from None
+            write_json(self.path / MANIFEST, {"format": FORMAT, **manifest})
+            if self.path.parent.parent.name == ".agentbench":
+                (self.path.parent.parent / ".gitignore").write_text("*\n")
+        except OSError as error:
+            raise ConfigError(
+                f"cannot make the run directory {self.path}: {error.strerror}. "
+                "Choose another with --bench-out."
+            ) from None
+
+    def discard(self) -> None:
+        """Take back ``begin``, for a run in which no trial started."""
+        if not any((self.path / "trials").iterdir()):
+            (self.path / "trials").rmdir()
+            (self.path / MANIFEST).unlink()
+            if not any(self.path.iterdir()):
+                self.path.rmdir()
+
+    def save(self, record: TrialRecord) -> None:
+        write_json(self.path / record.path / "trial.json", {"format": FORMAT, **record.to_json()})
+
+    def save_summary(self, summary: Mapping[str, Any]) -> None:
+        write_json(self.path / "summary.json", summary)
+
+    def _taken(self) -> ConfigError:
+        return ConfigError(f"{self.path} already holds a run. Choose another with --bench-out.")

@@ -1,0 +1,40 @@
+"""An agent's output on disk, within a cap."""
+
+from __future__ import annotations
+
+import threading
+from pathlib import Path
+
+_HEAD = 16 << 20
+_TAIL = 1 << 20
+
+
+class AgentLog:
+    """Keeps the first 16 MB and the last 1 MB."""
+
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._file = path.open("wb", buffering=0)
+        self._size = 0
+        self._tail = bytearray()
+        self._lock = threading.Lock()
+
+    def write(self, data: bytes) -> None:
+        with self._lock:
+            if self._size < _HEAD and not self._file.closed:
+                self._file.write(data[: _HEAD - self._size])
+            self._size += len(data)
+            self._tail += data
+            del self._tail[:-_TAIL]
+
+    @property
+    def last_line(self) -> str:
+        lines = self._tail[-4000:].decode(errors="replace").strip().splitlines()
+        return lines[-1] if lines else ""
+
+    def close(self) -> None:
+        with self._lock, self._file:
+            if (beyond := self._size - _HEAD) > _TAIL:
+                self._file.write(b"\n[%d bytes left out]\n" % (beyond - _TAIL))
+            if beyond > 0:
+                self._file.write(self._tail[-beyond:])

@@ -1,0 +1,100 @@
+"""Letting an agent work until it ends or a limit stops it."""
+
+from __future__ import annotations
+
+import threading
+import time
+import traceback
+from concurrent.futures import Future, wait
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pytest_agentbench.core.errors import BenchError, describe
+from pytest_agentbench.core.protocols import Agent, Endpoint, Job, Sandbox
+from pytest_agentbench.models.gateway import Gateway, refusal
+from pytest_agentbench.models.spec import Model
+from pytest_agentbench.results.record import Status, Tokens
+from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.trial.agent_log import AgentLog
+from pytest_agentbench.trial.prompt import build_prompt
+from pytest_agentbench.trial.redaction import Redactor
+
+_GATEWAY_PORT = 29171
+_GLANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: Status
+    reason: str | None = None
+    seconds: float | None = None
+    tokens: Tokens = field(default_factory=Tokens)
+    notes: tuple[str, ...] = ()
+
+
+def attempt(
+    agent: Agent, sandbox: Sandbox, task: Task, model: Model | None, seconds: float, log_path: Path
+) -> Ending:
+    """When this returns, no process of the agent's is left."""
+    if model and (refused := refusal(model)):
+        return Ending("error", refused)
+    with ExitStack() as stack:
+        log = stack.enter_context(closing(AgentLog(log_path)))
+        gateway = endpoint = None
+        if model:
+            gateway = stack.enter_context(Gateway(model, lambda _: None))
+            sandbox.serve(_GATEWAY_PORT, gateway.accept)
+            endpoint = Endpoint(f"http://127.0.0.1:{_GATEWAY_PORT}", gateway.token, model.name)
+        work = _start(agent, sandbox, Job(build_prompt(task), task, endpoint, log.write))
+        spent = _watch(work, gateway, seconds)
+        ending = _ending(agent, work, log) if work.done() else None
+        try:
+            sandbox.stop()
+        except BenchError as error:
+            ending = Ending("error", str(error))
+        wait([work], timeout=2)  # For the last of its output.
+    ending = ending or Ending("timeout", f"stopped at the time limit of {seconds:g} s")
+    ending = replace(ending, seconds=round(spent, 3))
+    if not gateway:
+        return ending
+    if gateway.failure:
+        ending = replace(ending, status="error", reason=gateway.failure)
+    unused = () if gateway.calls or gateway.failure else ("the agent got no reply from its model",)
+    return replace(ending, tokens=gateway.tokens, notes=(*gateway.notes, *unused))
+
+
+def _start(agent: Agent, sandbox: Sandbox, job: Job) -> Future[int]:
+    """Run the agent in a thread, so that the limits hold even for one that hangs on the host."""
+    work: Future[int] = Future()
+
+    def run() -> None:
+        try:
+            work.set_result(agent.run(sandbox, job))
+        except BaseException as error:
+            work.set_exception(error)
+
+    threading.Thread(target=run, name="agentbench-agent", daemon=True).start()
+    return work
+
+
+def _watch(work: Future[int], gateway: Gateway | None, limit: float) -> float:
+    started = time.monotonic()
+    while True:
+        wait([work], timeout=_GLANCE)
+        spent = time.monotonic() - started - (gateway.waited_seconds if gateway else 0)
+        if work.done() or spent >= limit or (gateway and gateway.failure):
+            return max(spent, 0)
+
+
+def _ending(agent: Agent, work: Future[int], log: AgentLog) -> Ending:
+    if error := work.exception():
+        log.write("".join(traceback.format_exception(error)).encode(errors="replace"))
+        built_in = type(agent).__module__.startswith("pytest_agentbench.")
+        if built_in or isinstance(error, BenchError):
+            return Ending("error", describe(error))
+        return Ending("agent_failed", f"it raised {describe(error)}")
+    if status := work.result():
+        said = Redactor(getattr(agent, "secrets", ())).text(log.last_line)[:300]
+        return Ending("agent_failed", f"it exited with status {status}{said and ': '}{said}")
+    return Ending("finished")

@@ -1,0 +1,121 @@
+"""One process's means to run trials: its agents, models, back end and caches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from pytest_agentbench.agents.builtin import find_agent
+from pytest_agentbench.agents.runtimes import node
+from pytest_agentbench.checks.runner import validate_checks
+from pytest_agentbench.core.config import Config
+from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.limits import Limits
+from pytest_agentbench.core.protocols import Agent, Backend, Progress, Sandbox, SandboxSpec
+from pytest_agentbench.core.registry import Registry
+from pytest_agentbench.models.failures import resolve_patience
+from pytest_agentbench.models.spec import Model, require_gateway_support, resolve_model
+from pytest_agentbench.network.policy import Policy
+from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.sandbox.builtin import choose_backend
+from pytest_agentbench.sandbox.bundles import Bundler
+from pytest_agentbench.tasks.digest import task_digest
+from pytest_agentbench.tasks.loader import load_task
+from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.trial.settings import Settings, Variant, name_variants
+
+HISTORY = "session_chat_history.json"
+
+
+class Bench:
+    def __init__(
+        self, settings: Settings, config: Config, registry: Registry, progress: Progress
+    ) -> None:
+        self.settings = settings
+        self.config = config
+        self.registry = registry
+        self.progress = progress
+        self.digest = cache(task_digest)
+        self._agents = {label: self.new_agent(label) for label in settings.agents}
+        self.variants = name_variants(list(self._variants()))
+
+    def new_agent(self, label: str) -> Agent:
+        """An agent for one trial, so that none carries state into the next."""
+        return find_agent(label, self.registry.agents, self.config)
+
+    def agent_name(self, label: str) -> str:
+        return self._agents[label].name
+
+    def model(self, label: str) -> Model:
+        return resolve_model(label, self.config)
+
+    @cached_property
+    def judge_model(self) -> Model | None:
+        label = self.settings.judge or self.config.judge
+        return self.model(label) if label else None
+
+    @cached_property
+    def backend(self) -> Backend:
+        return choose_backend(self.settings.sandbox, self.registry.backends)
+
+    def load(self, path: Path) -> Task:
+        task = load_task(path)
+        warnings = validate_checks(task, self.registry.check_types)
+        return replace(task, warnings=(*task.warnings, *warnings))
+
+    def require_models(self) -> None:
+        for label in {variant.model for variant in self.variants.values()}:
+            if label:
+                require_gateway_support(self.model(label))
+        _ = self.judge_model, resolve_patience()
+
+    def prepare(self) -> None:
+        """Build and install, before any trial starts, what all tasks have in common."""
+        for agent in self._agents.values():
+            self._spec(Task("", self.config.root, ""), agent)
+
+    def limits(self, task: Task) -> Limits:
+        return replace(task.limits, seconds=self.settings.timeout or task.limits.seconds)
+
+    @contextmanager
+    def sandbox(self, task: Task, agent: Agent | None) -> Iterator[Sandbox]:
+        """A running sandbox with the task's workspace in it."""
+        with closing(self.backend.open(self._spec(task, agent))) as sandbox:
+            if task.seed_dir:
+                sandbox.upload(task.seed_dir, "/workspace")
+            if task.chat_history and task.chat_history.parent != task.seed_dir:
+                sandbox.write(f"/workspace/{HISTORY}", task.chat_history.read_bytes())
+            yield sandbox
+
+    def _variants(self) -> Iterator[Variant]:
+        for label, agent in self._agents.items():
+            models = self.settings.models if getattr(agent, "takes_model", True) else ()
+            if agent.needs_model and not models:
+                raise ConfigError(f"agent {label!r} needs a model. Add --model=openai/NAME.")
+            for model in models or (None,):
+                for noise in self.settings.noise:
+                    for repeat in range(1, self.settings.repeats + 1):
+                        yield Variant(label, model, noise, repeat)
+
+    @cached_property
+    def _bundler(self) -> Bundler:
+        policy = Policy(True, self.config.allow_hosts, self.config.ports, allow_private=True)
+        return Bundler(self.backend, lambda: Switchboard(policy), self.progress)
+
+    def _spec(self, task: Task, agent: Agent | None) -> SandboxSpec:
+        image = getattr(agent, "image", None) or task.image or self.settings.image
+        online = self.settings.internet and task.allow_internet
+        spec = SandboxSpec(
+            Switchboard(Policy(online, self.config.allow_hosts, self.config.ports)),
+            limits=self.limits(task),
+            image=image,
+            sudo=task.allow_package_install,
+            hidden_commands=task.missing_tools,
+        )
+        bundles = list(agent.bundles(task)) if agent else []
+        if not self.backend.prepare(image, self.progress).has_npm and not image:
+            bundles.append(node())
+        return self._bundler.equip(spec, bundles)

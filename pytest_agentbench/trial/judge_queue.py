@@ -1,0 +1,113 @@
+"""Judging in the background while other trials run."""
+
+from __future__ import annotations
+
+import json
+import queue
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pytest_agentbench.core.errors import describe
+from pytest_agentbench.core.protocols import Progress
+from pytest_agentbench.judging.judge import Judge
+from pytest_agentbench.results.files import TrialFiles
+from pytest_agentbench.results.record import ArtifactVerdict, TrialRecord
+from pytest_agentbench.results.scores import with_verdicts
+from pytest_agentbench.tasks.model import Criterion, Reference, Rubric, Task
+
+_AT_ONCE = 4
+_QUIET_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the judge is given of a task, as it was at collection: later edits do not count."""
+
+    task_dir: str
+    instruction: str
+    rubrics: tuple[Rubric, ...]
+
+    @classmethod
+    def of(cls, task: Task) -> Brief:
+        return cls(str(task.path), task.instruction, task.rubrics)
+
+    def dumps(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def loads(cls, text: str) -> Brief:
+        data = json.loads(text)
+        return cls(data["task_dir"], data["instruction"], tuple(map(_rubric, data["rubrics"])))
+
+
+def _rubric(data: Mapping[str, Any]) -> Rubric:
+    parts: dict[str, Any] = {
+        "criteria": tuple(Criterion(**one) for one in data["criteria"]),
+        "references": tuple(Reference(**one) for one in data["references"]),
+    }
+    return Rubric(**{**data, **parts})
+
+
+class JudgeQueue:
+    def __init__(
+        self, judge: Judge, label: str, run_dir: Path, on_judged: Callable[[TrialRecord], None]
+    ) -> None:
+        self._judge = judge
+        self._label = label
+        self._run_dir = run_dir
+        self._on_judged = on_judged
+        self._queue: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._waiting: dict[str, tuple[TrialRecord, Brief]] = {}
+        self._added = 0
+        self._changed = threading.Condition()
+        for _ in range(_AT_ONCE):
+            threading.Thread(target=self._work, name="agentbench-judge", daemon=True).start()
+
+    def add(self, record: TrialRecord, brief: Brief) -> None:
+        with self._changed:
+            self._waiting[record.path] = record, brief
+            self._added += 1
+        self._queue.put(record.path)
+
+    def wait(self, progress: Progress) -> None:
+        with self._changed:
+            while not self._changed.wait_for(lambda: not self._waiting, _QUIET_SECONDS):
+                progress(f"judged {self._added - len(self._waiting)} of {self._added} trials")
+
+    def close(self) -> None:
+        """Give up on what is still waiting."""
+        with self._changed:
+            abandoned = list(self._waiting.values())
+            for record, brief in abandoned:
+                self._settle(record, _failed(brief, "the run was interrupted"))
+        for _ in range(_AT_ONCE):
+            self._queue.put(None)
+        if not abandoned:
+            self._judge.close()
+
+    def _work(self) -> None:
+        while path := self._queue.get():
+            if waiting := self._waiting.get(path):
+                self._settle(waiting[0], self._verdicts(*waiting))
+
+    def _verdicts(self, record: TrialRecord, brief: Brief) -> list[ArtifactVerdict]:
+        folder = self._run_dir / record.path
+        added = frozenset(record.distractors)
+        files = TrialFiles(Path(brief.task_dir), folder, record.left_out, added)
+        try:
+            return self._judge.judge(brief.instruction, brief.rubrics, files)
+        except Exception as error:
+            return _failed(brief, describe(error))
+
+    def _settle(self, record: TrialRecord, verdicts: list[ArtifactVerdict]) -> None:
+        with self._changed:
+            if self._waiting.pop(record.path, None):
+                self._changed.notify_all()
+                self._on_judged(with_verdicts(replace(record, judge_model=self._label), verdicts))
+
+
+def _failed(brief: Brief, why: str) -> list[ArtifactVerdict]:
+    return [ArtifactVerdict(one.id, one.output_file, "error", None, why) for one in brief.rubrics]

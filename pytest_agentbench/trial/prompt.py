@@ -1,0 +1,26 @@
+"""What every agent is told."""
+
+from __future__ import annotations
+
+from pytest_agentbench.tasks.model import Task
+
+_CONTEXT = {
+    "session_chat_history.json": "your earlier conversation with this user",
+    "user.md": "about the user",
+    "soul.md": "the user's standing preferences",
+}
+
+
+def build_prompt(task: Task) -> str:
+    lines = [
+        "You are working alone in a Linux sandbox, and nobody will answer questions.",
+        "The user's files are in /workspace. Save each deliverable where the task says, or under "
+        "/outputs if it names no place.",
+    ]
+    present = [name for name in _CONTEXT if task.seed_dir and (task.seed_dir / name).is_file()]
+    if task.chat_history:
+        present = list(dict.fromkeys(["session_chat_history.json", *present]))
+    if present:
+        files = "; ".join(f"/workspace/{name} ({_CONTEXT[name]})" for name in present)
+        lines.append(f"Context: {files}.")
+    return "\n".join([*lines, "", "# Task", "", task.instruction.strip(), ""])

@@ -1,0 +1,135 @@
+"""One trial, from a ready sandbox to a checked record."""
+
+from __future__ import annotations
+
+import platform
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.checks.runner import run_checks
+from pytest_agentbench.checks.trial import Trial
+from pytest_agentbench.conditions.faults import Faults
+from pytest_agentbench.conditions.noise import Noise
+from pytest_agentbench.core.errors import BenchError
+from pytest_agentbench.core.files import write_json
+from pytest_agentbench.core.protocols import Agent, Sandbox
+from pytest_agentbench.results.files import TrialFiles
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.run import trial_path
+from pytest_agentbench.results.scores import with_checks, with_verdicts
+from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.trial.attempt import Ending, attempt
+from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.redaction import Redactor
+from pytest_agentbench.trial.settings import Variant
+
+_COLLECTED = {
+    "/outputs": ("outputs", "run_outputs"),
+    "/workspace": ("workspace", "run_workspace"),
+    "/logs": ("logs/agent", "run_logs/agent"),
+}
+_MOST_LEFT_OUT = 200
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Everything that a trial is made of, as the fixtures provide it."""
+
+    bench: Bench
+    task: Task
+    variant: Variant
+    agent: Agent
+    sandbox: Sandbox
+    faults: Faults
+    noise: Noise
+
+
+def error_record(task: str, variant: Variant, reason: str | None) -> TrialRecord:
+    axes = variant.agent, variant.model, variant.noise, f"r{variant.repeat}"
+    return TrialRecord(
+        task=task, **asdict(variant), path=trial_path(task, *axes), status="error", reason=reason
+    )
+
+
+def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, Trial]:
+    """Run the agent, and collect what it left into ``folder``."""
+    bench, task, sandbox = stage.bench, stage.task, stage.sandbox
+    limits = bench.limits(task)
+    model = bench.model(stage.variant.model) if stage.variant.model else None
+    ending = attempt(stage.agent, sandbox, task, model, limits.seconds, folder / "logs/agent.log")
+    left_out: dict[str, str] = {}
+    try:
+        left_out = _collect(sandbox, folder)
+    except BenchError as error:
+        if ending.status != "error":
+            ending = replace(ending, status="error", reason=str(error))
+    _write_usage(ending, folder)
+    record = replace(
+        record,
+        status=ending.status,
+        reason=ending.reason,
+        seconds=ending.seconds,
+        tokens=ending.tokens,
+        notes=list(ending.notes),
+        left_out=dict(list(left_out.items())[:_MOST_LEFT_OUT]),
+        sandbox={**sandbox.facts, "internet": bench.settings.internet and task.allow_internet},
+        limits=asdict(limits),
+        versions={**_our_versions(), "agent": str(stage.agent.version)},
+    )
+    if model:
+        record = replace(record, versions={**record.versions, "model": model.name})
+    files = TrialFiles(task.path, folder, left_out)
+    library = Library(bench.registry.readers)
+    return record, Trial(task, files, library, status=record.status, faults_on=stage.faults.enabled)
+
+
+def run_trial(stage: Stage, record: TrialRecord, run_dir: Path) -> TrialRecord:
+    """Fill in a record that so far only says which trial this is. Judging comes later."""
+    task, folder = stage.task, run_dir / record.path
+    record = replace(record, task_digest=stage.bench.digest(task.path))
+    redactor = Redactor(getattr(stage.agent, "secrets", ()))
+    try:
+        record, trial = play(stage, record, folder)
+        if record.status != "error":
+            checks = run_checks(task, trial, stage.bench.registry.check_types)
+            checks = [replace(check, detail=redactor.text(check.detail)) for check in checks]
+            record = with_checks(record, checks)
+    finally:
+        redactor.folder(folder)
+    record = replace(record, reason=record.reason and redactor.text(record.reason))
+    if record.status == "error":
+        return record
+    return replace(record, judge_note="not judged") if task.rubrics else with_verdicts(record, [])
+
+
+def _collect(sandbox: Sandbox, folder: Path) -> dict[str, str]:
+    return {
+        f"{prefix}/{path}".rstrip("/"): why
+        for root, (place, prefix) in _COLLECTED.items()
+        for path, why in sandbox.collect(root, folder / place).items()
+    }
+
+
+def _write_usage(ending: Ending, folder: Path) -> None:
+    tokens = ending.tokens
+    usage = {
+        "input_tokens": tokens.input,
+        "cached_tokens": tokens.cached,
+        "output_tokens": tokens.output,
+        "total_tokens": tokens.total,
+        "tokens": tokens.total,
+        "elapsed_seconds": ending.seconds,
+        "time_seconds": ending.seconds,
+    }
+    write_json(folder / "logs/usage.json", usage)
+
+
+@cache
+def _our_versions() -> dict[str, str]:
+    return {
+        "agentbench": metadata.version("pytest-agentbench"),
+        "python": platform.python_version(),
+    }

@@ -1,0 +1,41 @@
+"""What the user asked of a run, and the trials that follow from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    agents: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    noise: tuple[str, ...] = ("normal",)
+    repeats: int = 1
+    judge: str | None = None
+    judge_repeats: int = 1
+    sandbox: str = "auto"
+    image: str | None = None
+    internet: bool = True
+    faults: bool = True
+    seed: int | None = None
+    timeout: float | None = None
+
+
+@dataclass(frozen=True)
+class Variant:
+    """What tells the trials of one task apart."""
+
+    agent: str
+    model: str | None = None
+    noise: str = "normal"
+    repeat: int = 1
+
+
+def name_variants(variants: list[Variant]) -> dict[str, Variant]:
+    """Name each by the axes that vary, so that ``-k code`` does not match every opencode trial."""
+    rows = [(one.agent, one.model, one.noise, f"r{one.repeat}") for one in variants]
+    varies = [len(set(column) - {None}) > 1 for column in zip(*rows, strict=True)]
+    return {
+        "-".join(word for word, shown in zip(row, varies, strict=True) if shown and word): variant
+        for row, variant in zip(rows, variants, strict=True)
+    }
