@@ -129,7 +129,8 @@ class Mux:
         data = _read(self._read_fd, _WINDOW)
         if data is None:
             return
-        self.open = bool(data)
+        if not data:
+            self.open = False
         self._incoming += data
         while len(self._incoming) >= _HEADER.size:
             kind, number, size = _HEADER.unpack_from(self._incoming)

@@ -1,0 +1,56 @@
+import functools
+import os
+
+import pytest
+
+from pytest_agentbench.core.errors import SandboxError
+from pytest_agentbench.core.files import cache_dir
+from pytest_agentbench.sandbox.bubblewrap import Bubblewrap
+from pytest_agentbench.sandbox.docker import Docker
+from tests.support.projects import Project
+
+
+def pytest_configure():
+    # pytester moves HOME, and the runs that it starts should still share one cache.
+    os.environ["AGENTBENCH_CACHE"] = str(cache_dir())
+    for name in ("OPENAI", "ANTHROPIC"):
+        os.environ.pop(f"{name}_API_KEY", None)
+        os.environ.pop(f"{name}_BASE_URL", None)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"a skip fails in CI: {report.longrepr[-1]}"
+    return report
+
+
+@functools.cache
+def _backend(name):
+    return Docker() if name == "docker" else Bubblewrap()
+
+
+@pytest.fixture
+def docker():
+    try:
+        return _backend("docker")
+    except SandboxError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def bubblewrap():
+    return _backend("bubblewrap")
+
+
+@pytest.fixture(params=["docker", "bubblewrap"])
+def backend(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def project(pytester, monkeypatch):
+    for name in ("PYTEST_XDIST_WORKER", "PYTEST_XDIST_WORKER_COUNT"):
+        monkeypatch.delenv(name, raising=False)
+    return Project(pytester, monkeypatch)
