@@ -10,12 +10,15 @@ from pytest_agentbench.sandbox.docker import Docker
 from tests.support.projects import Project
 
 
-def pytest_configure():
-    # pytester moves HOME, and the runs that it starts should still share one cache.
-    os.environ["AGENTBENCH_CACHE"] = str(cache_dir())
-    for name in ("OPENAI", "ANTHROPIC"):
-        os.environ.pop(f"{name}_API_KEY", None)
-        os.environ.pop(f"{name}_BASE_URL", None)
+@pytest.fixture(scope="session", autouse=True)
+def _environment():
+    with pytest.MonkeyPatch.context() as patch:
+        # pytester moves HOME, and the runs that it starts should still share one cache.
+        patch.setenv("AGENTBENCH_CACHE", str(cache_dir()))
+        for name in ("OPENAI", "ANTHROPIC"):
+            patch.delenv(f"{name}_API_KEY", raising=False)
+            patch.delenv(f"{name}_BASE_URL", raising=False)
+        yield
 
 
 @pytest.hookimpl(wrapper=True)
