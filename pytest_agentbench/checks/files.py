@@ -20,7 +20,10 @@ def file_exist(trial: Trial, args: Args) -> None:
 
 def file_not_exist(trial: Trial, args: Args) -> None:
     file = args["file"]
-    expect(not trial.exists(file), f"expected no {file}, but it exists")
+    if trial.exists(file):
+        found = trial.path(file).absolute()
+        holds_only_distractors = found.is_dir() and trial.name_of(found) in trial.files.added
+        expect(holds_only_distractors, f"expected no {file}, but it exists")
     if cause := trial.files.why_left_out(file):
         raise AssertionError(f"expected no {file}, but the agent left something there: {cause}")
 

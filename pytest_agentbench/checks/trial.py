@@ -81,11 +81,24 @@ class Trial:
         raise AssertionError(f"expected {name} to exist, but {self._in_its_place(name)}")
 
     def glob(self, pattern: str) -> list[str]:
-        """The paths that match, sorted. ``**`` stands for any number of folders."""
+        """The paths that match, sorted. ``**`` stands for any number of folders.
+
+        Wildcards never match the distractors that we added.
+        """
         parts = unicodedata.normalize("NFC", self.name_of(pattern)).split("/")
         if parts[0] in RUN_ROOTS:
             return sorted(set(self._matches(parts[0], parts[1:])))
         return sorted(set(self._matches(".", parts)))
+
+    def walk(self, folder: AnyPath) -> list[str]:
+        """Every file and folder below ``folder``, sorted, without the distractors we added."""
+        found, pending = [], [self.name_of(folder)]
+        while pending:
+            parent = pending.pop()
+            paths = [task_path(f"{parent}/{entry}") for entry in self._entries(parent)]
+            found += paths
+            pending += [path for path in paths if not self.path(path).is_symlink()]
+        return sorted(found)
 
     def document(self, path: AnyPath, doc_type: str | None = None) -> Document:
         try:
@@ -165,15 +178,24 @@ class Trial:
         blame = AssertionError if self.files.is_agents(name) else TaskError
         return blame(f"expected {name} to be readable, but {cause}")
 
-    def _entries(self, folder: str) -> list[str]:
+    def _entries(self, folder: str, named: str | None = None) -> list[str]:
+        """What a folder holds. Of our distractors, only the one that is ``named`` shows."""
         found = self.files.find(folder)
-        return sorted(os.listdir(found)) if found and found.is_dir() else []
+        if not found or not found.is_dir():
+            return []
+        spelled = self.name_of(found.absolute())
+        return sorted(
+            entry
+            for entry in os.listdir(found)
+            if f"{spelled}/{entry}" not in self.files.added
+            or unicodedata.normalize("NFC", entry) == named
+        )
 
     def _matches(self, folder: str, parts: list[str]) -> list[str]:
         if not parts:
             return [task_path(folder)]
         found = self._matches(folder, parts[1:]) if parts[0] == "**" else []
-        for entry in self._entries(folder):
+        for entry in self._entries(folder, parts[0]):
             inner = f"{folder}/{entry}"
             if parts[0] == "**":
                 if not self.path(inner).is_symlink():

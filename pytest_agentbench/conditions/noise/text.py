@@ -1,0 +1,101 @@
+"""Variants of text, CSV, JSON, mail and calendars, in the source's encoding and line ends."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import json
+import re
+from email import message_from_bytes, policy
+from typing import Any
+
+from pytest_agentbench.artifacts.encoding import decode
+from pytest_agentbench.conditions.noise.edits import Edit
+
+_ENCODINGS = (
+    *("utf-8", "gb18030", "cp950", "cp932", "euc_jp", "cp949", "cp1252"),
+    *("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
+)
+_MARKUP = (".html", ".htm", ".xml", ".svg")
+
+
+def vary(data: bytes, suffix: str, edit: Edit) -> bytes:
+    if suffix == ".eml" and edit.kind != "backup":
+        return _mail(data, edit)
+    encoding = _encoding(data)
+    text = data.decode(encoding)
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    text = text.removeprefix(mark)
+    end = "\r\n" if "\r\n" in text else "\n"
+    if edit.kind == "backup":
+        text += end
+    elif suffix in (".json", ".ipynb", ".geojson"):
+        value = _json(json.loads(text), edit)
+        text = json.dumps(value, indent=2, ensure_ascii=text.isascii()).replace("\n", end) + end
+    elif suffix in _MARKUP:
+        text = re.sub(r"(?<=>)[^<>{}]+(?=<)", lambda found: edit.values(found[0]), text)
+    elif suffix == ".ics":
+        text = _calendar(text, edit)
+    else:
+        lines = re.findall(r"[^\n]*\n", text if text.endswith("\n") else text + end)
+        if suffix in (".csv", ".tsv"):
+            header, *rows = _records(lines)
+            text = header + "".join(map(edit.values, edit.parts(rows)))
+        else:
+            text = "".join(map(edit.values, edit.parts(lines)))
+    return (mark + text).encode(encoding)
+
+
+def _encoding(data: bytes) -> str:
+    wanted = decode(data)[0]
+    for encoding in _ENCODINGS:
+        text = codecs.decode(data, encoding, "replace").removeprefix("\ufeff")
+        if text.replace("\r\n", "\n").replace("\r", "\n") == wanted:
+            return encoding
+    # This keeps every byte, and only ASCII digits are ever changed.
+    return "latin-1"
+
+
+def _records(lines: list[str]) -> list[str]:
+    """Lines, joined where a quoted field spans several."""
+    reader, records, start = csv.reader(lines), [], 0
+    for _ in reader:
+        records.append("".join(lines[start : reader.line_num]))
+        start = reader.line_num
+    return records
+
+
+def _json(value: Any, edit: Edit) -> Any:
+    if isinstance(value, dict):
+        return {key: _json(item, edit) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_json(item, edit) for item in (value if edit.changes else edit.parts(value))]
+    if isinstance(value, str):
+        return edit.values(value)
+    return json.loads(edit.values(json.dumps(value)))
+
+
+def _calendar(text: str, edit: Edit) -> str:
+    events = list(re.finditer(r"BEGIN:VEVENT.*?END:VEVENT\r?\n", text, re.DOTALL))
+    kept = edit.parts([event[0] for event in events])
+    # Start and end must move together, so they cannot be drawn value by value.
+    moved = [
+        re.sub(r"(?m)^(DT(?:START|END)[^:]*:\d{8}T\d\d)\d\d", r"\g<1>15", one)
+        if edit.alters_values
+        else one
+        for one in kept
+    ]
+    edit.changes += moved != kept
+    return text[: events[0].start()] + "".join(moved) + text[events[-1].end() :]
+
+
+def _mail(data: bytes, edit: Edit) -> bytes:
+    end = "\r\n" if b"\r\n" in data else "\n"
+    style = policy.default.clone(linesep=end, refold_source="none")
+    message = message_from_bytes(data, policy=style)
+    body = message.get_body(("plain",))
+    if body is None:
+        raise ValueError("no plain text to change")
+    lines = edit.parts(body.get_content().splitlines())
+    body.set_content("\n".join(map(edit.values, lines)), cte="8bit")
+    return message.as_bytes()
