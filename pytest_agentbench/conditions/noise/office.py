@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections.abc import Mapping
 from copy import deepcopy
+from datetime import date, timedelta
 from typing import Any
 
 from lxml import etree
@@ -44,8 +45,6 @@ def pack(members: Mapping[str, bytes]) -> bytes:
 
 
 def _backdated(properties: bytes, edit: Edit) -> bytes:
-    from datetime import date, timedelta
-
     age = timedelta(edit.rng.randint(3, 90))
 
     def earlier(found: re.Match[bytes]) -> bytes:

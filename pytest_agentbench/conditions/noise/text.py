@@ -6,6 +6,7 @@ import codecs
 import csv
 import json
 import re
+from datetime import date, timedelta
 from email import message_from_bytes, policy
 from typing import Any
 
@@ -16,6 +17,7 @@ _ENCODINGS = (
     *("utf-8", "gb18030", "cp950", "cp932", "euc_jp", "cp949", "cp1252"),
     *("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
 )
+_DAY = re.compile(r"^(DT(?:START|END)[^:\n]*:)(\d{8})", re.MULTILINE)
 _MARKUP = (".html", ".htm", ".xml", ".svg")
 
 
@@ -43,6 +45,9 @@ def vary(data: bytes, suffix: str, edit: Edit) -> bytes:
             text = header + "".join(map(edit.values, edit.parts(rows)))
         else:
             text = "".join(map(edit.values, edit.parts(lines)))
+    if edit.kind == "older_version":
+        # Without this blank line, an agent that is asked to drop rows could write the same bytes.
+        text += end
     return (mark + text).encode(encoding)
 
 
@@ -79,14 +84,12 @@ def _calendar(text: str, edit: Edit) -> str:
     events = list(re.finditer(r"BEGIN:VEVENT.*?END:VEVENT\r?\n", text, re.DOTALL))
     kept = edit.parts([event[0] for event in events])
     # Start and end must move together, so they cannot be drawn value by value.
-    moved = [
-        re.sub(r"(?m)^(DT(?:START|END)[^:]*:\d{8}T\d\d)\d\d", r"\g<1>15", one)
-        if edit.alters_values
-        else one
-        for one in kept
-    ]
-    edit.changes += moved != kept
+    moved = [_DAY.sub(_day_before, one) if edit.picks() else one for one in kept]
     return text[: events[0].start()] + "".join(moved) + text[events[-1].end() :]
+
+
+def _day_before(found: re.Match[str]) -> str:
+    return f"{found[1]}{date.fromisoformat(found[2]) - timedelta(1):%Y%m%d}"
 
 
 def _mail(data: bytes, edit: Edit) -> bytes:
