@@ -122,8 +122,8 @@ def _folded(line: str) -> bytes:
 
 def _store(path: Path, event: bytes, uid: bytes) -> None:
     path = Path(os.path.realpath(path))
-    if path.exists() and not path.is_file():
-        raise ValueError(f"{path} is not a regular file. Give --output the name of an .ics file.")
+    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+        raise ValueError(f"{path} is not a writable file. Give --output the name of an .ics file.")
     path.parent.mkdir(parents=True, exist_ok=True)
     folder = os.open(path.parent, os.O_RDONLY)
     draft = path.with_name(f".calendar_write-{os.getpid()}")
@@ -136,6 +136,8 @@ def _store(path: Path, event: bytes, uid: bytes) -> None:
         if not at or not calendar.removeprefix(codecs.BOM_UTF8).upper().startswith(b"BEGIN:VCAL"):
             raise ValueError(f"{path} is not a whole calendar. Remove it, or name another file.")
         draft.write_bytes(calendar[:at] + event + calendar[at:])
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -70,7 +70,7 @@ def _environment() -> dict[bytes, bytes]:
     return dict(os.environb)
 
 
-def _relayed() -> set[int]:
+def _relayed() -> set[signal.Signals]:
     stops = {signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU}
     return {*signal.valid_signals()} - stops - {signal.SIGKILL}
 

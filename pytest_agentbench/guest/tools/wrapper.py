@@ -77,7 +77,7 @@ def _run_own(tool: str, arguments: list[str], omission: Omission | None) -> int:
         return int(module.main(arguments, omission))
     except SystemExit as stop:
         return int(stop.code or 0)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, OverflowError) as error:
         if omission:
             omission.removed.clear()
         if isinstance(error, OSError) and error.filename:
