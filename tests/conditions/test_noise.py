@@ -260,3 +260,10 @@ def test_checks_skip_distractors_unless_they_name_them(tmp_path):
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(ConfigError, match=message):
         Noise(**settings)
+
+
+@pytest.mark.parametrize("form", ["2026-03-{:02}", "3月{}日", "{} March 2026", "March {}, 2026"])
+def test_a_changed_date_is_never_later(form):
+    for day in range(1, 32):
+        changed = Edit("conflicting_values", random.Random(day), False).values(form.format(day))
+        assert changed.replace("09", "9") == form.format(max(1, day - 1)).replace("09", "9")

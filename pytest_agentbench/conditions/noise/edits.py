@@ -9,9 +9,12 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+_MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
 # Dates and times are matched first, so that they stay valid. Digits in identifiers are left alone.
 _VALUE = re.compile(
-    r"(?P<day>(?<=\d{4}[-/]\d\d[-/])\d\d(?!\d)|(?<=月)\d\d?(?=日))"
+    r"(?P<day>(?<=\d{4}[-/]\d\d[-/])\d\d(?!\d)|(?<=月)\d\d?(?=日)"
+    rf"|\b\d\d?(?= (?:of )?{_MONTH}))"
+    rf"|(?P<month>{_MONTH} \d\d?\b)"
     r"|(?P<hour>(?<![\d:T+-])\d\d?(?=:\d\d))"
     r"|(?<![\w.:/#&+-])(?P<number>[1-9]\d{0,8}(?:\.\d+)?|0\.\d+)(?![\w:/年月-]|\.\d)",
     re.ASCII,
@@ -56,11 +59,14 @@ class Edit:
 
     def _other(self, match: re.Match[str]) -> str:
         old = match[0]
+        if match.lastgroup != "number":
+            # Only ever earlier: a later date would make the distractor look like the newer file.
+            month, space, day = old.rpartition(" ")
+            if int(day) <= 1 or not self.picks():
+                return old
+            return month + space + str(int(day) - 1).zfill(len(day))
         if _YEAR.fullmatch(old) or not self.picks():
             return old
-        if match.lastgroup != "number":
-            value = int(old)
-            return str(value - 1 if value > 1 else value + 1).zfill(len(old))
         digits = old.replace(".", "")
         value = int(digits)
         unit = 10 ** max(0, min(len(digits) - len(digits.rstrip("0")), len(str(value)) - 2))
