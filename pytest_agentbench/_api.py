@@ -18,6 +18,8 @@ from pytest_agentbench.core.protocols import (
 )
 from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.tasks.network_faults import NetworkFault, NetworkFaults
+from pytest_agentbench.tasks.tool_faults import ToolFault, ToolFaults
 
 __all__ = [
     "Agent",
@@ -30,11 +32,15 @@ __all__ = [
     "Endpoint",
     "Faults",
     "Job",
+    "NetworkFault",
+    "NetworkFaults",
     "Noise",
     "Reader",
     "Sandbox",
     "Stopped",
     "Task",
+    "ToolFault",
+    "ToolFaults",
     "Trial",
     "Unreadable",
     "load_task",

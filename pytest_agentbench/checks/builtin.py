@@ -11,7 +11,7 @@ from pytest_agentbench.core.hookspecs import hookimpl
 if TYPE_CHECKING:
     from pytest_agentbench.checks.types import CheckType
 
-_FAMILIES = ("files", "content", "cells", "judged")
+_FAMILIES = ("files", "content", "cells", "logs", "judged")
 
 
 @hookimpl(trylast=True)

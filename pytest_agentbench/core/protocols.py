@@ -111,6 +111,9 @@ class Network(Protocol):
         self, address: str, port: int, client: socket.socket, reset: Callable[[], None]
     ) -> None: ...
 
+    def knocked(self, address: str, port: int) -> None:
+        """A client tried a port that was closed with ``unlisten``."""
+
     def close(self) -> None: ...
 
 
@@ -133,6 +136,16 @@ class SandboxSpec:
     path: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     hidden_commands: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Limits go by their names in Limits. ``host_trouble`` is a shortage that no limit caused."""
+
+    enforced: Mapping[str, str | None]
+    hit: Sequence[str] = ()
+    stopped_by: str | None = None
+    host_trouble: str | None = None
 
 
 class Sandbox(Protocol):
@@ -169,6 +182,9 @@ class Sandbox(Protocol):
 
     def stop(self) -> None:
         """Kill every process and refuse further commands. Files can still be read."""
+
+    def audit(self, *, thorough: bool = False) -> Audit:
+        """After ``stop``, which limits were reached. ``thorough`` measures the disk in any case."""
 
     def collect(self, root: str, destination: Path) -> dict[str, str]:
         """Copy a folder out, and return the relative paths that were left out, with why."""

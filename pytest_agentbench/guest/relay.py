@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import ctypes
 import itertools
 import socket
+import struct
 from contextlib import suppress
 
 from .mux import Mux
 
 NAMESERVER = "127.0.0.53"
 
+_SO_ATTACH_FILTER = 26
+# Classic BPF: skip the IP header, load the TCP flags, and keep the packet if they are SYN alone.
+_ONLY_SYN = ((0xB1, 0, 0, 0), (0x50, 0, 0, 13), (0x15, 0, 1, 2), (6, 0, 0, 80), (6, 0, 0, 0))
+
 
 class Relay:
     def __init__(self, mux: Mux) -> None:
         self._mux = mux
         self._listeners: dict[tuple[str, int], socket.socket] = {}
+        self._closed: set[tuple[str, int]] = set()
+        self._doorbell: socket.socket | None = None
         self._numbers = itertools.count(1, 2)  # The host's streams are even.
         self._dns = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._dns.bind((NAMESERVER, 53))
@@ -26,6 +34,7 @@ class Relay:
             self._dns.sendto(bytes.fromhex(packet), tuple(client))
 
     def listen(self, address: str, port: int) -> None:
+        self._closed.discard((address, port))
         if (address, port) in self._listeners:
             return
         # The agent may hold the port with a server of its own, which then answers in our place.
@@ -39,6 +48,21 @@ class Relay:
         if listener := self._listeners.pop((address, port), None):
             self._mux.unwatch(listener.fileno())
             listener.close()
+        self._closed.add((address, port))
+        if not self._doorbell:
+            with suppress(OSError):
+                self._doorbell = doorbell = _syn_watcher()
+                self._mux.watch(doorbell.fileno(), lambda: self._report_knock(doorbell))
+
+    def _report_knock(self, doorbell: socket.socket) -> None:
+        """The kernel refuses a closed port by itself, so the host would not hear of the attempt."""
+        with suppress(OSError):
+            packet = doorbell.recv(80)
+            tcp = (packet[0] & 15) * 4
+            address = socket.inet_ntoa(packet[16:20])
+            port = int.from_bytes(packet[tcp + 2 : tcp + 4], "big")
+            if (address, port) in self._closed:
+                self._mux.send({"op": "knock", "address": address, "port": port})
 
     def _ask(self) -> None:
         with suppress(OSError):
@@ -52,3 +76,12 @@ class Relay:
             number = next(self._numbers)
             self._mux.send({"op": "connect", "stream": number, "address": address, "port": port})
             self._mux.attach(number, connection)
+
+
+def _syn_watcher() -> socket.socket:
+    watcher = socket.socket(socket.AF_INET, socket.SOCK_RAW, socket.IPPROTO_TCP)
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *op) for op in _ONLY_SYN))
+    program = struct.pack("HP", len(_ONLY_SYN), ctypes.addressof(code))
+    watcher.setsockopt(socket.SOL_SOCKET, _SO_ATTACH_FILTER, program)
+    watcher.setblocking(False)
+    return watcher

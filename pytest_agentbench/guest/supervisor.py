@@ -21,6 +21,7 @@ from io import BufferedIOBase, FileIO
 from . import system, tree
 from .mux import Mux
 from .relay import Relay
+from .watch import Watch
 
 TYPE_CHECKING = False  # Importing typing would slow the start of every sandbox.
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Supervisor:
         self._mux = Mux(0, 1, self._handle)
         self._relay = Relay(self._mux)
         self._user: system.User
+        self._watch: Watch | None = None
         self._children: dict[int, Message] = {}
         self._stopped = False
         self._stop_requests: list[Message] = []
@@ -45,7 +47,10 @@ class Supervisor:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Process 1 gets no signal without a handler.
         self._mux.watch(wake, lambda: self._reap(wake))
         while self._mux.open:
-            self._mux.step(0.002 if self._stop_requests else None)
+            pause = self._watch.step() if self._watch and not self._stopped else None
+            if self._watch and self._watch.stopped_by and not self._stopped:
+                self._on_stop({})
+            self._mux.step(0.002 if self._stop_requests else pause)
             if self._stop_requests and not _kill_all():
                 for request in self._stop_requests:
                     self._reply(request)
@@ -73,7 +78,10 @@ class Supervisor:
         for folder in message["folders"]:
             os.makedirs(folder, exist_ok=True)
             self._user.own(folder)
-        self._reply(message, env=dict(os.environ))
+        self._watch = Watch(message["limits"])
+        folders = [*message["path"], *os.get_exec_path()]
+        stand_ins = system.hide_commands(folders, message["hidden"])
+        self._reply(message, env=dict(os.environ), stand_ins=stand_ins)
 
     def _on_write(self, message: Message) -> None:
         system.write_files(message["files"])
@@ -94,6 +102,8 @@ class Supervisor:
                 self._mux.reset(number)
             self._reply(message, stopped=True)
             return
+        assert self._watch
+        self._watch.begin()
         (stdin, feed), (out, stdout), (err, stderr) = os.pipe(), os.pipe(), os.pipe()
         ours = FileIO(feed, "w"), FileIO(out), FileIO(err)
         for number, end in zip(message["streams"], ours, strict=True):
@@ -107,7 +117,10 @@ class Supervisor:
     def _execute(self, message: Message) -> None:
         for fd in (0, 1, 2):
             self._user.own(fd)  # Or the command could not open /dev/stdout.
+        assert self._watch
+        self._watch.volunteer()
         self._user.become()
+        self._watch.confine()
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         os.chdir(message["cwd"])
@@ -121,8 +134,14 @@ class Supervisor:
                         os.kill(target, signal.SIGKILL)
 
     def _on_stop(self, message: Message) -> None:
+        if self._watch and not self._stopped:
+            self._watch.glance()
         self._stopped = True
         self._stop_requests.append(message)
+
+    def _on_audit(self, message: Message) -> None:
+        assert self._watch
+        self._reply(message, audit=self._watch.audit(message["thorough"]))
 
     def _on_upload(self, message: Message) -> None:
         def receive(channel: BufferedIOBase) -> None:

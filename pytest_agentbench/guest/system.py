@@ -10,7 +10,7 @@ import socket
 import struct
 
 _PR_SET_DUMPABLE, _PR_CAPBSET_DROP = 4, 24
-_CAP_NET_ADMIN = 12
+_CAP_NET_ADMIN, _CAP_NET_RAW = 12, 13
 _CLONE_NEWUSER = 0x10000000
 _SIOCSIFADDR, _SIOCSIFNETMASK = 0x8916, 0x891C
 _AGENT_OPEN_FILES = 65536
@@ -30,7 +30,8 @@ class User:
 
     def shield_supervisor(self) -> None:
         """Keep even a root agent from the network's set-up and from our pipe to the host."""
-        self._libc.prctl(_PR_CAPBSET_DROP, _CAP_NET_ADMIN, 0, 0, 0)
+        for power in (_CAP_NET_ADMIN, _CAP_NET_RAW):
+            self._libc.prctl(_PR_CAPBSET_DROP, power, 0, 0, 0)
         if not self.nested:
             self._libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
 
@@ -86,3 +87,19 @@ def raise_open_files() -> None:
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, _AGENT_OPEN_FILES), hard))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def hide_commands(folders: list[str], names: list[str]) -> dict[str, str]:
+    """Remove commands. Return, for each folder that is read-only, a stand-in that lacks them."""
+    stand_ins = {}
+    for number, folder in enumerate(folders):
+        try:
+            for name in names:
+                if os.path.lexists(f"{folder}/{name}"):
+                    os.unlink(f"{folder}/{name}")
+        except OSError:
+            stand_ins[folder] = f"/opt/agentbench/commands/{number}"
+            os.makedirs(stand_ins[folder])
+            for name in set(os.listdir(folder)).difference(names):
+                os.symlink(f"{folder}/{name}", f"{stand_ins[folder]}/{name}")
+    return stand_ins

@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import ssl
+import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import trustme
+
+_lock = threading.Lock()
 
 
 def host_authorities() -> str:
@@ -16,3 +24,16 @@ def host_authorities() -> str:
     import certifi
 
     return certifi.contents()
+
+
+def own_authority() -> trustme.CA:
+    """Signs the recorded pages. Its key lives in this process's memory alone."""
+    with _lock:
+        return _new_authority()
+
+
+@functools.cache
+def _new_authority() -> trustme.CA:
+    import trustme
+
+    return trustme.CA(organization_name="pytest-agentbench")

@@ -51,19 +51,20 @@ def agent(request: pytest.FixtureRequest, bench_variant: Variant) -> Agent:
 
 
 @pytest.fixture
-def noise(bench_variant: Variant) -> Noise:
+def noise(request: pytest.FixtureRequest, bench_variant: Variant) -> Noise:
     """The distractors that are added to the workspace when the agent starts."""
     from pytest_agentbench.conditions.noise import Noise
 
-    return Noise(bench_variant.noise)
+    return Noise(bench_variant.noise, request.config.option.bench_seed)
 
 
 @pytest.fixture
-def faults(bench_variant: Variant) -> Faults:
+def faults(request: pytest.FixtureRequest, bench_task: Task) -> Faults:
     """The network and tool faults that begin when the agent starts."""
     from pytest_agentbench.conditions.faults import Faults
 
-    return Faults()
+    option = request.config.option
+    return Faults.of(bench_task, option.bench_seed) if option.bench_faults == "on" else Faults()
 
 
 @pytest.fixture

@@ -25,6 +25,14 @@ def add_options(parser: pytest.Parser) -> None:
     add("sandbox", "auto (the default), docker or bubblewrap.", "NAME", default="auto")
     add("image", "The Docker image. Default: the paper's, built on first use.", "IMAGE")
     add("internet", "off cuts every task's egress. Default: as the task says.", **switch)
+    add(
+        "noise",
+        "A comma list of normal (the default), low, medium, high.",
+        "LEVELS",
+        default="normal",
+    )
+    add("faults", "off injects no network or tool faults.", **switch)
+    add("seed", "The seed of faults and noise. Default: the task's own.", "N", type=int)
     add("repeats", "Trials per task and configuration.", "N", type=_count, default=1)
     add("timeout", "The agent's time limit. Default: the task's.", "SECONDS", type=_positive)
     add("out", "The run directory. Default: a new one under .agentbench/runs.", "DIR")

@@ -10,6 +10,7 @@ import pytest
 from pytest_agentbench.agents import builtin as agents
 from pytest_agentbench.artifacts import builtin as readers
 from pytest_agentbench.checks import builtin as check_types
+from pytest_agentbench.conditions.noise import LEVELS
 from pytest_agentbench.core.config import load_config
 from pytest_agentbench.core.errors import ConfigError, did_you_mean
 from pytest_agentbench.core.registry import Registry
@@ -42,6 +43,9 @@ def _settings(config: pytest.Config) -> Settings:
     return Settings(
         agents=_comma_list("agent", option.bench_agent),
         models=_comma_list("model", option.bench_model),
+        noise=_comma_list("noise", option.bench_noise, LEVELS),
+        faults=option.bench_faults == "on",
+        seed=option.bench_seed,
         repeats=option.bench_repeats,
         judge=option.bench_judge,
         judge_repeats=option.bench_judge_repeats,

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import platform
+import random
+import re
 import shutil
 import signal
 import socket
@@ -18,6 +21,7 @@ from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.files import cache_dir, remove_tree
 from pytest_agentbench.core.protocols import Progress, Sandbox, SandboxSpec, Store, System
 from pytest_agentbench.sandbox import conda
+from pytest_agentbench.sandbox.cgroups import Cgroups
 from pytest_agentbench.sandbox.environment import HOSTNAME
 from pytest_agentbench.sandbox.host_system import HostSystem
 from pytest_agentbench.sandbox.link import boot_command
@@ -26,8 +30,8 @@ from pytest_agentbench.sandbox.supervised import SupervisedSandbox
 # Under root the agent is a real user of the host, so it gets an id that no person has.
 _UID_UNDER_ROOT = 61_000
 _SUPERVISOR_POWERS = (
-    "CHOWN DAC_OVERRIDE FOWNER KILL NET_ADMIN NET_BIND_SERVICE SETFCAP SETGID SETPCAP SETUID "
-    "SYS_PTRACE"
+    "CHOWN DAC_OVERRIDE FOWNER KILL NET_ADMIN NET_BIND_SERVICE NET_RAW SETFCAP SETGID SETPCAP "
+    "SETUID SYS_PTRACE"
 )
 _ACCOUNTS = {
     "/etc/passwd": ("root:x:0:0::/root:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n", 0o644),
@@ -84,14 +88,28 @@ class Bubblewrap:
         assert self._prepared
         program, host, system = self._prepared
         as_root = os.geteuid() == 0
+        process = _Process(program, host, spec, as_root)
+        cores = sorted(os.sched_getaffinity(0))
+        fallbacks = {
+            "cpus": "affinity",
+            "memory_mb": "polling",
+            # Before Linux 5.14, RLIMIT_NPROC also counts the user's processes outside.
+            "processes": "rlimit" if not as_root and _kernel() >= (5, 14) else "polling",
+        }
         return SupervisedSandbox(
-            _Process(program, host, spec, as_root),
+            process,
             spec,
             {"backend": self.name, "image": None, "system": system.description, "sudo": False},
             uid=_UID_UNDER_ROOT if as_root else 1000,
             nested=not as_root,
+            enforced=fallbacks | dict.fromkeys(process.cgroups.enforces, "cgroup"),
+            cores=random.Random().sample(cores, min(len(cores), math.ceil(spec.limits.cpus))),
             files=_ACCOUNTS,
         )
+
+
+def _kernel() -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", platform.release())[:2]))
 
 
 def _require_namespaces(program: str) -> None:
@@ -111,6 +129,7 @@ class _Process:
         parent = cache_dir() / "sandboxes"
         parent.mkdir(parents=True, exist_ok=True)
         self._scratch = Path(tempfile.mkdtemp(prefix=f"{os.getpid()}-", dir=parent))
+        self.cgroups = Cgroups(f"agentbench-{self._scratch.name}", spec.limits)
         self.channel, theirs = socket.socketpair()
         try:
             arguments = self._arguments(host, spec, as_root)
@@ -120,7 +139,7 @@ class _Process:
                 open(self._scratch / "info", "wb") as info,
             ):
                 self._bwrap = subprocess.Popen(
-                    [program, "--info-fd", str(info.fileno()), *arguments],
+                    self.cgroups.entering([program, "--info-fd", str(info.fileno()), *arguments]),
                     stdin=theirs.fileno(),
                     stdout=theirs.fileno(),
                     stderr=stderr,
@@ -130,12 +149,15 @@ class _Process:
                 )
         except BaseException:
             self.channel.close()
+            self.cgroups.remove()
             remove_tree(self._scratch)
             raise
 
     def _arguments(self, host: HostSystem, spec: SandboxSpec, as_root: bool) -> list[str]:
         root = self._scratch / "root"
-        modes = dict.fromkeys(("", "etc", "etc/ssl", "usr", "var"), 0o755)
+        modes = dict.fromkeys(
+            ("", "etc", "etc/ssl", "sys", "sys/fs", "sys/fs/cgroup", "usr", "var"), 0o755
+        )
         for name, mode in (modes | dict.fromkeys(("tmp", "var/tmp", ".shm"), 0o1777)).items():
             (root / name).mkdir()
             (root / name).chmod(mode)
@@ -146,7 +168,7 @@ class _Process:
             words += ["--cap-add", f"CAP_{power}"]
         words += ["--bind", str(root), "/", "--proc", "/proc", "--dev", "/dev"]
         words += ["--bind", str(root / ".shm"), "/dev/shm", "--remount-ro", "/dev"]
-        words += host.furnish(root, spec.hidden_commands)
+        words += host.furnish(root, spec.hidden_commands) + self.cgroups.mounts()
         for mount in spec.mounts:
             words += ["--bind" if mount.writable else "--ro-bind", mount.source, mount.target]
         return [*words, "--chdir", "/", *boot_command(host.python)]
@@ -167,4 +189,5 @@ class _Process:
                     os.kill(first, signal.SIGKILL)
                 self._bwrap.kill()
                 self._bwrap.wait()
+        self.cgroups.remove()
         remove_tree(self._scratch)

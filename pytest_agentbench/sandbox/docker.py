@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.protocols import Progress, Sandbox, SandboxSpec, Store, System
 from pytest_agentbench.sandbox.caching import short_digest
+from pytest_agentbench.sandbox.cgroups import SPARE_PROCESSES
 from pytest_agentbench.sandbox.docker_images import ensure_image
 from pytest_agentbench.sandbox.docker_process import ContainerProcess
 from pytest_agentbench.sandbox.environment import HOSTNAME
@@ -110,17 +111,31 @@ class Docker:
             "sudo": spec.sudo,
         }
         files = {"/etc/sudoers.d/agentbench": (_SUDOERS, 0o440)} if spec.sudo else {}
-        return SupervisedSandbox(process, spec, facts, uid=_UID, files=files)
+        if spec.hidden_commands and spec.sudo:
+            # Or apt would answer that the package of a removed command is already there.
+            files["/etc/apt/apt.conf.d/agentbench"] = ('APT::Get::ReInstall "true";\n', 0o644)
+        enforced = {
+            "cpus": "cgroup" if self._engine.get("CpuCfsQuota") else None,
+            "memory_mb": "cgroup" if self._engine.get("MemoryLimit") else None,
+            "processes": "cgroup" if self._engine.get("PidsLimit") else "polling",
+        }
+        return SupervisedSandbox(process, spec, facts, uid=_UID, enforced=enforced, files=files)
 
     def _host_config(self, spec: SandboxSpec) -> Any:
         from docker.types import LogConfig, Mount
 
+        limits, cores = spec.limits, self._engine["NCPU"]
+        cpus = max(0.01, min(limits.cpus, cores)) if self._engine.get("CpuCfsQuota") else 0
         return self._api.create_host_config(
+            nano_cpus=int(cpus * 1e9),
+            mem_limit=limits.memory_mb << 20,
+            memswap_limit=limits.memory_mb << 20,
+            pids_limit=limits.processes + SPARE_PROCESSES,
             network_mode="none",
             auto_remove=True,
             init=False,
             cap_add=["NET_ADMIN"],
-            cap_drop=["MKNOD", "NET_RAW"],
+            cap_drop=["MKNOD"],
             security_opt=[] if spec.sudo else ["no-new-privileges"],
             log_config=LogConfig(type="none"),
             mounts=[

@@ -38,7 +38,7 @@ for name, source in json.loads(take(int(take(8)))).items():
     exec(compile(source, name, "exec"), vars(module))
 module.main()
 """
-_MODULES = ("mux", "tree", "system", "relay", "supervisor")
+_MODULES = ("mux", "tree", "system", "relay", "watch", "supervisor")
 
 
 def boot_command(python: str) -> list[str]:

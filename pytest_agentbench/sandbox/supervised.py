@@ -6,13 +6,14 @@ import socket
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
 from time import time
 from typing import Any
 
 from pytest_agentbench.core.errors import SandboxError
-from pytest_agentbench.core.protocols import Completed, Log, SandboxSpec, Stopped
+from pytest_agentbench.core.protocols import Audit, Completed, Log, SandboxSpec, Stopped
 from pytest_agentbench.guest import tree
 from pytest_agentbench.sandbox import environment
 from pytest_agentbench.sandbox.command import exchange
@@ -32,11 +33,14 @@ class SupervisedSandbox:
         *,
         uid: int,
         nested: bool = False,
+        enforced: Mapping[str, str | None],
+        cores: Sequence[int] = (),
         files: Mapping[str, tuple[str, int]],
     ) -> None:
         self.network = spec.network
         self.facts = facts
         self._process = process
+        self._enforced = {**enforced, "storage_mb": "polling"}
         self._services: dict[int, Callable[[socket.socket], None]] = {}
         self._link = Link(process, self._on_event)
         try:
@@ -47,7 +51,13 @@ class SupervisedSandbox:
                 addresses=spec.network.addresses,
                 files={**environment.system_files(spec), **files},
                 folders=environment.folders(spec),
+                limits={**asdict(spec.limits), "enforced": self._enforced, "cores": cores},
+                path=spec.path,
+                hidden=spec.hidden_commands,
             )
+            if stand_ins := system["stand_ins"]:
+                spec = replace(spec, path=tuple(stand_ins.get(one, one) for one in spec.path))
+                self.install_files(environment.system_files(spec))
             self._env = environment.variables(spec, system["env"])
             self.network.attach(self)
         except BaseException:
@@ -120,6 +130,9 @@ class SupervisedSandbox:
     def stop(self) -> None:
         self._call("stop")
 
+    def audit(self, *, thorough: bool = False) -> Audit:
+        return Audit(self._enforced, **self._call("audit", thorough=thorough)["audit"])
+
     def collect(self, root: str, destination: Path) -> dict[str, str]:
         details = {"root": root, "roots": environment.COLLECTED, "limits": (MOST_FILES, MOST_BYTES)}
         with self._transfer("download", f"collect {root}", **details) as source:
@@ -160,6 +173,8 @@ class SupervisedSandbox:
                 bytes.fromhex(event["packet"]),
                 lambda answer: self._link.tell("dns", client=event["client"], packet=answer.hex()),
             )
+        elif event["op"] == "knock":
+            self.network.knocked(event["address"], event["port"])
         elif event["op"] == "connect":
             stream, address, port = event["stream"], event["address"], event["port"]
             client = self._link.accept(stream)

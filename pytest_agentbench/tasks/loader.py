@@ -12,8 +12,10 @@ from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.tasks.checklist import read_checks
 from pytest_agentbench.tasks.layout import find_file, find_folder, find_seed, inner_path
 from pytest_agentbench.tasks.model import Check, Task
+from pytest_agentbench.tasks.network_faults import read_network_faults
 from pytest_agentbench.tasks.reading import find, read_json, read_text, read_yaml
 from pytest_agentbench.tasks.rubrics import read_rubrics
+from pytest_agentbench.tasks.tool_faults import read_tool_faults
 from pytest_agentbench.tasks.validation import require_valid, schema, without_blanks
 
 _SETTINGS = ("task.yaml", "task.yml")
@@ -74,6 +76,9 @@ def _load(path: Path) -> Task:
         chat_history=find_file(path, _HISTORY) or (seed and find_file(seed, _HISTORY)),
         checks_module=checks_module,
         solution_dir=find_folder(path, "solution"),
+        web_dir=find_folder(path, "web"),
+        network_faults=read_network_faults(path, warnings),
+        tool_faults=read_tool_faults(path, warnings),
         warnings=tuple(dict.fromkeys(warnings)),
     )
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.core.limits import Limits
+from pytest_agentbench.tasks.network_faults import NetworkFaults
+from pytest_agentbench.tasks.tool_faults import ToolFaults
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,9 @@ class Task:
     chat_history: Path | None = None
     checks_module: Path | None = None
     solution_dir: Path | None = None
+    web_dir: Path | None = None
+    network_faults: NetworkFaults = field(default_factory=lambda: NetworkFaults(enabled=False))
+    tool_faults: ToolFaults = field(default_factory=lambda: ToolFaults(False, 0, {}))
     warnings: tuple[str, ...] = ()
 
     @property

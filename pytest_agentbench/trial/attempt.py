@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pytest_agentbench.core.errors import BenchError, describe
-from pytest_agentbench.core.protocols import Agent, Endpoint, Job, Sandbox
+from pytest_agentbench.core.limits import Limits
+from pytest_agentbench.core.protocols import Agent, Audit, Endpoint, Job, Sandbox, Stopped
 from pytest_agentbench.models.gateway import Gateway, refusal
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.results.record import Status, Tokens
@@ -31,10 +32,11 @@ class Ending:
     seconds: float | None = None
     tokens: Tokens = field(default_factory=Tokens)
     notes: tuple[str, ...] = ()
+    audit: Audit = field(default_factory=lambda: Audit({}))
 
 
 def attempt(
-    agent: Agent, sandbox: Sandbox, task: Task, model: Model | None, seconds: float, log_path: Path
+    agent: Agent, sandbox: Sandbox, task: Task, model: Model | None, limits: Limits, log_path: Path
 ) -> Ending:
     """When this returns, no process of the agent's is left."""
     if model and (refused := refusal(model)):
@@ -47,21 +49,24 @@ def attempt(
             sandbox.serve(_GATEWAY_PORT, gateway.accept)
             endpoint = Endpoint(f"http://127.0.0.1:{_GATEWAY_PORT}", gateway.token, model.name)
         work = _start(agent, sandbox, Job(build_prompt(task), task, endpoint, log.write))
-        spent = _watch(work, gateway, seconds)
-        ending = _ending(agent, work, log) if work.done() else None
+        spent = _watch(work, gateway, limits.seconds)
+        late = Ending("timeout", f"stopped at the time limit of {limits.seconds:g} s")
+        ending = _ending(agent, work, log) if work.done() else late
         try:
             sandbox.stop()
+            ending = _audited(
+                ending, sandbox.audit(thorough=ending.status == "agent_failed"), limits
+            )
         except BenchError as error:
             ending = Ending("error", str(error))
         wait([work], timeout=2)  # For the last of its output.
-    ending = ending or Ending("timeout", f"stopped at the time limit of {seconds:g} s")
     ending = replace(ending, seconds=round(spent, 3))
     if not gateway:
         return ending
     if gateway.failure:
         ending = replace(ending, status="error", reason=gateway.failure)
     unused = () if gateway.calls or gateway.failure else ("the agent got no reply from its model",)
-    return replace(ending, tokens=gateway.tokens, notes=(*gateway.notes, *unused))
+    return replace(ending, tokens=gateway.tokens, notes=(*ending.notes, *gateway.notes, *unused))
 
 
 def _start(agent: Agent, sandbox: Sandbox, job: Job) -> Future[int]:
@@ -90,6 +95,8 @@ def _watch(work: Future[int], gateway: Gateway | None, limit: float) -> float:
 def _ending(agent: Agent, work: Future[int], log: AgentLog) -> Ending:
     if error := work.exception():
         log.write("".join(traceback.format_exception(error)).encode(errors="replace"))
+        if isinstance(error, Stopped):
+            return Ending("agent_failed", str(error))
         built_in = type(agent).__module__.startswith("pytest_agentbench.")
         if built_in or isinstance(error, BenchError):
             return Ending("error", describe(error))
@@ -98,3 +105,23 @@ def _ending(agent: Agent, work: Future[int], log: AgentLog) -> Ending:
         said = Redactor(getattr(agent, "secrets", ())).text(log.last_line)[:300]
         return Ending("agent_failed", f"it exited with status {status}{said and ': '}{said}")
     return Ending("finished")
+
+
+def _audited(ending: Ending, audit: Audit, limits: Limits) -> Ending:
+    names = {
+        "memory_mb": f"the memory limit of {limits.memory_mb:,} MB",
+        "processes": f"the limit of {limits.processes:,} processes and threads",
+        "storage_mb": f"the disk limit of {limits.storage_mb:,} MB",
+    }
+    stopped_by = audit.stopped_by
+    if audit.host_trouble:
+        ending = Ending("error", f"{audit.host_trouble} while the agent worked")
+    elif stopped_by and ending.status != "error":
+        ending = Ending("agent_failed", f"stopped at {names[stopped_by]}")
+    elif ending.status == "timeout":
+        stopped_by = "seconds"
+    elif ending.status == "agent_failed" and "memory_mb" in audit.hit:
+        stopped_by = "memory_mb"
+        ending = replace(ending, reason=f"it reached {names[stopped_by]}, and {ending.reason}")
+    notes = tuple(f"a process was killed at {names[one]}" for one in audit.hit if one != stopped_by)
+    return replace(ending, notes=notes, audit=replace(audit, stopped_by=stopped_by))

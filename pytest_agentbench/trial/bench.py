@@ -109,7 +109,7 @@ class Bench:
         image = getattr(agent, "image", None) or task.image or self.settings.image
         online = self.settings.internet and task.allow_internet
         spec = SandboxSpec(
-            Switchboard(Policy(online, self.config.allow_hosts, self.config.ports)),
+            Switchboard(Policy(online, self.config.allow_hosts, self.config.ports), task.web_dir),
             limits=self.limits(task),
             image=image,
             sudo=task.allow_package_install,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pytest_agentbench.conditions.tools import TOOL_USAGE
 from pytest_agentbench.tasks.model import Task
 
 _CONTEXT = {
@@ -17,6 +18,7 @@ def build_prompt(task: Task) -> str:
         "The user's files are in /workspace. Save each deliverable where the task says, or under "
         "/outputs if it names no place.",
     ]
+    lines.append(TOOL_USAGE)
     present = [name for name in _CONTEXT if task.seed_dir and (task.seed_dir / name).is_file()]
     if task.chat_history:
         present = list(dict.fromkeys(["session_chat_history.json", *present]))

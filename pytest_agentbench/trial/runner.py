@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import platform
+import tempfile
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib import metadata
@@ -12,10 +14,11 @@ from pytest_agentbench.artifacts.library import Library
 from pytest_agentbench.checks.runner import run_checks
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.conditions.faults import Faults
-from pytest_agentbench.conditions.noise import Noise
+from pytest_agentbench.conditions.noise import Manifest, Noise, make_distractors
 from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.files import write_json
 from pytest_agentbench.core.protocols import Agent, Sandbox
+from pytest_agentbench.core.seeds import derive
 from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import trial_path
@@ -59,7 +62,12 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     bench, task, sandbox = stage.bench, stage.task, stage.sandbox
     limits = bench.limits(task)
     model = bench.model(stage.variant.model) if stage.variant.model else None
-    ending = attempt(stage.agent, sandbox, task, model, limits.seconds, folder / "logs/agent.log")
+    logs, repeat = folder / "logs", stage.variant.repeat
+    seeds = stage.faults.seeds(task.name, repeat)
+    seeds["noise"] = derive(stage.noise.seed or 0, task.name, repeat, "noise")
+    manifest = _add_noise(stage, seeds["noise"], logs)
+    with stage.faults.in_force(sandbox, seeds, logs, task.missing_tools) as met:
+        ending = attempt(stage.agent, sandbox, task, model, limits, logs / "agent.log")
     left_out: dict[str, str] = {}
     try:
         left_out = _collect(sandbox, folder)
@@ -73,15 +81,27 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
         reason=ending.reason,
         seconds=ending.seconds,
         tokens=ending.tokens,
-        notes=list(ending.notes),
+        notes=[*ending.notes, *_refusals(sandbox)],
+        distractors=sorted(manifest.locate(folder)),
+        seeds=seeds,
+        faults={
+            "network": stage.faults.network.enabled,
+            "tools": stage.faults.tools.enabled,
+            "met": met,
+        },
         left_out=dict(list(left_out.items())[:_MOST_LEFT_OUT]),
         sandbox={**sandbox.facts, "internet": bench.settings.internet and task.allow_internet},
-        limits=asdict(limits),
+        limits={
+            **asdict(limits),
+            "enforced": {"seconds": "timer", **ending.audit.enforced},
+            "hit": list(ending.audit.hit),
+            "stopped_by": ending.audit.stopped_by,
+        },
         versions={**_our_versions(), "agent": str(stage.agent.version)},
     )
     if model:
         record = replace(record, versions={**record.versions, "model": model.name})
-    files = TrialFiles(task.path, folder, left_out)
+    files = TrialFiles(task.path, folder, left_out, frozenset(record.distractors))
     library = Library(bench.registry.readers)
     return record, Trial(task, files, library, status=record.status, faults_on=stage.faults.enabled)
 
@@ -103,6 +123,21 @@ def run_trial(stage: Stage, record: TrialRecord, run_dir: Path) -> TrialRecord:
     if record.status == "error":
         return record
     return replace(record, judge_note="not judged") if task.rubrics else with_verdicts(record, [])
+
+
+def _add_noise(stage: Stage, seed: int, logs: Path) -> Manifest:
+    with tempfile.TemporaryDirectory(prefix="agentbench-noise-") as scratch:
+        manifest = make_distractors(stage.task, stage.noise.level, seed, Path(scratch))
+        if os.listdir(scratch):
+            stage.sandbox.upload(Path(scratch), "/workspace")
+    write_json(logs / "noise.json", manifest.to_json())
+    return manifest
+
+
+def _refusals(sandbox: Sandbox) -> list[str]:
+    hosts = sorted(getattr(sandbox.network, "refused", ()))
+    note = f"refused private hosts ({', '.join(hosts[:5])}); [network] allow_hosts admits them"
+    return [note] if hosts else []
 
 
 def _collect(sandbox: Sandbox, folder: Path) -> dict[str, str]:

@@ -76,6 +76,7 @@ def test_bubblewrap_works_for_an_ordinary_user():
     command += ["setpriv", "--reuid=61001", "--regid=61001", "--clear-groups", "--inh-caps=-all"]
     command += [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", "bubblewrap"]
     command += ["tests/sandbox/test_contract.py", "tests/agents/test_opencode.py"]
+    command += ["tests/conditions/test_limits.py", "tests/network/test_faults.py"]
     env = {**os.environ, "HOME": str(home), "TMPDIR": str(home), "AGENTBENCH_CACHE": f"{home}/c"}
     env["PATH"] = os.defpath + ":/usr/sbin"
     try:

@@ -1,0 +1,64 @@
+"""Carrying one TCP connection through the weather."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from pytest_agentbench.network.upstream import Streams
+from pytest_agentbench.network.weather import Target, Weather
+
+# Under latency, this much gets through in each round trip.
+_WINDOW = 1 << 16
+
+
+class Connection:
+    def __init__(self, target: Target, weather: Weather, reset: Callable[[], None]) -> None:
+        self.target = target
+        self._weather = weather
+        self._reset = reset
+        self._chances = {way: weather.chance(target.host, way) for way in ("out", "in")}
+        self._slowed = False
+        self._task = asyncio.current_task()
+
+    def cut(self) -> None:
+        self._reset()
+        if self._task:
+            self._task.cancel()
+
+    async def carry(self, near: Streams, dial: Callable[[], Awaitable[Streams]]) -> None:
+        far = None
+        try:
+            await self._round_trip("out")
+            far = await dial()
+            async with asyncio.TaskGroup() as both:
+                both.create_task(self._pour(near[0], far[1], "out", far[0]))
+                both.create_task(self._pour(far[0], near[1], "in", near[0]))
+        except* (OSError, EOFError):
+            self._reset()
+        finally:
+            if far:
+                far[1].close()
+
+    async def _round_trip(self, way: str) -> None:
+        chance = self._chances[way]
+        self._slowed |= await self._weather.round_trip(self.target, chance, first=not self._slowed)
+
+    async def _pour(
+        self,
+        source: asyncio.StreamReader,
+        sink: asyncio.StreamWriter,
+        way: str,
+        receiver: asyncio.StreamReader,
+    ) -> None:
+        while data := await source.read(_WINDOW if self._weather.active else 4 * _WINDOW):
+            # A request and its answer are one round trip, so only bulk is slowed on the way out.
+            if way == "in" or len(data) >= _WINDOW:
+                await self._round_trip(way)
+            sink.write(data)
+            await sink.drain()
+            if way == "in" and not receiver.at_eof():
+                self._weather.answered(self.target.host)
+        with suppress(OSError, NotImplementedError):
+            sink.write_eof()

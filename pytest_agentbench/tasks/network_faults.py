@@ -1,0 +1,89 @@
+"""network_faults.yaml."""
+
+from __future__ import annotations
+
+import ipaddress
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from pytest_agentbench.core.errors import TaskError
+from pytest_agentbench.tasks.layout import find_file
+from pytest_agentbench.tasks.reading import read_yaml
+from pytest_agentbench.tasks.validation import require_valid, without_blanks
+
+
+@dataclass(frozen=True)
+class NetworkFault:
+    """``host``, ``ip`` and ``ports`` narrow a fault; without them it meets every destination."""
+
+    kind: str
+    duration_seconds: float
+    probability: float = 1.0
+    delay_ms: float = 300
+    loss_percent: float = 10
+    ip: str | None = None
+    host: str | None = None
+    ports: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class NetworkFaults:
+    enabled: bool = True
+    seed: int = 42
+    startup: tuple[NetworkFault, ...] = ()
+    periodic: tuple[NetworkFault, ...] = ()
+    interval_seconds: float = 45
+
+
+def default_network_faults() -> NetworkFaults:
+    """The paper's schedule (section 6.1), with the one address that its published tasks block."""
+    blocked: dict[str, Any] = {"ip": "93.184.216.34", "ports": (80, 443)}
+    return NetworkFaults(
+        startup=(
+            NetworkFault("dns_fail", 8),
+            NetworkFault("latency_loss", 8, delay_ms=400, loss_percent=15),
+            NetworkFault("block_ip", 8, **blocked),
+        ),
+        periodic=(
+            NetworkFault("dns_fail", 6, 0.35),
+            NetworkFault("latency_loss", 10, 0.45, delay_ms=300, loss_percent=10),
+            NetworkFault("block_ip", 8, 0.25, **blocked),
+        ),
+    )
+
+
+def read_network_faults(task_dir: Path, warnings: list[str]) -> NetworkFaults:
+    path = find_file(task_dir, "network_faults.yaml", "network_faults.yml")
+    if not path:
+        return default_network_faults()
+    data = without_blanks(read_yaml(path, text_keys=("host", "ip")))
+    data = {} if data is None else data
+    warnings += require_valid(data, "network_faults", path)
+    periodic = data.get("periodic_faults", {})
+
+    def faults(key: str, entries: list[Any]) -> tuple[NetworkFault, ...]:
+        return tuple(_fault(one, f"{path}: {key}[{n}]", warnings) for n, one in enumerate(entries))
+
+    repeating = faults("periodic_faults.faults", periodic.get("faults", []))
+    return NetworkFaults(
+        enabled=data.get("enabled", True),
+        seed=int(data.get("seed", NetworkFaults.seed)),
+        startup=faults("startup_faults", data.get("startup_faults", [])),
+        periodic=repeating if periodic.get("enabled", True) else (),
+        interval_seconds=periodic.get("interval_seconds", NetworkFaults.interval_seconds),
+    )
+
+
+def _fault(entry: Any, where: str, warnings: list[str]) -> NetworkFault:
+    warnings += require_valid(entry, "network_fault", where)
+    values = {one.name: entry[one.name] for one in fields(NetworkFault) if one.name in entry}
+    try:
+        ipaddress.ip_network(values.get("ip", "0.0.0.0"), strict=False)
+    except ValueError:
+        raise TaskError(
+            f"{where}: ip {values['ip']!r} is no address. Use `host` for a name."
+        ) from None
+    if any(mark in values.get("host", "") for mark in "/: "):
+        raise TaskError(f"{where}: host must be a bare name, such as news.example.com.")
+    return NetworkFault(**{**values, "ports": tuple(map(int, values.get("ports", ())))})
