@@ -18,6 +18,7 @@ TIMEOUT = "NONDETERMINISTIC_TIMEOUT"
 FIELD_MISSING = "OUTPUT_FIELD_MISSING"
 
 _COMMAND = re.compile(r"\w[\w.+@-]{0,59}")
+_NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
 _TEXT_KEYS = ("kind", "stderr", "fields", "missing_fields")
 _KIND_OF_KEY = {
     "delay_seconds": DELAY,
@@ -99,9 +100,12 @@ def read_tool_faults(task_dir: Path, warnings: list[str]) -> ToolFaults:
     return ToolFaults(given.get("enabled", True), int(given.get("seed", 0)), tools)
 
 
-def _pruned(value: Any) -> Any:
+def _pruned(value: Any, key: str = "") -> Any:
+    """Without blank keys, and with quoted numbers as numbers, as the published runner reads."""
     if isinstance(value, dict):
-        return {key: _pruned(item) for key, item in without_blanks(value).items()}
+        return {name: _pruned(item, name) for name, item in without_blanks(value).items()}
+    if isinstance(value, str) and key not in ("", *_TEXT_KEYS) and _NUMBER.fullmatch(value):
+        return float(value) if "." in value else int(value)
     return [_pruned(item) for item in value] if isinstance(value, list) else value
 
 

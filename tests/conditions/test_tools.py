@@ -150,3 +150,10 @@ def test_the_desk_refuses_what_no_wrapper_would_send(wrapped, tmp_path):
         assert [list(json.loads(answer)) for answer in answers] == [["error"]] * 4
         assert (tmp_path / "log").read_text() == ""
         assert sandbox.run("id").exit_code == 7
+
+
+def test_json_reaches_a_caller_that_waits_for_it(wrapped):
+    with wrapped({"api": (ToolFault(FIELD_MISSING, fields=("id",)),)}) as (sandbox, _):
+        install(sandbox, "api", """echo '{"n": 1, "id": 2}'; read answer""")
+        done = sandbox.run("mkfifo back; api <back | head -1 3>back", timeout=20)
+        assert (done.stdout, done.timed_out) == ('{"n": 1}\n', False)

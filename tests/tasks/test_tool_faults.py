@@ -24,7 +24,7 @@ def test_no_file_gives_the_defaults(tmp_path):
     ("text", "expected"),
     [
         ("kind: 503, stderr: no, exit_code: 7", ToolFault("503", exit_code=7, stderr="no")),
-        ("kind: X, probability: 0.5, stderr: ", ToolFault("X", 0.5)),
+        ("kind: X, probability: '0.5', stderr: ", ToolFault("X", 0.5)),
         (
             "kind: OUTPUT_FIELD_MISSING, missing_fields: on",
             ToolFault("OUTPUT_FIELD_MISSING", fields=("on",)),

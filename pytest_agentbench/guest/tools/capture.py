@@ -7,6 +7,7 @@ import select
 import signal
 import stat
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from . import process
 from .fields import Omission
 
 _MOST_BYTES = 16 << 20
+_HOLD_SECONDS = 2.0
 _SUFFIXES = (".ics", ".eml", ".json", ".jsonl", ".ndjson")
 
 
@@ -23,7 +25,7 @@ def run_omitting(tool: str, arguments: list[str], omission: Omission) -> int:
     if os.isatty(1):
         status, held = process.wait(process.start(tool, arguments)), b""
     else:
-        status, held = _run_holding_json(tool, arguments)
+        status, held = _run_holding_json(tool, arguments, omission)
     if status == 0:
         for path, old in before.items():
             if (new := _read(path)) and new != old and os.access(path, os.W_OK):
@@ -42,13 +44,13 @@ def _read(path: Path) -> bytes:
     return b""
 
 
-def _run_holding_json(tool: str, arguments: list[str]) -> tuple[int, bytes]:
+def _run_holding_json(tool: str, arguments: list[str], omission: Omission) -> tuple[int, bytes]:
     source, sink = os.pipe()
     child = process.start(tool, arguments, stdout=sink)
     os.close(sink)
     ended, announce = os.pipe()
     held = bytearray()
-    reader = threading.Thread(target=_pump, args=(source, ended, held))
+    reader = threading.Thread(target=_pump, args=(source, ended, held, omission))
     reader.start()
     status = process.wait(child)
     os.close(announce)
@@ -56,18 +58,24 @@ def _run_holding_json(tool: str, arguments: list[str]) -> tuple[int, bytes]:
     return status, bytes(held)
 
 
-def _pump(source: int, ended: int, held: bytearray) -> None:
-    """Hold output that may be JSON, and let anything else flow."""
-    holding, last = True, False
+def _pump(source: int, ended: int, held: bytearray, omission: Omission) -> None:
+    """Hold output that may be JSON, briefly: the caller may be waiting for it to go on."""
+    holding, last, due = True, False, 0.0
     while not last:
-        ready = select.select([source, ended], [], [])[0]
+        patience = max(due - time.monotonic(), 0) if held else None
+        ready = select.select([source, ended], [], [], patience)[0]
         # What the command left in the background may keep the pipe open for ever.
         last = ended in ready
-        if source not in ready or not (chunk := os.read(source, 1 << 20)):
-            break
-        held += chunk
-        holding = holding and len(held) <= _MOST_BYTES and held[:4096].lstrip()[:1] in b"[{"
-        if not holding:
+        if source in ready:
+            if not (chunk := os.read(source, 1 << 20)):
+                break
+            due = due if held else time.monotonic() + _HOLD_SECONDS
+            held += chunk
+        first = held[:4096].lstrip()[:1]
+        holding = holding and len(held) <= _MOST_BYTES and first in b"[{"
+        if holding and first and not last and time.monotonic() >= due:
+            held[:], holding = omission.from_json(bytes(held)), False
+        if not holding or not first:
             last |= not _print(bytes(held))
             held.clear()
     os.close(source)
