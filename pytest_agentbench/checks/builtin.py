@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import importlib
+import pkgutil
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from pytest_agentbench.checks import families
 from pytest_agentbench.core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
     from pytest_agentbench.checks.types import CheckType
 
-_FAMILIES = ("files", "content", "cells", "logs", "judged")
-
 
 @hookimpl(trylast=True)
 def pytest_agentbench_check_types() -> Mapping[str, CheckType]:
-    families = (importlib.import_module(f"{__package__}.{name}") for name in _FAMILIES)
-    return {name: kind for family in families for name, kind in family.TYPES.items()}
+    found = pkgutil.iter_modules(families.__path__, f"{families.__name__}.")
+    modules = (importlib.import_module(one.name) for one in found)
+    return {name: kind for module in modules for name, kind in module.TYPES.items()}

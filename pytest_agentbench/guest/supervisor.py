@@ -81,6 +81,7 @@ class Supervisor:
         self._watch = Watch(message["limits"])
         folders = [*message["path"], *os.get_exec_path()]
         stand_ins = system.hide_commands(folders, message["hidden"])
+        os.environ.pop("LC_CTYPE", None)  # Python set it, not the image.
         self._reply(message, env=dict(os.environ), stand_ins=stand_ins)
 
     def _on_write(self, message: Message) -> None:

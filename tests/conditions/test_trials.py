@@ -30,7 +30,8 @@ def test_the_model_answers_during_each_network_fault(project, backend):
         "dist/run",
         """
         ! curl -m 1 news.example.com && curl $OPENAI_BASE_URL/chat/completions -o /outputs/a.txt \\
-          -H "Authorization: Bearer $OPENAI_API_KEY" -d '{"messages": [{"role": "user", "content": "?"}]}'
+          -H "Authorization: Bearer $OPENAI_API_KEY" \\
+          -d '{"messages": [{"role": "user", "content": "?"}]}'
         """,
     )
     project.write("agentbench.toml", '[agents.mine]\nfiles = "dist"\ncommand = "bash /agent/run"')

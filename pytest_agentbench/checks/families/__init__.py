@@ -1,0 +1,1 @@
+"""The built-in check types. Each module here has a TYPES mapping, and is found by itself."""
