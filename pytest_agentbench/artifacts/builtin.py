@@ -29,5 +29,7 @@ def pytest_agentbench_readers() -> Mapping[str, Reader]:
         "jsonl": _reader("data:read_json_lines", "ndjson", _SMALL_TEXT),
         "docx": _reader("word:read", "docm dotx word"),
         "xlsx": _reader("excel:read", "xlsm xltx excel"),
+        "xls": _reader("excel_old:read"),
+        "pptx": _reader("slides:read", "pptm potx powerpoint"),
         "pdf": _reader("pdf:read"),
     }

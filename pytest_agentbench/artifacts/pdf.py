@@ -28,7 +28,7 @@ def read(path: Path) -> Document:
     outline = "\n\n".join(
         f"## Page {number}\n{text or '(no text layer)'}" for number, text in enumerate(pages, 1)
     )
-    return Document("pdf", "\n".join(pages), outline, wrapped=True)
+    return Document("pdf", "\n".join(pages), outline, wrapped=True, pages=len(pages))
 
 
 def _page_text(pdf: Any, number: int) -> str:

@@ -41,6 +41,8 @@ class Document:
     """Why the file is not valid in its format, although its text could be read."""
     gaps: tuple[str, ...] = ()
     """Content that we failed to work out. No verdict may rest on its absence."""
+    pages: int | None = None
+    """How many pages or slides there are, in a format that fixes them."""
 
     def __post_init__(self) -> None:
         if not self.outline:
