@@ -1,5 +1,6 @@
 import functools
 import os
+import uuid
 
 import pytest
 
@@ -19,6 +20,12 @@ def _environment():
             patch.delenv(f"{name}_API_KEY", raising=False)
             patch.delenv(f"{name}_BASE_URL", raising=False)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _own_judge_cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.getbasetemp() / "verdicts" / uuid.uuid4().hex
+    monkeypatch.setenv("AGENTBENCH_JUDGE_CACHE", str(folder))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 
+from pytest_agentbench.agents.runtimes import python_packages
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.tasks.reading import read_text
-
-_PACKAGES = "/opt/agentbench/solution-packages"
 
 
 class Noop:
@@ -36,12 +34,7 @@ class Oracle(Noop):
         file = task.solution_dir and task.solution_dir / "requirements.txt"
         if not file or not file.is_file() or not (wanted := read_text(file).strip()):
             return ()
-        install = (
-            f"printf %s {shlex.quote(wanted)} >/tmp/requirements.txt\n"
-            f"python3 -m pip install --target {_PACKAGES} -r /tmp/requirements.txt"
-        )
-        path, env = (f"{_PACKAGES}/bin",), {"PYTHONPATH": _PACKAGES}
-        return (Bundle("solution packages", _PACKAGES, install=install, path=path, env=env),)
+        return (python_packages("solution packages", wanted),)
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         solution = job.task.solution_dir

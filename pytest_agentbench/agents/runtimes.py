@@ -33,3 +33,14 @@ def npm_package(package: str, version: str) -> Bundle:
     spec = shlex.quote(f"{package}@{version}")
     install = f"npm install --global --prefix {target} --no-audit --no-fund -- {spec}"
     return Bundle(f"{package}@{version}", target, install=install, needs=(node(),))
+
+
+def python_packages(name: str, requirements: str) -> Bundle:
+    target = f"{_PLACE}/packages"
+    install = (
+        f"printf %s {shlex.quote(requirements)} >/tmp/requirements.txt\n"
+        f"python3 -m pip install --target {target} -r /tmp/requirements.txt"
+    )
+    return Bundle(
+        name, target, install=install, path=(f"{target}/bin",), env={"PYTHONPATH": target}
+    )

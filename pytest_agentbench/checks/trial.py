@@ -8,6 +8,8 @@ import os
 import posixpath
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -17,7 +19,8 @@ from pytest_agentbench.artifacts.library import Library
 from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
 from pytest_agentbench.artifacts.workbook import Value, Workbook, column_number
 from pytest_agentbench.checks.keywords import Haystack, Keyword
-from pytest_agentbench.core.errors import TaskError
+from pytest_agentbench.core.errors import SandboxError, TaskError
+from pytest_agentbench.core.protocols import Completed, Sandbox
 from pytest_agentbench.results.files import RUN_ROOTS, TrialFiles, task_path
 from pytest_agentbench.tasks.model import Task
 
@@ -41,6 +44,7 @@ class Trial:
         *,
         status: str = "finished",
         faults_on: bool = True,
+        fresh_sandbox: Callable[[Sequence[str]], AbstractContextManager[Sandbox]] | None = None,
     ) -> None:
         self.task = task
         self.files = files
@@ -50,6 +54,7 @@ class Trial:
         self.workspace = files.trial_dir.absolute() / RUN_ROOTS["run_workspace"]
         self.logs = files.trial_dir.absolute() / RUN_ROOTS["run_logs"]
         self._library = library
+        self._fresh_sandbox = fresh_sandbox
         self._haystacks: dict[tuple[str, str], Haystack] = {}
 
     def name_of(self, path: AnyPath) -> str:
@@ -165,6 +170,36 @@ class Trial:
         if cell.unknown:
             raise ReaderError(f"{name}: {address} has no known value, as {cell.unknown}")
         return cell.value
+
+    def run(
+        self,
+        command: str | Sequence[str],
+        *,
+        cwd: str = "/workspace",
+        stdin: str | bytes = "",
+        files: AnyPath | None = None,
+        packages: Sequence[str] = (),
+        timeout: float = 120,
+    ) -> Completed:
+        """Run a command in a new, offline sandbox that has copies of /workspace and /outputs.
+
+        ``files`` is a folder of the task to put at /evaluator, and ``packages`` are pip
+        requirements. Running past ``timeout`` seconds fails the check.
+        """
+        if self._fresh_sandbox is None:
+            raise SandboxError("this trial has no sandbox to run a command in")
+        with self._fresh_sandbox(packages) as sandbox:
+            if files is not None:
+                sandbox.upload(self.path(files), "/evaluator")
+            done = sandbox.run(command, cwd=cwd, stdin=stdin, timeout=timeout)
+            sandbox.stop()
+            if trouble := sandbox.audit().host_trouble:
+                raise SandboxError(trouble)
+        if done.timed_out:
+            raise AssertionError(
+                f"expected {command!r} to end within {timeout:g} s, but it did not"
+            )
+        return done
 
     def require_complete(self, path: AnyPath, doc_type: str | None = None) -> None:
         """Make the check an error if part of the file could not be worked out."""

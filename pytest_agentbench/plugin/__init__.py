@@ -45,7 +45,7 @@ def pytest_load_initial_conftests(
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if options.runs_tasks(config) and not config.option.help:
+    if options.runs_tasks(config.option) and not config.option.help:
         from pytest_agentbench.plugin.startup import start
 
         start(config)

@@ -17,6 +17,7 @@ from pytest_agentbench.plugin.options import runs_tasks
 
 if TYPE_CHECKING:
     from pytest_agentbench.tasks.model import Task
+    from pytest_agentbench.trial.bench import Bench
 
 _HINT = "an agent task: pass --agent=oracle, or --agent=NAME --model=NAME, to run it"
 
@@ -60,28 +61,31 @@ class TaskFile(pytest.Module):
         from pytest_agentbench.tasks.loader import task_keywords
 
         name = item_name(self.path.parent.name)
-        if not runs_tasks(self.config):
+        if not runs_tasks(self.config.option):
             self.extra_keyword_matches.update(task_keywords(self.path.parent))
             yield SkippedTask.from_parent(self, name=name)
             return
-        from pytest_agentbench.plugin.trials import trial_test
+        from pytest_agentbench.plugin.state import bench_of
+        from pytest_agentbench.plugin.trials import regrade_test, trial_test
 
-        self.task = self._load()
+        bench = bench_of(self.config)
+        if not bench.variants_of(self.path.parent.name):
+            return
+        test = regrade_test if bench.regraded else trial_test
+        self.task = self._load(bench)
         if isinstance(self.task, TaskError):
             self.extra_keyword_matches.update(task_keywords(self.path.parent))
         else:
             self.extra_keyword_matches.update(self.task.keywords)
-        setattr(self.obj, name, trial_test)
-        for item in self._genfunctions(name, trial_test):
+        setattr(self.obj, name, test)
+        for item in self._genfunctions(name, test):
             vars(item)["location"] = (self.nodeid, 0, item.name)
             yield item
 
-    def _load(self) -> Task | TaskError:
+    def _load(self, bench: Bench) -> Task | TaskError:
         """An exception here would end the whole run, so a broken task errors in its own item."""
-        from pytest_agentbench.plugin.state import bench_of
-
         try:
-            return bench_of(self.config).load(self.path.parent)
+            return bench.load(self.path.parent)
         except Exception as error:
             return TaskError(describe(error))
 

@@ -38,7 +38,7 @@ def keep_out_of_tasks(early_config: pytest.Config, *, running: bool) -> None:
 
 
 def is_collected_as_task(path: Path, config: pytest.Config) -> bool:
-    if runs_tasks(config):
+    if runs_tasks(config.option):
         return is_task(path)
     if not is_task(path, strict=True) or config.invocation_params.dir.is_relative_to(path):
         return False

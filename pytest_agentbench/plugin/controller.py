@@ -7,15 +7,17 @@ from collections.abc import Generator, Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pytest
 
 from pytest_agentbench.core.errors import BenchError
+from pytest_agentbench.core.text import counted
 from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.plugin import junit, terminal
 from pytest_agentbench.plugin.conftests import ANCHORS
+from pytest_agentbench.plugin.options import typed_path
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.results.summary import summarise
@@ -37,19 +39,28 @@ class Controller:
         self._finished = False
 
     def pytest_sessionstart(self) -> None:
-        settings = {**asdict(self._bench.settings), "sandbox": self._bench.backend.name}
+        settings = {**asdict(self._bench.settings), "sandbox": self._bench.backend_name}
         started = datetime.now(UTC).isoformat(timespec="seconds")
         try:
-            self._run.begin({"started": started, "settings": settings})
+            self._run.begin({"started": started, "settings": settings, **self._origin()})
         except BenchError as error:
             raise pytest.UsageError(str(error)) from None
+
+    def _origin(self) -> dict[str, Any]:
+        def from_project(path: Path) -> str:
+            root = self._bench.config.root
+            return str(path.relative_to(root) if path.is_relative_to(root) else path)
+
+        paths = [from_project(typed_path(self._config, arg)) for arg in self._config.args]
+        regraded = self._bench.regraded
+        return {"paths": paths, "regrade_of": regraded and from_project(regraded.path)}
 
     def pytest_report_header(self) -> str:
         return terminal.header(self._bench)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        shared = {"run_dir": str(self._run.path), "sandbox": self._bench.backend.name}
+        shared = {"run_dir": str(self._run.path), "sandbox": self._bench.backend_name}
         node.workerinput["agentbench"] = shared
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -108,6 +119,10 @@ class Controller:
         if self._records:
             records = list(self._records.values())
             terminal.write_summary(terminalreporter, records, self._not_run, self._run.path)
+        if (left := len(self._bench.saved) - len(self._records)) > 0:
+            terminalreporter.write_line(
+                f"{counted(left, 'saved trial')} not regraded.", yellow=True
+            )
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:

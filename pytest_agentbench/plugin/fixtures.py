@@ -45,7 +45,7 @@ def agent(request: pytest.FixtureRequest, bench_variant: Variant) -> Agent:
     """The agent under test."""
     from pytest_agentbench.plugin.state import bench_of
 
-    if not bench_variant.agent:
+    if not bench_of(request.config).settings.agents:
         pytest.skip("this test needs an agent: pass --agent=NAME")
     return bench_of(request.config).new_agent(bench_variant.agent)
 

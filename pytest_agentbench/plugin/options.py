@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import argparse
+import os
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 _SHORT_NAMES = {"--agent": "bench_agent", "--model": "bench_model"}
-_STARTERS = ("--agent", "--bench-agent")
+_STARTERS = ("agent", "regrade")
 
 
 def add_options(parser: pytest.Parser) -> None:
@@ -35,6 +37,7 @@ def add_options(parser: pytest.Parser) -> None:
     add("seed", "The seed of faults and noise. Default: the task's own.", "N", type=int)
     add("repeats", "Trials per task and configuration.", "N", type=_count, default=1)
     add("timeout", "The agent's time limit. Default: the task's.", "SECONDS", type=_positive)
+    add("regrade", "Grade the saved files of a run again, into a new run.", "RUN")
     add("out", "The run directory. Default: a new one under .agentbench/runs.", "DIR")
 
 
@@ -47,11 +50,16 @@ def add_short_names(parser: pytest.Parser) -> None:
 
 
 def may_run_tasks(args: list[str]) -> bool:
-    return any(arg.partition("=")[0] in _STARTERS for arg in args)
+    names = {"--agent", *(f"--bench-{name}" for name in _STARTERS)}
+    return any(arg.partition("=")[0] in names for arg in args)
 
 
-def runs_tasks(config: pytest.Config) -> bool:
-    return config.getoption("bench_agent") is not None
+def runs_tasks(option: argparse.Namespace) -> bool:
+    return any(getattr(option, f"bench_{name}") is not None for name in _STARTERS)
+
+
+def typed_path(config: pytest.Config, text: str) -> Path:
+    return Path(os.path.abspath(config.invocation_params.dir / os.path.expanduser(text)))
 
 
 def _count(text: str) -> int:

@@ -38,16 +38,16 @@ def load_project_conftests(
     typed = list(namespace.file_or_dir)
     paths = conftests.given_paths(config, _without_option_values(typed, args))
     folders = [] if paths else _task_folders(project)
-    if paths or folders:
+    if paths or folders or namespace.bench_regrade:
         # The option may yet prove to be the project's own, so its usual conftests load too.
         usual = [] if paths else [str(config.rootpath / one) for one in config.getini("testpaths")]
         namespace.file_or_dir = [*typed, *usual, *map(str, folders)]
-        if folders or any(path.suffix != ".py" for path in paths):
+        if not paths or any(path.suffix != ".py" for path in paths):
             namespace.file_or_dir.append(str(project))
         conftests.keep_out_of_tasks(config, running=True)
     yield
     options.add_short_names(parser)
-    if parser.parse_known_args(args, copy.copy(config.option)).bench_agent is None:
+    if not options.runs_tasks(parser.parse_known_args(args, copy.copy(config.option))):
         return
     # Left alone, pytest would root such a run in the data set, keep its cache there, and hide the
     # project's fixtures from the tasks.

@@ -12,6 +12,7 @@ import pytest
 from pytest_agentbench.core.config import FILE_NAME
 from pytest_agentbench.core.errors import BenchError, ConfigError
 from pytest_agentbench.plugin.controller import Controller
+from pytest_agentbench.plugin.options import typed_path
 from pytest_agentbench.plugin.state import bench_of
 from pytest_agentbench.plugin.trials import Trials
 from pytest_agentbench.results.run import RunDirectory
@@ -35,10 +36,7 @@ def start(config: pytest.Config) -> None:
             run = RunDirectory(Path(config.workerinput["agentbench"]["run_dir"]))
         else:
             out = config.option.bench_out
-            chosen = out and Path(
-                os.path.abspath(config.invocation_params.dir / os.path.expanduser(out))
-            )
-            run = RunDirectory.choose(chosen, bench.config.root)
+            run = RunDirectory.choose(typed_path(config, out) if out else None, bench.config.root)
             if _executes(config):
                 bench.require_models()
                 config.pluginmanager.register(_Preparation(bench))
@@ -52,9 +50,10 @@ def _executes(config: pytest.Config) -> bool:
 
 
 def _task_folders(bench: Bench) -> list[str]:
-    folders = [os.path.abspath(bench.config.root / name) for name in bench.config.tasks]
+    names = bench.regraded.manifest["paths"] if bench.regraded else bench.config.tasks
+    folders = [os.path.abspath(bench.config.root / name) for name in names]
     for folder in folders:
-        if not os.path.isdir(folder):
+        if not os.path.exists(folder.partition("::")[0]):
             raise ConfigError(
                 f"there is no task folder {folder}. Name one on the command line or as `tasks` in "
                 f"{FILE_NAME}, or run `agentbench init` for the bundled tasks."

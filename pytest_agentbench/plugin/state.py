@@ -15,7 +15,9 @@ from pytest_agentbench.core.config import load_config
 from pytest_agentbench.core.errors import ConfigError, did_you_mean
 from pytest_agentbench.core.registry import Registry
 from pytest_agentbench.core.text import printable
+from pytest_agentbench.plugin.options import typed_path
 from pytest_agentbench.plugin.project import project_of
+from pytest_agentbench.results.past import PastRun
 from pytest_agentbench.sandbox import builtin as backends
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.settings import Settings
@@ -28,18 +30,38 @@ def bench_of(config: pytest.Config) -> Bench:
         for module in (agents, readers, check_types, backends):
             if not config.pluginmanager.is_registered(module):
                 config.pluginmanager.register(module)
+        regraded = _regraded(config)
         config.stash[_BENCH] = Bench(
-            _settings(config),
+            _settings(config, regraded),
             load_config(project_of(config)),
             Registry.gather(config.hook),
             lambda line: _show_progress(config, line),
+            regraded,
         )
     return config.stash[_BENCH]
 
 
-def _settings(config: pytest.Config) -> Settings:
+def _regraded(config: pytest.Config) -> PastRun | None:
+    if config.option.bench_regrade is None:
+        return None
+    if config.option.bench_agent or config.option.bench_model:
+        raise ConfigError(
+            "--bench-regrade runs no agent. Leave out --agent and --model; -k selects."
+        )
+    past = PastRun.open(typed_path(config, config.option.bench_regrade))
+    if not past.records:
+        raise ConfigError(f"{past.path} has no finished trial to grade.")
+    return past
+
+
+def _settings(config: pytest.Config, regraded: PastRun | None) -> Settings:
     option = config.option
     from_controller = getattr(config, "workerinput", {}).get("agentbench", {})
+    # Commands in checks should run where the agent did.
+    before = regraded.manifest["settings"] if regraded else {}
+    sandbox = (
+        before.get("sandbox", "auto") if option.bench_sandbox == "auto" else option.bench_sandbox
+    )
     return Settings(
         agents=_comma_list("agent", option.bench_agent),
         models=_comma_list("model", option.bench_model),
@@ -49,8 +71,8 @@ def _settings(config: pytest.Config) -> Settings:
         repeats=option.bench_repeats,
         judge=option.bench_judge,
         judge_repeats=option.bench_judge_repeats,
-        sandbox=from_controller.get("sandbox", option.bench_sandbox),
-        image=option.bench_image,
+        sandbox=from_controller.get("sandbox", sandbox),
+        image=option.bench_image or before.get("image"),
         internet=option.bench_internet == "on",
         timeout=option.bench_timeout,
     )

@@ -24,7 +24,7 @@ def header(bench: Bench) -> str:
         "agent": ",".join(settings.agents),
         "model": ",".join(settings.models),
         "judge": bench.judge_model.label if bench.judge_model else "none",
-        "sandbox": bench.backend.name,
+        "sandbox": bench.backend_name,
     }
     return "agentbench: " + ", ".join(f"{name} {value}" for name, value in parts.items() if value)
 

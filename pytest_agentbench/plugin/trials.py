@@ -20,6 +20,7 @@ from pytest_agentbench.plugin.collection import TaskFile, TaskWarning
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.grading import regrade
 from pytest_agentbench.trial.judge_queue import Brief
 from pytest_agentbench.trial.runner import Stage, error_record, run_trial
 
@@ -36,6 +37,10 @@ def trial_test(
     faults: object,
     sandbox: object,
 ) -> None:
+    regrade_test(request, bench_variant, bench_task)
+
+
+def regrade_test(request: pytest.FixtureRequest, bench_variant: object, bench_task: object) -> None:
     record = request.node.stash[_RECORD]
     if not record.complete:
         pytest.fail(printable(_failure(record)), pytrace=False)
@@ -59,6 +64,8 @@ class Trials:
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         variants = self._bench.variants
         if len(variants) > 1 and "bench_variant" in metafunc.fixturenames:
+            if _is_trial(metafunc.definition):
+                variants = self._bench.variants_of(metafunc.definition.path.parent.name)
             metafunc.parametrize(
                 "bench_variant", list(variants.values()), indirect=True, ids=list(variants)
             )
@@ -68,11 +75,17 @@ class Trials:
         if not _is_trial(item) or item.config.getoption("setuponly", False):
             return
         assert isinstance(item, pytest.Function)
-        parts: list[Any] = [item.funcargs[name] for name in _PARTS]
-        stage = Stage(self._bench, *parts)
-        for warning in stage.task.warnings:
+        parts: dict[str, Any] = item.funcargs
+        task, past = parts["bench_task"], self._bench.regraded
+        for warning in task.warnings:
             warnings.warn_explicit(TaskWarning(printable(warning)), None, str(item.path), 1)
-        record = item.stash[_RECORD] = run_trial(stage, self._blank(item, None), self._run.path)
+        if past:
+            old = self._bench.saved[task.name, parts["bench_variant"]]
+            record = regrade(self._bench, task, old, past.path, self._run.path)
+        else:
+            stage = Stage(self._bench, *(parts[name] for name in _PARTS))
+            record = run_trial(stage, self._blank(item, None), self._run.path)
+        item.stash[_RECORD] = record
         if record.status == "error":
             raise BenchError(record.reason)
 
@@ -122,5 +135,5 @@ class Trials:
         vars(report)["agentbench"] = parcel
 
 
-def _is_trial(item: pytest.Item) -> bool:
+def _is_trial(item: pytest.Item | pytest.Collector) -> bool:
     return isinstance(item.parent, TaskFile)

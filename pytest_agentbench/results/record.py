@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal
 
 FORMAT = 1
@@ -81,6 +81,9 @@ class TrialRecord:
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     distractors: list[str] = field(default_factory=list)
+    agent_status: Status | None = None
+    agent_reason: str | None = None
+    instruction_digest: str | None = None
     task_digest: str | None = None
     seeds: dict[str, int] = field(default_factory=dict)
     sandbox: dict[str, Any] = field(default_factory=dict)
@@ -91,6 +94,14 @@ class TrialRecord:
     @property
     def judge_failed(self) -> bool:
         return any(artifact.status == "error" for artifact in self.artifacts)
+
+    def ungraded(self) -> TrialRecord:
+        """The record as it was when the agent's files had been collected."""
+        ending = self.agent_status, self.agent_reason
+        status, reason = ending if self.agent_status else (self.status, self.reason)
+        scores = ("complete", "partial", "judge", "final", "judge_model", "judge_note")
+        cleared: dict[str, Any] = {**dict.fromkeys(scores), "status": status, "reason": reason}
+        return replace(self, checks=[], artifacts=[], **cleared)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

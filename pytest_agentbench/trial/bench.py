@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
@@ -14,12 +14,14 @@ from pytest_agentbench.checks.runner import validate_checks
 from pytest_agentbench.core.config import Config
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.limits import Limits
-from pytest_agentbench.core.protocols import Agent, Backend, Progress, Sandbox, SandboxSpec
+from pytest_agentbench.core.protocols import Agent, Backend, Bundle, Progress, Sandbox, SandboxSpec
 from pytest_agentbench.core.registry import Registry
 from pytest_agentbench.models.failures import resolve_patience
 from pytest_agentbench.models.spec import Model, require_gateway_support, resolve_model
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.results.past import PastRun
+from pytest_agentbench.results.summary import in_order
 from pytest_agentbench.sandbox.builtin import choose_backend
 from pytest_agentbench.sandbox.bundles import Bundler
 from pytest_agentbench.tasks.digest import task_digest
@@ -32,15 +34,24 @@ HISTORY = "session_chat_history.json"
 
 class Bench:
     def __init__(
-        self, settings: Settings, config: Config, registry: Registry, progress: Progress
+        self,
+        settings: Settings,
+        config: Config,
+        registry: Registry,
+        progress: Progress,
+        regraded: PastRun | None = None,
     ) -> None:
         self.settings = settings
         self.config = config
         self.registry = registry
         self.progress = progress
+        self.regraded = regraded
+        records = in_order(regraded.records) if regraded else ()
+        self.saved = {(record.task, Variant.of(record)): record for record in records}
         self.digest = cache(task_digest)
         self._agents = {label: self.new_agent(label) for label in settings.agents}
-        self.variants = name_variants(list(self._variants()))
+        variants = [variant for _, variant in self.saved] or self._variants()
+        self.variants = name_variants(list(dict.fromkeys(variants)))
 
     def new_agent(self, label: str) -> Agent:
         """An agent for one trial, so that none carries state into the next."""
@@ -61,13 +72,18 @@ class Bench:
     def backend(self) -> Backend:
         return choose_backend(self.settings.sandbox, self.registry.backends)
 
+    @property
+    def backend_name(self) -> str:
+        """A regrade may need no sandbox at all, so a named back end is not contacted for this."""
+        return self.backend.name if self.settings.sandbox == "auto" else self.settings.sandbox
+
     def load(self, path: Path) -> Task:
         task = load_task(path)
         warnings = validate_checks(task, self.registry.check_types)
         return replace(task, warnings=(*task.warnings, *warnings))
 
     def require_models(self) -> None:
-        for label in {variant.model for variant in self.variants.values()}:
+        for label in {variant.model for variant in self._variants()}:
             if label:
                 require_gateway_support(self.model(label))
         _ = self.judge_model, resolve_patience()
@@ -89,6 +105,16 @@ class Bench:
             if task.chat_history and task.chat_history.parent != task.seed_dir:
                 sandbox.write(f"/workspace/{HISTORY}", task.chat_history.read_bytes())
             yield sandbox
+
+    def offline_sandbox(self, task: Task, bundles: Sequence[Bundle]) -> closing[Sandbox]:
+        """An empty sandbox for running what an agent wrote."""
+        task = replace(task, allow_internet=False, allow_package_install=False, missing_tools=())
+        return closing(self.backend.open(self._bundler.equip(self._spec(task, None), bundles)))
+
+    def variants_of(self, task: str) -> dict[str, Variant]:
+        if not self.regraded:
+            return self.variants
+        return {name: one for name, one in self.variants.items() if (task, one) in self.saved}
 
     def _variants(self) -> Iterator[Variant]:
         for label, agent in self._agents.items():

@@ -6,6 +6,7 @@ import mmap
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 # A shorter value is a setting, not a secret, and would match all over the deliverables.
 _SHORTEST = 8
@@ -19,6 +20,14 @@ class Redactor:
         for secret in self._secrets:
             text = text.replace(secret, "*" * len(secret))
         return text
+
+    def data(self, value: Any) -> Any:
+        """The free text in a record."""
+        for key in ("reason", "agent_reason"):
+            value[key] = value[key] and self.text(value[key])
+        for check in value["checks"]:
+            check["detail"] = self.text(check["detail"])
+        return value
 
     def folder(self, folder: Path) -> None:
         for path in folder.rglob("*") if self._secrets else ():

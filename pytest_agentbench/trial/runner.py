@@ -10,8 +10,6 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from pytest_agentbench.artifacts.library import Library
-from pytest_agentbench.checks.runner import run_checks
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.conditions.faults import Faults
 from pytest_agentbench.conditions.noise import Manifest, Noise, make_distractors
@@ -19,13 +17,12 @@ from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.files import write_json
 from pytest_agentbench.core.protocols import Agent, Sandbox
 from pytest_agentbench.core.seeds import derive
-from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import trial_path
-from pytest_agentbench.results.scores import with_checks, with_verdicts
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.attempt import Ending, attempt
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.grading import grade, instruction_digest, open_trial
 from pytest_agentbench.trial.redaction import Redactor
 from pytest_agentbench.trial.settings import Variant
 
@@ -79,6 +76,9 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
         record,
         status=ending.status,
         reason=ending.reason,
+        agent_status=ending.status,
+        agent_reason=ending.reason,
+        instruction_digest=instruction_digest(task),
         seconds=ending.seconds,
         tokens=ending.tokens,
         notes=[*ending.notes, *_refusals(sandbox)],
@@ -101,9 +101,7 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     )
     if model:
         record = replace(record, versions={**record.versions, "model": model.name})
-    files = TrialFiles(task.path, folder, left_out, frozenset(record.distractors))
-    library = Library(bench.registry.readers)
-    return record, Trial(task, files, library, status=record.status, faults_on=stage.faults.enabled)
+    return record, open_trial(bench, task, record, folder, left_out)
 
 
 def run_trial(stage: Stage, record: TrialRecord, run_dir: Path) -> TrialRecord:
@@ -112,17 +110,10 @@ def run_trial(stage: Stage, record: TrialRecord, run_dir: Path) -> TrialRecord:
     record = replace(record, task_digest=stage.bench.digest(task.path))
     redactor = Redactor(getattr(stage.agent, "secrets", ()))
     try:
-        record, trial = play(stage, record, folder)
-        if record.status != "error":
-            checks = run_checks(task, trial, stage.bench.registry.check_types)
-            checks = [replace(check, detail=redactor.text(check.detail)) for check in checks]
-            record = with_checks(record, checks)
+        record = grade(stage.bench, *play(stage, record, folder))
     finally:
         redactor.folder(folder)
-    record = replace(record, reason=record.reason and redactor.text(record.reason))
-    if record.status == "error":
-        return record
-    return replace(record, judge_note="not judged") if task.rubrics else with_verdicts(record, [])
+    return TrialRecord.from_json(redactor.data(record.to_json()))
 
 
 def _add_noise(stage: Stage, seed: int, logs: Path) -> Manifest:

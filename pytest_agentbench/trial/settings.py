@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from pytest_agentbench.results.record import TrialRecord
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -29,6 +31,10 @@ class Variant:
     model: str | None = None
     noise: str = "normal"
     repeat: int = 1
+
+    @classmethod
+    def of(cls, record: TrialRecord) -> Variant:
+        return cls(record.agent, record.model, record.noise, record.repeat)
 
 
 def name_variants(variants: list[Variant]) -> dict[str, Variant]:

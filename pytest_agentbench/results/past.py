@@ -1,0 +1,49 @@
+"""Reading a run that is on disk."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pytest_agentbench.core.errors import ConfigError, describe
+from pytest_agentbench.results.discovery import MANIFEST, is_run
+from pytest_agentbench.results.record import FORMAT, TrialRecord
+
+
+@dataclass(frozen=True)
+class PastRun:
+    """The records come from the trials' own files, so a run that was killed has them too."""
+
+    path: Path
+    manifest: Mapping[str, Any]
+    records: tuple[TrialRecord, ...]
+
+    @classmethod
+    def open(cls, path: Path) -> PastRun:
+        if not is_run(path):
+            raise ConfigError(f"{path} is not a run. Name a folder with {MANIFEST} and trials/.")
+        files = sorted(path.glob("trials/*/trial.json"))
+        return cls(path, read_stored(path / MANIFEST), tuple(map(_record, files)))
+
+
+def read_stored(path: Path) -> dict[str, Any]:
+    """One of our JSON files, of a format that this release knows."""
+    try:
+        data = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise ConfigError(f"cannot read {path}: {describe(error)}") from None
+    if not isinstance(data, dict) or not isinstance(data.get("format"), int):
+        raise ConfigError(f"{path} was not written by pytest-agentbench: it has no format number.")
+    if data["format"] > FORMAT:
+        raise ConfigError(f"{path} has format {data['format']}. Upgrade pytest-agentbench.")
+    return data
+
+
+def _record(file: Path) -> TrialRecord:
+    try:
+        return TrialRecord.from_json({**read_stored(file), "path": f"trials/{file.parent.name}"})
+    except (KeyError, TypeError) as error:
+        raise ConfigError(f"{file} is damaged ({describe(error)}). Remove its folder.") from None
