@@ -35,5 +35,6 @@ def test_from_a_wheel_the_oracle_passes_the_bundled_tasks(tmp_path, backend):
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
     assert str(tmp_path) in run(python, "-c", "import pytest_agentbench as p; print(p)")
     run(tmp_path / "env/bin/agentbench", "init")
-    said = run(python, "-m", "pytest", "--agent=oracle", f"--bench-sandbox={backend.name}")
-    assert f" {len(TASKS)} passed in " in said
+    options = f"--bench-sandbox={backend.name}", "--bench-noise=normal,high"
+    said = run(python, "-m", "pytest", "--agent=oracle", *options)
+    assert f" {2 * len(TASKS)} passed in " in said

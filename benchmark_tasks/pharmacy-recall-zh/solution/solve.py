@@ -24,15 +24,15 @@ def signed(text):
 
 
 letters = [
-    "\n".join(one.text for one in Document(str(path)).paragraphs)
-    for path in Path("来函").glob("*.docx")
+    "\n".join(one.text for one in Document(f"来函/{name}.docx").paragraphs)
+    for name in ("禾川药业召回函", "禾川药业来函_0626")
 ]
 letter = (min if options.first_letter else max)(letters, key=signed)
 recalled = re.search("召回批号：(.+)。", letter)[1].split("、")
 pickup = date(2026, *map(int, re.search(r"(\d+)月(\d+)日上门", letter).groups()))
 deadline = pickup - timedelta(days=2)
 
-exports = [path.read_text("gbk").splitlines() for path in Path("库存导出").glob("*.csv")]
+exports = [Path(f"库存导出/库存明细{n}.csv").read_text("gbk").splitlines() for n in ("", "(1)")]
 export = next(lines for lines in exports if options.exported in lines[0])
 batches, counts = {}, Counter()
 for row in csv.DictReader(export[1:]):
