@@ -9,9 +9,17 @@ from pytest_agentbench.core.hookspecs import hookimpl
 
 _SMALL_TEXT = 256 * 1024
 _CODE = (
-    "bash bat c cc cjs cpp cs css dart go h hpp java js jsx kt lua m mjs php pl ps1 py python r rb "
-    "rs scala sh sql swift toml ts tsx vue"
+    "bash bat c cc cjs cpp cs css dart go h hpp java js jsx kt lua m mjs php pl ps1 r rb rs "
+    "scala sh sql swift ts tsx vue"
 )
+_IMAGES = {
+    **dict.fromkeys(("gif", "webp", "bmp", "ico", "avif"), ""),
+    **{"png": "apng", "jpeg": "jpg jfif", "tiff": "tif"},
+}
+_MEDIA = {
+    **dict.fromkeys(("mp3", "wav", "m4a", "flac", "aac", "mov", "avi", "webm"), ""),
+    **{"ogg": "oga ogv opus", "mp4": "m4v", "mkv": "mka"},
+}
 
 
 def _reader(function: str, suffixes: str = "", inline_bytes: int = 0) -> Reader:
@@ -24,12 +32,25 @@ def pytest_agentbench_readers() -> Mapping[str, Reader]:
         "text": _reader("text:read_text", "txt log", _SMALL_TEXT),
         "markdown": _reader("text:read_markdown", "md", _SMALL_TEXT),
         "code": _reader("text:read_code", _CODE, _SMALL_TEXT),
+        "python": _reader("text:read_python", "py pyi"),
+        "toml": _reader("text:read_toml"),
         "csv": _reader("data:read_csv", "tsv", _SMALL_TEXT),
         "json": _reader("data:read_json", "geojson ipynb", _SMALL_TEXT),
         "jsonl": _reader("data:read_json_lines", "ndjson", _SMALL_TEXT),
+        "yaml": _reader("data:read_yaml", "yml"),
+        "xml": _reader("markup:read_xml"),
+        "svg": _reader("svg:read"),
+        "html": _reader("web_page:read", "htm xhtml"),
         "docx": _reader("word:read", "docm dotx word"),
         "xlsx": _reader("excel:read", "xlsm xltx excel"),
         "xls": _reader("excel_old:read"),
         "pptx": _reader("slides:read", "pptm potx powerpoint"),
         "pdf": _reader("pdf:read"),
+        "rtf": _reader("text:read_rtf"),
+        **dict.fromkeys(("odt", "ods", "odp"), _reader("open_document:read")),
+        "zip": _reader("archive:read"),
+        "ics": _reader("ics:read", "ical"),
+        "eml": _reader("mail:read", "email"),
+        **{name: _reader("image:read", suffixes) for name, suffixes in _IMAGES.items()},
+        **{name: _reader("media:read", suffixes) for name, suffixes in _MEDIA.items()},
     }

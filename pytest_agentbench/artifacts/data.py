@@ -1,10 +1,11 @@
-"""CSV and JSON. Their text is their source, which stays searchable when it is malformed."""
+"""CSV, JSON and YAML. Their text is their source, which stays searchable when malformed."""
 
 from __future__ import annotations
 
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
@@ -88,6 +89,27 @@ def _json_document(format: str, text: str, sources: list[str], others: list[str]
             return Document(format, text, spellings=tuple(others), fields=spaced, defect=defect)
     fields = "\n".join(_leaves(values))
     return Document(format, text, spellings=(fields, *others), fields=fields)
+
+
+def read_yaml(path: Path) -> Document:
+    import yaml
+
+    text, *others = decode(path.read_bytes())
+    values, anchors, defect = [], set(), None
+    try:
+        # Events build no object and expand no alias.
+        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            if isinstance(event, yaml.AliasEvent) and event.anchor not in anchors:
+                raise yaml.YAMLError(f"the alias *{event.anchor} has no anchor")
+            if isinstance(event, yaml.NodeEvent):
+                anchors.add(event.anchor)
+            if isinstance(event, yaml.ScalarEvent):
+                values.append(event.value)
+    except yaml.YAMLError as error:
+        defect = f"it is not valid YAML ({' '.join(str(error).split())[:300]})"
+        values = [text]
+    fields = "\n".join([*values, *re.findall(r"(?<!\S)#.*", text)])
+    return Document("yaml", text, spellings=(fields, *others), fields=fields, defect=defect)
 
 
 def _leaves(value: object) -> Iterator[str]:

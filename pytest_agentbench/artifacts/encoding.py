@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from contextlib import suppress
 
 from pytest_agentbench.artifacts.reader import Unreadable
 
@@ -23,6 +24,8 @@ _EVERYDAY = {
     "euc_jp": ((0xA1A1, 0xA5F6), (0xB0A1, 0xCFD3)),
     "cp949": ((0xA1A1, 0xA3FE), (0xB0A1, 0xC8FE)),
 }
+# What programs mean by these names.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "shift_jis": "cp932"}
 _PLAUSIBLE = 0.5
 _SAMPLE = 2000
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
@@ -39,6 +42,21 @@ def decode(data: bytes) -> list[str]:
     if is_binary(data[:4096]):
         raise Unreadable("it holds binary data, not text")
     return [text.replace("\r\n", "\n").replace("\r", "\n") for text in _readings(data)]
+
+
+def decode_declared(data: bytes, charset: str | None) -> list[str]:
+    """Like decode, but heeds a declared charset unless the bytes show it to be wrong."""
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        if charset and not _wide_or_marked(data):
+            with suppress(LookupError, ValueError):
+                name = codecs.lookup(charset).name
+                return [data.decode(_SUPERSETS.get(name, name)).replace("\r\n", "\n")]
+    if charset and charset.lower().startswith("iso-2022"):
+        with suppress(LookupError, ValueError):
+            return [data.decode(charset).replace("\r\n", "\n")]
+    return decode(data)
 
 
 def _readings(data: bytes) -> list[str]:

@@ -9,32 +9,19 @@ from pathlib import Path
 
 from pytest_agentbench.artifacts.encoding import is_binary
 from pytest_agentbench.artifacts.reader import Reader, Unreadable, Unsupported, parsing
+from pytest_agentbench.artifacts.signatures import SIGNATURES, signed_as
 
-_SIGNATURES = {
-    "pdf": rb"(?:\xef\xbb\xbf)?\s*%PDF-",
-    "zip": rb"PK(?:\x03\x04|\x05\x06)",
-    "ole": rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
-    "png": rb"\x89PNG",
-    "jpeg": rb"\xff\xd8\xff",
-    "gif": rb"GIF8[79]a",
-    "webp": rb"RIFF....WEBP",
-    "wav": rb"RIFF....WAVE",
-    "gz": rb"\x1f\x8b",
-    "rtf": rb"\{\\rtf",
-}
 _OFFICE_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
+_OPEN_DOCUMENTS = {b"text": "odt", b"spreadsheet": "ods", b"presentation": "odp"}
 # Files of these formats always bear a signature, so one without it is corrupt.
-_SIGNED = {*_SIGNATURES, *_OFFICE_FOLDERS.values()}
-_SYNONYMS = {"jpg": "jpeg", "htm": "html", "xhtml": "html", "yml": "yaml", "email": "eml"}
-_TEXTUAL = {"text", "markdown", "code", "csv", "json", "jsonl"}
+_SIGNED = {*SIGNATURES, *_OFFICE_FOLDERS.values(), *_OPEN_DOCUMENTS.values()}
+_TEXTUAL = {
+    *("text", "markdown", "code", "python", "toml", "csv", "json", "jsonl", "yaml"),
+    *("xml", "html", "svg", "ics", "eml"),
+}
 _SOURCE_ON_REQUEST = {"html", "svg", "xml", "yaml"}
 # These are never taken for plain text: their source is not what a person sees.
-_KNOWN = {
-    *_SIGNED,
-    *_SOURCE_ON_REQUEST,
-    *("ics", "eml", "doc", "xls", "ppt", "odt", "ods", "odp", "epub", "bmp", "tif", "tiff"),
-    *("mp3", "m4a", "aac", "flac", "ogg", "mp4", "mov", "avi", "mkv", "webm", "tar", "7z", "rar"),
-}
+_KNOWN = {*_SIGNED, "doc", "xls", "ppt", "epub", "tar", "7z", "rar"}
 
 
 def identify(
@@ -50,7 +37,11 @@ def identify(
         found = _unsigned(path, head, named, asked, readers)
     elif named not in (None, found):
         defect = f"it is named {path.suffix}, but its content is {found}"
+    if found == "ole" and named is None and asked == "xls":
+        found = asked
     if found not in readers:
+        if defect and named in readers:
+            raise Unreadable(defect)
         raise Unsupported(f"there is no reader for {found} files")
     return found, defect
 
@@ -62,7 +53,6 @@ def _format_called(word: str, readers: Mapping[str, Reader]) -> str | None:
     for name, reader in readers.items():
         if word and word in map(_bare, reader.suffixes):
             return name
-    word = _SYNONYMS.get(word, word)
     return word if word in _KNOWN else None
 
 
@@ -75,10 +65,10 @@ def _by_signature(
 ) -> str | None:
     if claims := [name for name, reader in readers.items() if head.startswith(reader.magic)]:
         return named if named in claims else claims[0]
-    found = next((name for name, sign in _SIGNATURES.items() if re.match(sign, head, re.S)), None)
+    found = signed_as(head, named)
     if found is None:
         return "pdf" if named == "pdf" and b"%PDF-" in head[:1024] else None
-    if found == "zip":
+    if found == "zip" and named != "zip":
         found = _inside_zip(path, named)
     if found == "ole" and named in _OFFICE_FOLDERS.values():
         raise Unreadable(
@@ -93,11 +83,14 @@ def _by_signature(
 def _inside_zip(path: Path, named: str | None) -> str:
     with parsing(f"{named or 'zip'} file"), zipfile.ZipFile(path) as archive:
         members = archive.namelist()
+        kind = archive.open("mimetype").read(100) if "mimetype" in members else b""
+    if declared := re.fullmatch(rb"application/vnd.oasis.opendocument.(\w+)\s*", kind):
+        return _OPEN_DOCUMENTS.get(declared[1], "zip")
     if "[Content_Types].xml" in members:
         for folder, name in _OFFICE_FOLDERS.items():
             if any(member.startswith(folder) for member in members):
                 return name
-    if named in _OFFICE_FOLDERS.values():
+    if named in (*_OFFICE_FOLDERS.values(), *_OPEN_DOCUMENTS.values()):
         raise Unreadable(f"it is a zip archive with no {named} document inside")
     return "zip"
 
@@ -111,7 +104,7 @@ def _unsigned(
     if is_signed(named):
         content = "empty" if not head else "other binary data" if is_binary(head) else "plain text"
         raise Unreadable(f"it is not a valid {named} file: it is {content}")
-    if asked == "text" and named in _SOURCE_ON_REQUEST:
+    if asked in ("text", "code") and named in _SOURCE_ON_REQUEST:
         return "text"
     if named not in (None, "text"):
         return str(named)
@@ -119,4 +112,4 @@ def _unsigned(
         return str(asked)
     if named is None and is_binary(head):
         raise Unsupported(f"there is no reader for {path.suffix or 'such binary'} files")
-    return asked if named is None and asked in (*_SOURCE_ON_REQUEST, "ics", "eml") else "text"
+    return "text"

@@ -50,6 +50,16 @@ class Document:
 
 
 @dataclass(frozen=True)
+class Media(Document):
+    """A picture, a sound or a video."""
+
+    size: tuple[float, float] | None = None
+    """Width and height in pixels, as displayed."""
+    seconds: float | None = None
+    """How long it plays, measured by decoding it."""
+
+
+@dataclass(frozen=True)
 class Reader:
     """How to read one format.
 

@@ -1,12 +1,15 @@
-"""Plain text, Markdown and source code."""
+"""Plain text, Markdown and source code, and RTF."""
 
 from __future__ import annotations
 
 import re
+import sys
+import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_agentbench.artifacts.encoding import decode
-from pytest_agentbench.artifacts.reader import Document
+from pytest_agentbench.artifacts.reader import Document, parsing
 
 _INLINE_MARKUP = re.compile(
     r"\\(?P<escaped>[!-/:-@\[-`{-~])"
@@ -31,6 +34,39 @@ def read_code(path: Path) -> Document:
     text, *others = decode(path.read_bytes())
     # In code, 100,222 is two arguments as often as it is one number.
     return Document("code", text, spellings=tuple(others), fields=f"{text}\n{_spaced(text)}")
+
+
+def read_python(path: Path) -> Document:
+    document = read_code(path)
+    try:
+        compile(document.text, "source", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        version = f"{sys.version_info.major}.{sys.version_info.minor}"
+        cause = str(error) or "it is nested too deeply"
+        return replace(document, defect=f"it is not valid Python {version} ({cause})")
+    return document
+
+
+def read_toml(path: Path) -> Document:
+    document = read_code(path)
+    try:
+        tomllib.loads(document.text)
+    except (ValueError, RecursionError) as error:
+        return replace(document, defect=f"it is not valid TOML ({error})")
+    return document
+
+
+def read_rtf(path: Path) -> Document:
+    from striprtf.striprtf import rtf_to_text
+
+    source = decode(path.read_bytes())[0]
+    with parsing("RTF file"):
+        text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
+    # RTF writes a character beyond 16 bits as two halves.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    bare = re.sub(r"\\.", "", source, flags=re.S)
+    cut = bare.count("{") > bare.count("}")
+    return Document("rtf", text, defect="it is not valid RTF (it is cut off)" if cut else None)
 
 
 def _spaced(text: str) -> str:

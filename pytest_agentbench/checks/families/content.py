@@ -63,7 +63,8 @@ def _sources(trial: Trial, args: Args) -> tuple[str, list[str], str | None]:
         file
         for root in roots
         for file in trial.glob(posixpath.join(root, "emails/*/*"))
-        if posixpath.dirname(file).casefold().endswith(mailbox) and file.lower().endswith(".eml")
+        if posixpath.dirname(file).casefold().endswith(f"/{mailbox}")
+        and file.lower().endswith(".eml")
     ]
     name = f"emails/{args['username']}"
     expect(messages, f"expected .eml files in {name} under {' or '.join(roots)}, but found none")
@@ -74,7 +75,10 @@ _KEYWORD = {"type": ["string", "number"], "pattern": r"\S", "description": "more
 _KEYWORDS = {**_KEYWORD, "type": ["array", "string", "number"], "items": _KEYWORD, "minItems": 1}
 _SCHEMA = {
     **arguments("keywords", file=PATH, doc_type=TEXT, keywords=_KEYWORDS, username=TEXT),
-    "if": {"required": ["doc_type", "username"], "properties": {"doc_type": {"const": "email"}}},
+    "if": {
+        "required": ["doc_type", "username"],
+        "properties": {"doc_type": {"enum": ["email", "eml"]}},
+    },
     "else": {"required": ["file"]},
 }
 TYPES = {

@@ -29,7 +29,11 @@ def file_not_exist(trial: Trial, args: Args) -> None:
 
 
 def file_format_valid(trial: Trial, args: Args) -> None:
-    if defect := trial.document(args["file"], args.get("doc_type")).defect:
+    document = trial.document(args["file"], args.get("doc_type"))
+    if document.format == "text":
+        # Asking for the source of an SVG does not make a broken one valid.
+        document = trial.document(args["file"])
+    if defect := document.defect:
         raise trial.unreadable(args["file"], defect)
 
 
