@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import datetime
+import math
 import posixpath
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from pytest_agentbench.checks.types import PATH, CheckType
+from pytest_agentbench.checks.types import PATH, REGEX, CheckType
 from pytest_agentbench.core.errors import did_you_mean
 from pytest_agentbench.core.schema import validate
 from pytest_agentbench.results.files import RUN_ROOTS, task_path
@@ -60,6 +62,13 @@ def _with_paths(value: Any, schema: Any, key: str, testbed: str, prepared: Prepa
     if isinstance(value, str) and schema.get("format") == PATH["format"]:
         prepared.paths.append(_path(value, key, testbed, prepared))
         return prepared.paths[-1]
+    if isinstance(value, str) and schema.get("format") == REGEX["format"]:
+        try:
+            re.compile(value)
+        except (re.error, OverflowError, RecursionError) as error:
+            prepared.errors.append(f"{key} {value!r} is not a regular expression: {error}.")
+    if isinstance(value, float) and not math.isfinite(value):
+        prepared.errors.append(f"{key} must be a finite number, not {value}.")
     if isinstance(value, list):
         return [
             _with_paths(inner, schema.get("items"), f"{key}[{index}]", testbed, prepared)

@@ -30,6 +30,11 @@ def validate_checks(task: Task, types: Mapping[str, CheckType]) -> list[str]:
     errors, warnings = [], []
     for check in task.checks:
         prepared = prepare(check, types)
+        if not prepared.errors and (verify := types[check.type].verify):
+            try:
+                verify(prepared.args, task.path)
+            except TaskError as error:
+                prepared.errors.append(str(error))
         doubts = [] if prepared.errors else _stray_paths(task, prepared.paths)
         errors += [f"{file}: check {check.id}: {text}" for text in prepared.errors]
         warnings += [f"{file}: check {check.id}: {text}" for text in prepared.warnings + doubts]
