@@ -14,11 +14,15 @@ _CODE = (
 )
 _IMAGES = {
     **dict.fromkeys(("gif", "webp", "bmp", "ico", "avif"), ""),
-    **{"png": "apng", "jpeg": "jpg jfif", "tiff": "tif"},
+    "png": "apng",
+    "jpeg": "jpg jfif",
+    "tiff": "tif",
 }
 _MEDIA = {
     **dict.fromkeys(("mp3", "wav", "m4a", "flac", "aac", "mov", "avi", "webm"), ""),
-    **{"ogg": "oga ogv opus", "mp4": "m4v", "mkv": "mka"},
+    "ogg": "oga ogv opus",
+    "mp4": "m4v",
+    "mkv": "mka",
 }
 
 

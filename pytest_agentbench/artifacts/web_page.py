@@ -47,7 +47,7 @@ def visible_text(source: str) -> str:
 
 
 def is_hidden(element: Element) -> bool:
-    return "hidden" in element.attrib or bool(_HIDDEN.search(element.get("style", "")))
+    return "hidden" in element.attrib or bool(_HIDDEN.search(element.get("style") or ""))
 
 
 def render_html(element: Element) -> Rendering:

@@ -75,7 +75,7 @@ def test_limits(tmp_path, limits, name, content, cause):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.png", b"\x89PNG\r\n"), ("a.html", "<p>a"), ("a.ics", "BEGIN"), ("a.bin", bytes(99))],
+    [("a.gz", b"\x1f\x8b\x08"), ("a.7z", "7z"), ("a.bin", bytes(99))],
 )
 def test_a_format_without_a_reader_is_not_guessed_at(tmp_path, name, content):
     with pytest.raises(Unsupported):

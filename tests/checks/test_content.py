@@ -114,4 +114,4 @@ def test_a_mailbox_is_found_in_any_case(tmp_path):
     check = Check("it", "contain", {"doc_type": "email", "username": "bob", "keywords": ["x"]})
     assert grade(tmp_path, {"emails/Rob/1.eml": "x"}, [check])[0].status == "failed"
     (result,) = grade(tmp_path, {"emails/Bob/1.eml": "x"}, [check])
-    assert result.detail == "run_outputs/emails/Bob/1.eml: there is no reader for eml files"
+    assert result.status == "passed"

@@ -48,7 +48,9 @@ def test_a_file_that_was_not_collected_passes_neither_way(tmp_path, kind):
         ("a.pdf", "%PDF-1.4\n", "failed"),
         ("a.txt", pdf("a"), "failed"),
         ("a.png", "text", "failed"),
-        ("a.png", b"\x89PNG\r\n", "error"),
+        ("a.png", b"\x89PNG\r\n", "failed"),
+        ("a.txt", b"\x1f\x8b\x08", "failed"),
+        ("a.gz", b"\x1f\x8b\x08", "error"),
     ],
     ids=lambda one: str(one)[:12],
 )

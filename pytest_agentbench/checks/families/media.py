@@ -44,7 +44,7 @@ def media_size(trial: Trial, args: Args) -> None:
         )
         expect(
             holds,
-            f"expected {file} to have the aspect {args['aspect']}, but it is {width:g} x {height:g}",
+            f"expected the aspect {args['aspect']}, but {file} is {width:g} x {height:g}",
         )
 
 
@@ -92,7 +92,7 @@ _SIDE = {"type": ["number", "object"], "if": {"type": "object"}, "then": _bounde
 # YAML reads an unquoted 16:9 as 969, in base 60.
 _ASPECT = {
     "if": {"type": "number"},
-    "then": {"exclusiveMinimum": 0, "maximum": 50, "description": 'a ratio in quotes, as "16:9"'},
+    "then": {"not": {"minimum": 61}, "description": 'a ratio in quotes, such as "16:9"'},
     "else": {
         "type": "string",
         "pattern": r"^[0-9]+(\.[0-9]+)? *(: *[0-9]+(\.[0-9]+)?)?$",
