@@ -2,139 +2,142 @@
 
 from __future__ import annotations
 
+import functools
 import warnings
 import zipfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
-from pytest_agentbench.artifacts.excel_formats import NumberFormats
+from pytest_agentbench.artifacts.excel_formats import NumberFormat
 from pytest_agentbench.artifacts.excel_formulas import compute
-from pytest_agentbench.artifacts.excel_source import Source, SourceSheet, load
-from pytest_agentbench.artifacts.office import Package, attribute, drawing_lines
-from pytest_agentbench.artifacts.reader import Unsupported
-from pytest_agentbench.artifacts.workbook import Cell, Sheet, Workbook, address, plain
+from pytest_agentbench.artifacts.excel_look import Place
+from pytest_agentbench.artifacts.excel_package import load
+from pytest_agentbench.artifacts.excel_source import Source, SourceSheet
+from pytest_agentbench.artifacts.workbook import (
+    PackedCells,
+    PackedRow,
+    Sheet,
+    Workbook,
+    address,
+    plain,
+)
+
+# Per sheet, and far more than a judge is sent.
+_OUTLINE_CHARACTERS = 2_000_000
 
 
 def read(path: Path) -> Workbook:
     with zipfile.ZipFile(path) as archive, warnings.catch_warnings(action="ignore"):
-        package = Package(archive, "Excel workbook")
-        main = package.main_part()
-        if main.endswith(".bin") or "purl.oclc.org" in package.xml(main).tag:
-            raise Unsupported("there is no reader for binary or Strict Open XML workbooks")
-        source = load(path)
-        unknown = compute(source, path)
-        if unknown and _was_calculated(package, main):
-            _use_saved_values(source, load(path, saved_values=True), unknown)
-        parts = {link: part for link, _, part in package.related(main)}
-        sheet_parts = {
-            one.get("name"): parts.get(attribute(one, "id") or "")
-            for one in package.xml(main).iterfind("{*}sheets/{*}sheet")
-        }
-        formats = NumberFormats()
-        sheets = tuple(
-            Sheet(
-                one.name,
-                _cells(one, index, unknown, formats),
-                one.hidden,
-                (*one.margins, *_notes(package, sheet_parts.get(one.name))),
-            )
-            for index, one in enumerate(source.sheets)
-        )
-    text = "\n".join(_text(sheet, formatted=True) for sheet in sheets)
-    bare = "\n".join(_text(sheet, formatted=False) for sheet in sheets)
+        return calculated("xlsx", load(archive), path)
+
+
+def calculated(format: str, source: Source, path: Path) -> Workbook:
+    """This uses up the source."""
+    unknown: list[dict[Place, str]] = [{} for _ in source.sheets]
+    for (index, row, column), cause in compute(source, path).items():
+        saved = source.sheets[index].saved.get((row, column))
+        source.sheets[index].put((row, column), saved)
+        if saved is None:
+            unknown[index][row, column] = cause
+    texts, formats = _Texts(), functools.cache(NumberFormat)
+    sheets = tuple(
+        _sheet(one, causes, formats, texts)
+        for one, causes in zip(source.sheets, unknown, strict=True)
+    )
     return Workbook(
-        "xlsx",
-        text,
-        "\n\n".join(map(_outline, sheets)),
-        spellings=(bare,) if bare != text else (),
-        fields=_without_titles(sheets),
+        format,
+        "\n".join(texts.shown),
+        "\n\n".join("\n".join(_outline(sheet)) for sheet in sheets),
+        spellings=("\n".join(texts.bare),) if texts.bare != texts.shown else (),
+        fields="\n".join(texts.fields),
         gaps=tuple(
-            f"{sheets[index].name}!{address(row, column)} ({cause})"
-            for (index, row, column), cause in unknown.items()
+            f"{sheet.name}!{address(*place)} ({cause})"
+            for sheet, causes in zip(sheets, unknown, strict=True)
+            for place, cause in causes.items()
         ),
         sheets=sheets,
         active=source.active,
     )
 
 
-def _was_calculated(package: Package, main: str) -> bool:
-    """Libraries that cannot calculate save a placeholder, and ask to be calculated on opening."""
-    settings = package.xml(main).find("{*}calcPr")
-    return attribute(settings, "fullCalcOnLoad") not in ("1", "true")
+class _Texts:
+    """The lines of the workbook's text: with formats, without, and where numbers are sought."""
+
+    def __init__(self) -> None:
+        self.shown: list[str] = []
+        self.bare: list[str] = []
+        self.fields: list[str] = []
+
+    def add(self, line: str, *, is_content: bool = True) -> None:
+        self.shown.append(line)
+        self.bare.append(line)
+        if is_content:
+            self.fields.append(line)
+
+    def add_formatted(self, bare: list[str], shown: list[str | None]) -> None:
+        pairs = zip(bare, shown, strict=True)
+        self.shown.append("\t".join([one if text is None else text for one, text in pairs]))
+        self.bare.append("\t".join(bare))
+        self.fields.append("\t".join([self.bare[-1], *filter(None, shown)]))
 
 
-def _use_saved_values(
-    source: Source, saved: Source, unknown: dict[tuple[int, int, int], str]
-) -> None:
-    for index, row, column in list(unknown):
-        value = saved.sheets[index].values.get((row, column))
-        if value is not None:
-            source.sheets[index].values[row, column] = value
-            del unknown[index, row, column]
-
-
-def _cells(
-    sheet: SourceSheet, index: int, unknown: dict[tuple[int, int, int], str], formats: NumberFormats
-) -> dict[tuple[int, int], Cell]:
-    cells = {}
-    for place in sorted(sheet.values):
-        formula = sheet.formulas.get(place)
-        if unknown and (cause := unknown.get((index, *place))):
-            cells[place] = Cell(None, "", formula, cause)
+def _sheet(
+    source: SourceSheet,
+    unknown: dict[Place, str],
+    formats: Callable[[str], NumberFormat],
+    texts: _Texts,
+) -> Sheet:
+    looks = source.looks
+    codes = (style["number_format"] for style in looks.styles)
+    shows = [None if code.lower() in ("general", "@") else formats(code).show for code in codes]
+    # The 2 of Sheet2 is not content.
+    texts.add(source.name, is_content=not source.name.startswith(("Sheet", "工作表")))
+    rows: dict[int, PackedRow] = {}
+    for row in sorted(source.rows):
+        values: list[Any]
+        columns, values = source.rows.pop(row)
+        styles = looks.cells.get(row, {})
+        shown: list[str | None] | None = None
+        for at, value in enumerate(values):
+            if type(value) is float:
+                if value.is_integer() and abs(value) < 1e15:
+                    value = values[at] = int(value)
+            elif type(value) is not int:
+                continue
+            if show := shows[styles.get(columns[at], looks.default)]:
+                shown = shown or [None] * len(values)
+                values[at], shown[at] = show(value)
+        bare = [value if type(value) is str else plain(value) for value in values]
+        if shown:
+            texts.add_formatted(bare, shown)
         else:
-            value, shown = formats.apply(sheet.values[place], sheet.formats.get(place))
-            cells[place] = Cell(value, shown, formula)
-    return cells
-
-
-def _notes(package: Package, part: str | None) -> list[str]:
-    notes = []
-    for _, kind, target in package.related(part) if part else ():
-        if kind == "comments":
-            for comment in package.xml(target).iterfind(".//{*}comment"):
-                notes.append("".join(run.text or "" for run in comment.iterfind(".//{*}t")))
-        elif kind == "drawing":
-            charts = [name for _, inner, name in package.related(target) if inner == "chart"]
-            for name in (target, *charts):
-                root = package.xml(name)
-                # A chart's saved copy of its cells may be stale, and the cells are read anyway.
-                for reference in (*root.findall(".//{*}numRef"), *root.findall(".//{*}strRef")):
-                    reference.clear()
-                notes += drawing_lines(root)
-    return notes
-
-
-def _rows(sheet: Sheet) -> list[list[tuple[tuple[int, int], Cell]]]:
-    rows: dict[int, list[tuple[tuple[int, int], Cell]]] = {}
-    for entry in sheet.cells.items():
-        rows.setdefault(entry[0][0], []).append(entry)
-    return list(rows.values())
-
-
-def _text(sheet: Sheet, *, formatted: bool) -> str:
-    lines = (
-        "\t".join(cell.shown if formatted else plain(cell.value) for _, cell in row)
-        for row in _rows(sheet)
+            texts.add("\t".join(bare))
+        rows[row] = (columns, values, shown)
+    for note in source.notes:
+        texts.add(note)
+    cells = PackedCells(rows, source.formulas, unknown)
+    return Sheet(
+        source.name, cells, source.hidden, tuple(source.notes), tuple(source.charts), looks
     )
-    return "\n".join((sheet.name, *lines, *sheet.notes))
 
 
-def _without_titles(sheets: tuple[Sheet, ...]) -> str:
-    """Where numbers are sought: the 2 of Sheet2 is not content."""
-    values = {
-        text: None
-        for sheet in sheets
-        for cell in sheet.cells.values()
-        for text in (cell.shown, plain(cell.value))
-    }
-    names = (sheet.name for sheet in sheets if not sheet.name.startswith(("Sheet", "工作表")))
-    return "\n".join((*names, *values, *(note for sheet in sheets for note in sheet.notes)))
-
-
-def _outline(sheet: Sheet) -> str:
-    def entry(place: tuple[int, int], cell: Cell) -> str:
+def _outline(sheet: Sheet) -> Iterator[str]:
+    def entry(row: int, column: int) -> str:
+        cell = sheet.cell(row, column)
         shown = "(not computed)" if cell.unknown else cell.shown
-        return f"{address(*place)}: {shown}" + (f" [{cell.formula}]" if cell.formula else "")
+        return f"{address(row, column)}: {shown}" + (f" [{cell.formula}]" if cell.formula else "")
 
-    title = f"## Sheet: {sheet.name}" + " (hidden)" * sheet.hidden
-    rows = (" | ".join(entry(*one) for one in row) for row in _rows(sheet))
-    return "\n".join((title, *rows, *(f"[outside the cells] {note}" for note in sheet.notes)))
+    assert isinstance(sheet.cells, PackedCells)
+    yield f"## Sheet: {sheet.name}" + " (hidden)" * sheet.hidden
+    # Charts come first, so that they survive when a long outline is cut.
+    yield from (f"[chart] {chart}" for chart in sheet.charts)
+    size = 0
+    for done, (row, (columns, _, _)) in enumerate(sheet.cells.rows.items()):
+        if size > _OUTLINE_CHARACTERS:
+            yield f"[{len(sheet.cells.rows) - done:,} more rows are left out]"
+            break
+        line = " | ".join(entry(row, column) for column in columns)
+        size += len(line)
+        yield line
+    yield from (f"[outside the cells] {note}" for note in sheet.notes)

@@ -17,6 +17,7 @@ from openpyxl.formula.tokenizer import Tokenizer, TokenizerError
 from openpyxl.utils import range_boundaries
 
 from pytest_agentbench.artifacts.excel_source import Source
+from pytest_agentbench.artifacts.workbook import UNREAD_FORMULA
 
 Key = tuple[int, int, int]
 """A sheet's index, a row and a column."""
@@ -80,10 +81,12 @@ class Doubts:
 
     def about(self, formula: str) -> str | None:
         # A formula that was filled down a column is examined once.
-        return self._about_shape(_ROW_NUMBER.sub(r"\g<1>1", formula))
+        return self._about_shape(_ROW_NUMBER.sub(lambda one: one[1] + "1", formula))
 
     def _examine(self, formula: str) -> str | None:
         calls: list[tuple[str, int]] = []
+        if formula == UNREAD_FORMULA:
+            return "the formula's source could not be read"
         if not _is_well_formed(tokens(formula)):
             return "the formula engine cannot parse a formula"
         for token in tokens(formula):
@@ -164,6 +167,8 @@ def _holds(area: _Area, key: Key) -> bool:
 
 def _areas(source: Source, index: int, formula: str) -> Iterator[_Area | None]:
     """What a formula reads. None stands for a reference that could lead anywhere."""
+    if formula == UNREAD_FORMULA:
+        yield None
     scope = {**source.names, **source.sheets[index].names}
     names = {name.upper(): text for name, text in scope.items()}
     for token in tokens(formula):

@@ -10,7 +10,6 @@ from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import from_excel
 
 from pytest_agentbench.artifacts.excel_doubts import tokens
-from pytest_agentbench.artifacts.excel_source import Stored
 from pytest_agentbench.artifacts.workbook import Value, plain
 
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|(?P<bare>[^\x00-\x7f]+)')
@@ -49,30 +48,27 @@ def with_excels_text(formula: str) -> str:
     return "".join(pieces)
 
 
-class NumberFormats:
-    def __init__(self) -> None:
-        self._model = ironcalc.create("formats", "en", "UTC")
-        self._format: str | None = None
-        self._formatted = functools.lru_cache(maxsize=65536)(self._format_number)
+class NumberFormat:
+    """``show`` gives a number's value, a date if the format makes it one, and its text."""
 
-    def apply(self, stored: Stored, format: str | None) -> tuple[Value, str]:
-        """The value, a date if the format makes it one, and the text that shows."""
-        if isinstance(stored, float) and stored.is_integer() and abs(stored) < 1e15:
-            stored = int(stored)
-        if format is None or stored is None or isinstance(stored, str | bool):
-            return stored, plain(stored)
-        return self._formatted(stored, format)
+    def __init__(self, code: str) -> None:
+        self._code = code
+        self._is_date, self._is_span = is_date_format(code), is_timedelta_format(code)
+        self.show = functools.lru_cache(65536)(self._show)
 
-    def _format_number(self, number: float, format: str) -> tuple[Value, str]:
+    @functools.cached_property
+    def _model(self) -> ironcalc.Model:
+        model = ironcalc.create("formats", "en", "UTC")
+        model.update_cell_with_text(0, 1, 2, _quoted(self._code))
+        model.update_cell_with_formula(0, 1, 3, "=TEXT(A1,B1)")
+        return model
+
+    def _show(self, number: float) -> tuple[Value, str]:
         value: Value = number
-        if is_date_format(format) and 0 <= number < 2_958_466:
-            value = from_excel(number, timedelta=is_timedelta_format(format))
-        if format == _REGIONAL_DATE:
+        if self._is_date and 0 <= number < 2_958_466:
+            value = from_excel(number, timedelta=self._is_span)
+        if self._code == _REGIONAL_DATE:
             return value, plain(value)
-        if format != self._format:
-            self._model.update_cell_with_text(0, 1, 2, _quoted(format))
-            self._model.update_cell_with_formula(0, 1, 3, "=TEXT(A1,B1)")
-            self._format = format
         self._model.update_cell_with_number(0, 1, 1, number * _PAST_HALF if number % 1 else number)
         self._model.evaluate()
         shown = str(self._model.get_cell_value(0, 1, 3)).strip()

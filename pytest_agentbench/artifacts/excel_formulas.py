@@ -14,7 +14,8 @@ import ironcalc
 
 from pytest_agentbench.artifacts.excel_doubts import Doubts, Key, spread
 from pytest_agentbench.artifacts.excel_formats import with_excels_text
-from pytest_agentbench.artifacts.excel_source import Place, Source, SourceSheet
+from pytest_agentbench.artifacts.excel_look import Place
+from pytest_agentbench.artifacts.excel_source import Source, SourceSheet
 from pytest_agentbench.artifacts.limits import MB
 
 _ENGINE_FAILURES = ("#ERROR!", "#N/IMPL", "#SPILL!")
@@ -43,8 +44,8 @@ def _compute(source: Source, path: Path) -> dict[Key, str]:
     for index, sheet in enumerate(source.sheets):
         for place, formula in sheet.formulas.items():
             for cell in _filled_by(sheet, place):
-                sheet.values[cell] = model.get_cell_value(index, *cell)
-            result = sheet.values[place]
+                result = model.get_cell_value(index, *cell)
+                sheet.put(cell, result)
             cause = doubts.about(formula)
             if not cause and _gave_up(formula, result):
                 cause = f"the formula engine cannot compute {formula[:80]}"
@@ -61,10 +62,11 @@ def _gave_up(formula: str, result: object) -> bool:
 
 
 def _filled_by(sheet: SourceSheet, place: Place) -> Iterator[Place]:
+    """The formula's own cell comes last."""
     bottom, right = sheet.arrays.get(place, place)
-    yield place
     if (bottom, right) != place:
         yield from itertools.product(range(place[0], bottom + 1), range(place[1], right + 1))
+    yield place
 
 
 def _model_with_tables(source: Source, path: Path) -> ironcalc.Model | None:
@@ -102,15 +104,16 @@ def _model(source: Source) -> ironcalc.Model:
 
 
 def _fill(model: ironcalc.Model, index: int, sheet: SourceSheet) -> None:
-    for place, value in sheet.values.items():
-        if place in sheet.errors:
-            model.set_user_input(index, *place, str(value))
-        elif isinstance(value, str):
-            model.update_cell_with_text(index, *place, value)
-        elif isinstance(value, bool):
-            model.update_cell_with_bool(index, *place, value)
-        elif value is not None:
-            model.update_cell_with_number(index, *place, value)
+    for row, (columns, values) in sheet.rows.items():
+        for column, value in zip(columns, values, strict=True):
+            if sheet.errors and (row, column) in sheet.errors and value:
+                model.set_user_input(index, row, column, str(value))
+            elif isinstance(value, str):
+                model.update_cell_with_text(index, row, column, value)
+            elif isinstance(value, bool):
+                model.update_cell_with_bool(index, row, column, value)
+            elif value is not None:
+                model.update_cell_with_number(index, row, column, value)
     _set_formulas(model, index, sheet)
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pytest_agentbench.artifacts.excel_look import Looks, Place
 from pytest_agentbench.artifacts.reader import Document
 
 Value = str | int | float | bool | datetime.datetime | datetime.time | datetime.timedelta | None
@@ -21,6 +22,37 @@ class Cell(NamedTuple):
     """Why we could not compute the value."""
 
 
+UNREAD_FORMULA = "=?"
+"""Stands for a formula whose source we could not read."""
+
+PackedRow = tuple[tuple[int, ...], list[Value], list[str | None] | None]
+"""Columns, their values, and what those show where that is not the plain value."""
+
+
+@dataclass(frozen=True, eq=False)
+class PackedCells(Mapping[Place, Cell]):
+    """Cells made on demand: millions of objects would cost more to send than to parse."""
+
+    rows: Mapping[int, PackedRow]
+    formulas: Mapping[Place, str]
+    unknown: Mapping[Place, str]
+
+    def __getitem__(self, place: Place) -> Cell:
+        columns, values, shown = self.rows[place[0]]
+        if place[1] not in columns:
+            raise KeyError(place)
+        at = columns.index(place[1])
+        text = shown[at] if shown else None
+        text = plain(values[at]) if text is None else text
+        return Cell(values[at], text, self.formulas.get(place), self.unknown.get(place))
+
+    def __iter__(self) -> Iterator[Place]:
+        return ((row, column) for row, packed in self.rows.items() for column in packed[0])
+
+    def __len__(self) -> int:
+        return sum(len(packed[0]) for packed in self.rows.values())
+
+
 @dataclass(frozen=True)
 class Sheet:
     name: str
@@ -29,6 +61,9 @@ class Sheet:
     hidden: bool = False
     notes: tuple[str, ...] = ()
     """Text outside the cells: comments, shapes, charts, headers and footers."""
+    charts: tuple[str, ...] = ()
+    """A description of each chart."""
+    looks: Looks = field(default_factory=Looks)
 
     def cell(self, row: int, column: int) -> Cell:
         return self.cells.get((row, column), Cell())

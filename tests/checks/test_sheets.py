@@ -1,0 +1,87 @@
+import pytest
+import xlwt
+from openpyxl.chart import BarChart, Reference
+from openpyxl.formatting.rule import CellIsRule
+from openpyxl.styles import Color, Font, PatternFill
+
+from tests.support.documents import read, saved, verdict, workbook
+
+
+def modern():
+    book = workbook(S={"A1": 10, "A2": 50, "A3": "=SUM(A1:A2)", "B1": "title"})
+    book["S"]["B1"].font = Font(bold=True, color="FF0000")
+    book["S"].merge_cells("B1:C1")
+    return book
+
+
+def old():
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S")
+    for row, value in enumerate((10, 50, xlwt.Formula("SUM(A1:A2)"))):
+        sheet.write(row, 0, value)
+    sheet.write_merge(0, 0, 1, 2, "title", xlwt.easyxf("font: bold on, colour red"))
+    return book
+
+
+@pytest.mark.parametrize(("name", "make"), [("a.xlsx", modern), ("a.xlsm", modern), ("a.xls", old)])
+@pytest.mark.parametrize(
+    ("type", "place", "right", "wrong"),
+    [
+        ("cell_number_tolerance", (3, 1), {"value": 60.1, "tolerance": 0.1}, {"value": 70}),
+        ("cell_value", (1, 1), {"value": "10"}, {"value": "1"}),
+        (
+            "cell_comparator",
+            (3, 1),
+            {"comparator": "lambda x: 5 < int(x.strip()) <= 60"},
+            {"comparator": "lambda x: int(x) > 60"},
+        ),
+        ("formula", (3, 1), {"formula": "= _xlfn.sum( 'S'!a1:a2 )"}, {"formula": "=SUM(A1:A3)"}),
+        ("cell_style", (1, 3), {"bold": True, "font_color_rgb": "FF0000"}, {"italic": True}),
+    ],
+)
+def test_every_format_gives_the_same_verdict(tmp_path, name, make, type, place, right, wrong):
+    for keys, status in ((right, "passed"), (wrong, "failed")):
+        match = {"row": place[0], "col": place[1], **keys}
+        result = verdict(tmp_path, name, saved(make()), f"excel_{type}", matches=[match])
+        assert result.status == status, result.detail
+
+
+@pytest.mark.parametrize("body", ["open(x)", "x.__class__", "x * 9**9", "x > 1"])
+def test_a_bad_lambda_is_the_tasks_fault(tmp_path, body):
+    match = {"row": 1, "col": 1, "comparator": f"lambda x: {body}"}
+    assert (
+        verdict(
+            tmp_path, "a.xlsx", saved(modern()), "excel_cell_comparator", matches=[match]
+        ).status
+        == "error"
+    )
+
+
+def test_inherited_fills(tmp_path):
+    book = modern()
+    book["S"].column_dimensions["E"].fill = PatternFill("solid", Color(theme=4, tint=0.7999817))
+    book["S"].row_dimensions[9].fill = PatternFill("solid", Color(indexed=13))
+    book["S"].conditional_formatting.add(
+        "A1:A3", CellIsRule("greaterThan", ["55"], fill=PatternFill(bgColor="00FF00"))
+    )
+    fills = ((8, 5, "DCE6F1"), (9, 5, "FFFF00"), (3, 1, "00FF00"), (2, 1, None))
+    matches = [{"row": row, "col": col, "fill_color_rgb": rgb} for row, col, rgb in fills]
+    result = verdict(tmp_path, "a.xlsx", saved(book), "excel_cell_style", matches=matches)
+    assert result.status == "passed", result.detail
+
+
+def test_sheet_names(tmp_path):
+    for key, status in (("required_sheets", "passed"), ("forbidden_sheets", "failed")):
+        assert (
+            verdict(tmp_path, "a.xls", saved(old()), "excel_sheet_exists", **{key: ["s"]}).status
+            == status
+        )
+
+
+def test_charts_are_described(tmp_path):
+    book, chart = modern(), BarChart()
+    chart.title = "Trend"
+    chart.add_data(Reference(book["S"], 1, 1, 1, 3))
+    book["S"].add_chart(chart)
+    described = "title 'Trend'; clustered column chart with series (values 'S'!$A$1:$A$3)"
+    assert described in read(tmp_path / "a.xlsx", saved(book)).outline
