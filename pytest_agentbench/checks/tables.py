@@ -59,7 +59,7 @@ def is_records(value: object) -> bool:
 
 def json_rows(value: object) -> Grid:
     """From one object, a list of objects, or a list of lists under a header."""
-    items = value if isinstance(value, list) else [value]
+    items: list[Any] = value if isinstance(value, list) else [value]
     if not is_records(items):
         return [_filled(item if isinstance(item, list) else [item]) for item in items]
     records = [dict(_flattened(item, "")) for item in items]

@@ -4,11 +4,15 @@ from itertools import permutations
 
 import pytest
 
+from pytest_agentbench.artifacts.library import Library
 from pytest_agentbench.checks import bounded, line_diff
+from pytest_agentbench.checks.families import folders
 from pytest_agentbench.checks.row_matching import unpaired
+from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.core.errors import TaskError
+from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.tasks.model import Check
-from tests.support.documents import grade, verdict, write, xlsx
+from tests.support.documents import grade, make_task, verdict, write, xlsx
 
 ROWS = {"rows": [{"name": "Al", "n": 1200}, {"name": "Bo", "n": 2}], "tolerance": 0.1}
 CENTS = {"schema": {"items": {"multipleOf": 0.01}}}
@@ -117,3 +121,13 @@ def test_pairing_agrees_with_trying_every_order():
             for order in permutations(rows[4:])
         )
         assert len(unpaired(rows[:4], rows[4:], [Decimal(1)] * 2)[0]) == 4 - best
+
+
+def test_distractors_do_not_count(tmp_path):
+    write(tmp_path / "trial/outputs/a copy.txt", "")
+    task, args = make_task(tmp_path), {"root": "run_outputs", "forbidden_paths": ["a copy.txt"]}
+    ours = TrialFiles(task.path, tmp_path / "trial", added=frozenset(["run_outputs/a copy.txt"]))
+    for check in (folders.no_extra_files, folders.directory_structure):
+        check(Trial(task, ours, Library({})), args)
+        with pytest.raises(AssertionError, match="a copy"):
+            check(Trial(task, TrialFiles(task.path, ours.trial_dir), Library({})), args)

@@ -102,7 +102,7 @@ def _fault(
         return f"it also has the columns {others}"
     given = args.get("tolerance", 0)
     each = given if isinstance(given, dict) else dict.fromkeys(columns, given)
-    slack = {heading(name): value for name, value in each.items()}
+    slack: dict[str, Any] = {heading(name): value for name, value in each.items()}
     tolerances = [decimal(slack.get(heading(name), 0)) for name in columns]
     missing, extra = unpaired(expected, _records(grid, header, args), tolerances)
     if not missing and (not extra or args.get("extra_rows")):
