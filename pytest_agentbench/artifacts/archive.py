@@ -16,7 +16,8 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 def read(path: Path) -> Document:
     with parsing("zip archive"):
         archive = zipfile.ZipFile(path)
-    listing, texts, sections, others = [], [], [], []
+    texts: list[str] = []
+    listing, sections, others = [], [], []
     room = ReadLimits.text_characters
     with archive:
         for member in archive.infolist():

@@ -136,7 +136,7 @@ def first_clash(events: list[Event]) -> str | None:
 
 def _current(events: list[Event]) -> list[Event]:
     """Drop revised events, and take moved occurrences out of their series."""
-    by_identity: dict[tuple[object, date | None], list[Event]] = {}
+    by_identity: dict[tuple[str | int, Any], list[Event]] = {}
     for event in events:
         moved = event.source.get("RECURRENCE-ID")
         if "EXRULE" in event.source or (moved is not None and "RANGE" in moved.params):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from PIL import ExifTags, Image, ImageSequence
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
 from pytest_agentbench.artifacts.reader import Media, Unreadable, parsing
 from pytest_agentbench.artifacts.signatures import signed_as
@@ -23,7 +23,7 @@ def read(path: Path) -> Media:
         try:
             with Image.open(path, formats=plugins) as image:
                 image.verify()
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise ValueError("its header is damaged") from None
         except Image.DecompressionBombError as error:
             raise Unreadable(f"it is too large to decode ({error})") from None
