@@ -95,8 +95,8 @@ def _sheet(
     texts.add(source.name, is_content=not source.name.startswith(("Sheet", "工作表")))
     rows: dict[int, PackedRow] = {}
     for row in sorted(source.rows):
-        values: list[Any]
-        columns, values = source.rows.pop(row)
+        columns, stored = source.rows.pop(row)
+        values: list[Any] = stored
         styles = looks.cells.get(row, {})
         shown: list[str | None] | None = None
         for at, value in enumerate(values):

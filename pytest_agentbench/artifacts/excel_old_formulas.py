@@ -59,7 +59,7 @@ class _Decoder:
     def _pop(self, count: int) -> list[str]:
         return [self._stack.pop() for _ in range(count)][::-1]
 
-    def _piece(self, token: int) -> str:
+    def _piece(self, token: int) -> str:  # noqa: C901
         if token in _INFIX:
             return _INFIX[token].join(self._pop(2))
         if token in _UNARY:

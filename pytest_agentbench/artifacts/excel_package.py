@@ -83,7 +83,7 @@ def _layout(root: Element, sheet: SourceSheet, styles: Styles) -> None:
         areas = tuple(map(area, group.get("sqref", "").split()))
         looks.rules += [_rule(one, areas, styles) for one in group.iterfind("{*}cfRule")]
     for one in root.iterfind("{*}headerFooter/*"):
-        if one.text and (item := HeaderFooterItem.from_tree(one)):
+        if one.text and (item := HeaderFooterItem.from_tree(one)):  # type: ignore[arg-type]
             sheet.notes += [part.text for part in (item.left, item.center, item.right) if part.text]
 
 

@@ -72,9 +72,9 @@ class RowReader:
                 element.clear()
         for rows in element.findall(MAIN + "sheetData"):
             rows.clear()
-        return element  # type: ignore[no-any-return]
+        return element
 
-    def _row(self, element: Element, row: int, sheet: SourceSheet) -> None:
+    def _row(self, element: Element, row: int, sheet: SourceSheet) -> None:  # noqa: C901
         if is_on(element.get("customFormat")):
             sheet.looks.rows[row] = self._style_number(element.get("s"))
         columns: list[int] = []

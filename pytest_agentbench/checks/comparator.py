@@ -12,7 +12,10 @@ _LONGEST = 2000
 _FUNCTIONS: dict[str, Any] = {
     one.__name__: one for one in (float, int, str, bool, len, abs, min, max, round)
 }
-_METHODS = "strip lstrip rstrip lower upper startswith endswith replace split count find isdigit isalpha isnumeric"
+_METHODS = (
+    "strip lstrip rstrip lower upper startswith endswith replace split count find "
+    "isdigit isalpha isnumeric"
+)
 _OPERATORS: dict[type, Any] = {
     ast.Add: op.add,
     ast.Sub: op.sub,
@@ -84,10 +87,11 @@ class Comparator:
 
     def _refusal(self, cause: str) -> TaskError:
         return TaskError(
-            f"the comparator {self._source[:200]!r} {cause}. Write one such as 'lambda x: float(x) > 10', or use checks.py."
+            f"the comparator {self._source[:200]!r} {cause}. Write one such as "
+            "'lambda x: float(x) > 10', or use checks.py."
         )
 
-    def _value(self, node: Any, text: str) -> Any:
+    def _value(self, node: Any, text: str) -> Any:  # noqa: C901
         def of(inner: Any) -> Any:
             return None if inner is None else self._value(inner, text)
 

@@ -4,7 +4,7 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Color, Font, PatternFill
 
-from tests.support.documents import read, saved, verdict, workbook
+from tests.support.documents import edited, read, saved, verdict, workbook, xlsx
 
 
 def modern():
@@ -85,3 +85,30 @@ def test_charts_are_described(tmp_path):
     book["S"].add_chart(chart)
     described = "title 'Trend'; clustered column chart with series (values 'S'!$A$1:$A$3)"
     assert described in read(tmp_path / "a.xlsx", saved(book)).outline
+
+
+def test_a_shared_formula_moves_with_its_cell(tmp_path):
+    part, content = "xl/worksheets/sheet1.xml", xlsx({"A2": 4, "B1": "=A1*2", "B2": "=0"})
+    content = edited(content, part, "<f>A1", '<f t="shared" si="0" ref="B1:B2">A1')
+    content = edited(content, part, "<f>0</f>", '<f t="shared" si="0"/>')
+    cell = read(tmp_path / "a.xlsx", content).sheets[0].cell(2, 2)
+    assert (cell.formula, cell.value) == ("=A2*2", 8)
+
+
+def test_xls_formulas_keep_their_source(tmp_path):
+    results = {"-(A1+2)*$A$1": -15, 'IF(A1>=3,"a""b",1.5)': 'a"b', "ROUND('S'!A1/7,2)": 0.43}
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S")
+    sheet.write(0, 0, 3)
+    for row, formula in enumerate(results, 1):
+        sheet.write(row, 0, xlwt.Formula(formula))
+    _, *cells = read(tmp_path / "a.xls", saved(book)).sheets[0].cells.values()
+    assert {cell.formula[1:]: cell.value for cell in cells} == results
+
+
+@pytest.mark.parametrize(
+    ("keyword", "status"), [("2", "failed"), ("A3", "failed"), ("SUM", "failed"), ("60", "passed")]
+)
+def test_addresses_and_formula_source_are_not_content(tmp_path, keyword, status):
+    for name, book in (("a.xlsx", modern()), ("a.xls", old())):
+        assert verdict(tmp_path, name, saved(book), "contain", keywords=[keyword]).status == status

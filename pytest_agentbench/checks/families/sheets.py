@@ -120,7 +120,7 @@ def _formula(sheet: Sheet, place: Place, match: Args) -> None:
 def _alike(key: str, wanted: Any, found: Any) -> bool:
     if key.endswith("_rgb"):
         if wanted is None or wanted.lower() in ("none", "00000000"):
-            return found == (None if key == "fill_color_rgb" else "000000")
+            return bool(found == (None if key == "fill_color_rgb" else "000000"))
         if not re.fullmatch("[0-9A-F]{6}", found or ""):
             return False
         # Programs round a tint differently.
@@ -180,7 +180,7 @@ _STYLE: dict[str, object] = {
     **dict.fromkeys(
         ("font_name", "number_format", "horizontal_alignment", "vertical_alignment"), TEXT
     ),
-    **dict.fromkeys(("bold", "italic", "underline"), {"type": "boolean"}),
+    **{key: {"type": "boolean"} for key in ("bold", "italic", "underline")},
     **dict.fromkeys(("font_color_rgb", "fill_color_rgb"), _COLOUR),
     "font_size_pt": {"type": "number"},
 }
