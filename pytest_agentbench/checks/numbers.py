@@ -56,7 +56,7 @@ _NUMBER = re.compile(
 )
 _PART = re.compile(r"(\d+)(\D*)")
 _SIMPLE = re.compile(r"-?[0-9]{1,60}(?:\.[0-9]{1,60})?")
-_DECIMAL_COMMA = re.compile(r"(-?[0-9]+),([0-9]{1,2}|[0-9]{4,})( ?%)?")
+_DECIMAL_COMMA = re.compile(r"(-?[0-9]+(?:\s[0-9]{3}){0,9}),([0-9]{1,2}|[0-9]{4,})( ?%)?")
 _MONEY_AFTER = re.compile(r" ?(?:[美欧日港]?元|[€$£])$")
 
 

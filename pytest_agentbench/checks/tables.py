@@ -21,6 +21,7 @@ Grid = list[Row]
 Entry = str | Decimal
 
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T](\d\d?):(\d\d)(:\d\d)?)?")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _CODE = re.compile(r"0[0-9]+")
 
 
@@ -97,9 +98,18 @@ def entry(value: object, *, ignore_case: bool = False) -> Entry:
     if not _CODE.fullmatch(text) and (number := whole_number(text)) is not None:
         # Digits past a spreadsheet's 15 are the noise of binary fractions, unless in an integer.
         return number if number == number.to_integral_value() else Decimal(f"{number:.15g}")
-    text = unicodedata.normalize("NFKC", text)
+    text = _year_first(unicodedata.normalize("NFKC", text))
     if date := _DATE.fullmatch(text):
         year, month, day, hour, minute, second = date.groups()
         clock = f" {hour or 0:0>2}:{minute or '00'}{second or ':00'}"
         return f"{year}-{month:0>2}-{day:0>2}{clock}".removesuffix(" 00:00:00")
     return text.casefold() if ignore_case or text.lower() in ("true", "false") else text
+
+
+def _year_first(text: str) -> str:
+    """01/02/2024 may be either of two days, and so stays text."""
+    if date := _YEAR_LAST.fullmatch(text):
+        month, day = sorted((int(date[1]), int(date[2])))
+        if month <= 12 and (day > 12 or day == month):
+            return f"{date[3]}-{month}-{day}"
+    return text

@@ -25,6 +25,8 @@ CENTS = {"schema": {"items": {"multipleOf": 0.01}}}
         ("number_near", {"value": -1200.5}, "a.txt", "-$1,200.50.", "3-1200.5"),
         ("number_near", {"value": 0.12, "tolerance": 0.005}, "a.txt", "12.5%", "12.6%"),
         ("number_near", {"value": 222}, "a.csv", "a,100,222", 'a,"100,222"'),
+        ("table_match", {"rows": [{"d": "2024-05-17"}]}, "a.csv", "d\n17/05/2024", "d\n17/06/2024"),
+        ("table_match", ROWS, "a.csv", "name;n\nAl;1 200,0\nBo;2", "name;n\nAl;1,2\nBo;2"),
         ("regex", {"pattern": "^a+$"}, "a.txt", "b\r\naa\r\n", "ab"),
         ("json_schema", CENTS, "a.json", "[19.99]", "[1.001]"),
         ("table_match", ROWS, "a.csv", "Title\nN;Name\n2,05;Bo\n1,200;Al", "name,n\nAl,2\nBo,1200"),
