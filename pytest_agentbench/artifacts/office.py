@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from urllib.parse import unquote
@@ -10,6 +11,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from pytest_agentbench.artifacts.reader import Unreadable, parsing
+
+_UNITS = {"pt": 1, "pc": 12, "pi": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "%": 0.01}
 
 
 def tag(element: Element) -> str:
@@ -26,6 +29,18 @@ def setting(element: Element | None, path: str) -> str | None:
     """The ``val`` of the descendant at a path such as pPr/pStyle."""
     steps = "/".join(f"{{*}}{step}" for step in path.split("/"))
     return None if element is None else attribute(element.find(steps))
+
+
+def number(text: str | None, per_unit: float = 1) -> float | None:
+    """A measure in points, or a share of 1. A bare number counts ``per_unit`` to each."""
+    found = re.fullmatch(rf"([-+]?[0-9]{{1,12}}(?:\.[0-9]*)?)({'|'.join(_UNITS)})?", text or "")
+    if found is None:
+        return None
+    return float(found[1]) * _UNITS[found[2]] if found[2] else float(found[1]) / per_unit
+
+
+def is_on(value: str | None) -> bool:
+    return value in ("1", "true", "on")
 
 
 class Package:
@@ -68,7 +83,8 @@ def drawing_lines(root: Element) -> list[str]:
     lines = []
     for element in root.iter():
         if tag(element) == "p":
-            lines.append("".join(run.text or "" for run in element.iterfind(".//{*}t")))
-        elif tag(element) == "v":
+            pieces = (one for one in element.iter() if tag(one) in ("t", "br"))
+            lines.append("".join("\n" if tag(one) == "br" else one.text or "" for one in pieces))
+        elif tag(element) == "v" or (tag(element) == "pt" and not len(element)):
             lines.append(element.text or "")
     return [line for line in lines if line.strip()]

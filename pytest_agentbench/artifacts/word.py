@@ -9,14 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from pytest_agentbench.artifacts.office import Package, attribute, drawing_lines, setting, tag
+from pytest_agentbench.artifacts.office import Package, drawing_lines, setting, tag
+from pytest_agentbench.artifacts.office_styled import Paragraph, Run, StyledDocument
 from pytest_agentbench.artifacts.reader import Document, Unreadable
 from pytest_agentbench.artifacts.word_lists import Lists
+from pytest_agentbench.artifacts.word_styles import Styles
+from pytest_agentbench.artifacts.word_tables import OUTSIDE, CellStyle, TableStyle
 
 # A Fallback repeats its Choice for older programs, and rt is a pronunciation guide.
 _UNSEEN = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "sdtPr", "tblPr", "sectPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _STORIES = ("header", "footer", "footnotes", "endnotes", "comments")
+_SHARED = ("styles", "numbering", "theme", "settings")
 _DRAWINGS = {"chart": "chart", "chartEx": "chart", "diagramData": "diagram"}
 
 
@@ -42,8 +46,8 @@ def _document(package: Package) -> Document:
     if body is None:
         raise Unreadable("it is not a valid Word document (it has no body)")
     links = list(package.related(main))
-    shared = {kind: package.xml(part) for _, kind, part in links if kind in ("styles", "numbering")}
-    walker = _Walker(shared.get("styles"), shared.get("numbering"))
+    shared = {kind: package.xml(part) for _, kind, part in links if kind in _SHARED}
+    walker = _Walker(shared, body)
     blocks = list(walker.blocks(body))
     used = {value for element in body.iter() for value in element.attrib.values()}
     for link, kind, part in links:
@@ -59,7 +63,7 @@ def _document(package: Package) -> Document:
     outline = [block.outline for block in blocks]
     if pictures := len(body.findall(".//{*}pic")):
         outline.append(f"[pictures, not shown here: {pictures}]")
-    return Document(
+    return StyledDocument(
         "docx",
         text,
         "\n\n".join(outline),
@@ -67,6 +71,7 @@ def _document(package: Package) -> Document:
         # The 2 that Word puts before a list item is not a number that the author gave.
         fields=text,
         gaps=tuple(f"the embedded file {part}" for _, kind, part in links if kind == "aFChunk"),
+        passages=tuple((paragraph,) for paragraph in walker.paragraphs),
     )
 
 
@@ -86,49 +91,56 @@ def _find(parent: Element, *names: str) -> Iterator[Element]:
 
 
 class _Walker:
-    def __init__(self, styles: Element | None, numbering: Element | None) -> None:
-        found = [] if styles is None else styles.findall("{*}style")
-        self._styles = {attribute(style, "styleId"): style for style in found}
-        self._lists = Lists(numbering)
+    def __init__(self, shared: dict[str, Element], body: Element) -> None:
+        self._lists = Lists(shared.get("numbering"))
+        self._styles = Styles(shared, self._lists, body.find("{*}sectPr/{*}docGrid"))
+        self._in_body = set(body)
+        self._counted = 0
+        self.paragraphs: list[Paragraph] = []
 
-    def blocks(self, parent: Element) -> Iterator[_Block]:
+    def blocks(self, parent: Element, cell: CellStyle = OUTSIDE) -> Iterator[_Block]:
+        runs: list[Run] = []
         carried = ""
         for element in _find(parent, "p", "tbl"):
             if tag(element) == "tbl":
                 yield self._table(element)
                 continue
             text, carried = carried + _inline_text(element), ""
+            style = self._styles.paragraph(element, cell)
+            for run in _find(element, "r"):
+                if (words := _inline_text(run)) and (font := self._styles.font(run, style)):
+                    runs.append(Run(words, font))
             if element.find("{*}pPr/{*}rPr/{*}del") is not None:
                 # Its paragraph mark was deleted, so it runs on into the next paragraph.
                 carried = text
-            elif text.strip():
-                yield self._paragraph(element, text)
+            else:
+                self._counted += element in self._in_body
+                number = self._counted if element in self._in_body else None
+                layout = self._styles.layout(style, runs[0].font if runs else None)
+                self.paragraphs.append(Paragraph(tuple(runs), number, layout))
+                runs = []
+                if text.strip():
+                    labelled = self._lists.next_label(*style.list_item) + text
+                    yield _Block(text, labelled, _heading_mark(style.lineage) + labelled)
             for box in _find(element, "txbxContent"):
                 yield from _titled("text box", list(self.blocks(box)))
         if carried.strip():
+            self.paragraphs.append(Paragraph(tuple(runs), None, self._styles.layout(style, None)))
             yield _Block(carried, carried, carried)
 
-    def _paragraph(self, element: Element, text: str) -> _Block:
-        lineage = [element]
-        style = self._styles.get(setting(element, "pPr/pStyle") or "")
-        while style is not None and style not in lineage:
-            lineage.append(style)
-            style = self._styles.get(setting(style, "basedOn") or "")
-
-        def inherited(path: str) -> str:
-            return next(filter(None, (setting(one, path) for one in lineage)), "")
-
-        label = self._lists.next_label(inherited("pPr/numPr/numId"), inherited("pPr/numPr/ilvl"))
-        labelled = f"{label}{text}"
-        heading = re.fullmatch(r"heading ([1-9])|title", inherited("name").lower())
-        prefix = "#" * int(heading[1] or 1) + " " if heading else ""
-        return _Block(text, labelled, prefix + labelled)
-
     def _table(self, table: Element) -> _Block:
-        rows = [
-            [list(self.blocks(cell)) for cell in _find(row, "tc")]
+        grid = [
+            list(_find(row, "tc"))
             for row in _find(table, "tr")
             if row.find("{*}trPr/{*}del") is None
+        ]
+        style = TableStyle(table, self._styles.lineage(setting(table, "tblPr/tblStyle"), "table"))
+        rows = [
+            [
+                list(self.blocks(cell, style.cell(cell, down, len(grid), across, len(row))))
+                for across, cell in enumerate(row)
+            ]
+            for down, row in enumerate(grid)
         ]
 
         def cells(row: list[list[_Block]], form: str) -> list[str]:
@@ -141,6 +153,12 @@ class _Walker:
                 f"| {' | '.join(cells(row, 'outline'))} |".replace("\n", " ") for row in rows
             ),
         )
+
+
+def _heading_mark(lineage: tuple[Element, ...]) -> str:
+    name = setting(lineage[0], "name") if lineage else None
+    heading = re.fullmatch(r"heading ([1-9])|title", (name or "").lower())
+    return "#" * int(heading[1] or 1) + " " if heading else ""
 
 
 def _inline_text(paragraph: Element) -> str:

@@ -23,10 +23,18 @@ class Lists:
         self._counts: dict[str | None, dict[int, int]] = {}
         self._begun: set[str] = set()
 
+    def level(self, list_id: str, level: str) -> Element | None:
+        """The definition of one level of a list, with its indents."""
+        instance, depth = self._lists.get(list_id), _whole(level, 0)
+        for own in () if instance is None else instance.iterfind("{*}lvlOverride/{*}lvl"):
+            if _whole(attribute(own, "ilvl"), 0) == depth:
+                return own
+        return self._levels.get((setting(instance, "abstractNumId"), depth))
+
     def next_label(self, list_id: str, level: str) -> str:
         """Count one more item, and return what stands before its text."""
         shape, depth = setting(self._lists.get(list_id), "abstractNumId"), _whole(level, 0)
-        rule = self._levels.get((shape, depth))
+        rule = self.level(list_id, level)
         if rule is None:
             return ""
         if setting(rule, "numFmt") == "bullet":
@@ -43,7 +51,7 @@ class Lists:
 
         def numeral(slot: re.Match[str]) -> str:
             at = int(slot[1]) - 1
-            return _numeral(counts.get(at, 1), setting(self._levels.get((shape, at)), "numFmt"))
+            return _numeral(counts.get(at, 1), setting(self.level(list_id, str(at)), "numFmt"))
 
         label = re.sub(r"%([1-9])", numeral, setting(rule, "lvlText") or "")
         return f"{label} " if label.isascii() and label else label
