@@ -18,6 +18,7 @@ from pytest_agentbench.artifacts.workbook import (
     PackedCells,
     PackedRow,
     Sheet,
+    Value,
     Workbook,
     address,
     plain,
@@ -123,21 +124,25 @@ def _sheet(
 
 
 def _outline(sheet: Sheet) -> Iterator[str]:
-    def entry(row: int, column: int) -> str:
-        cell = sheet.cell(row, column)
-        shown = "(not computed)" if cell.unknown else cell.shown
-        return f"{address(row, column)}: {shown}" + (f" [{cell.formula}]" if cell.formula else "")
+    cells = sheet.cells
+    assert isinstance(cells, PackedCells)
+    letters = functools.cache(lambda column: address(0, column)[:-1])
 
-    assert isinstance(sheet.cells, PackedCells)
+    def entry(row: int, column: int, value: Value, shown: str | None) -> str:
+        text = f"{letters(column)}{row}: {plain(value) if shown is None else shown}"
+        text += "(not computed)" * ((row, column) in cells.unknown)
+        return f"{text} [{formula}]" if (formula := cells.formulas.get((row, column))) else text
+
     yield f"## Sheet: {sheet.name}" + " (hidden)" * sheet.hidden
     # Charts come first, so that they survive when a long outline is cut.
     yield from (f"[chart] {chart}" for chart in sheet.charts)
     size = 0
-    for done, (row, (columns, _, _)) in enumerate(sheet.cells.rows.items()):
+    for done, (row, (columns, values, shown)) in enumerate(cells.rows.items()):
         if size > _OUTLINE_CHARACTERS:
-            yield f"[{len(sheet.cells.rows) - done:,} more rows are left out]"
+            yield f"[{len(cells.rows) - done:,} more rows are left out]"
             break
-        line = " | ".join(entry(row, column) for column in columns)
+        entries = zip(columns, values, shown or [None] * len(values), strict=True)
+        line = " | ".join([entry(row, *one) for one in entries])
         size += len(line)
         yield line
     yield from (f"[outside the cells] {note}" for note in sheet.notes)

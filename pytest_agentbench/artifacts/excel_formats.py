@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Callable
 
 import ironcalc
 from openpyxl.styles.numbers import is_date_format, is_timedelta_format
@@ -17,6 +18,7 @@ _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|(?P<bare>[^\x00-\x7f]+)')
 _REGIONAL_DATE = "mm-dd-yy"
 # The engine rounds an exact half to even, and Excel rounds it away from zero.
 _PAST_HALF = 1 + 2**-51
+_SIMPLE = re.compile(r"(0|#,##0)(?:\.(0{1,4}))?")
 _TEXT_OPENING = "TEXT(LET(shown_,"
 _TEXT_ROUNDING = ",IF(ISNUMBER(shown_),shown_*(1+2^-51),shown_))"
 
@@ -54,7 +56,16 @@ class NumberFormat:
     def __init__(self, code: str) -> None:
         self._code = code
         self._is_date, self._is_span = is_date_format(code), is_timedelta_format(code)
-        self.show = functools.lru_cache(65536)(self._show)
+        self.show: Callable[[float], tuple[Value, str]] = functools.lru_cache(65536)(self.by_engine)
+        if simple := _SIMPLE.fullmatch(code):
+            self._spec = "," * (simple[1] != "0") + f".{len(simple[2] or '')}f"
+            self.show = self._simply
+
+    def _simply(self, number: float) -> tuple[Value, str]:
+        """The commonest formats need no engine."""
+        if not 0 <= number < 1e9:
+            return self.by_engine(number)
+        return number, format(number * _PAST_HALF, self._spec)
 
     @functools.cached_property
     def _model(self) -> ironcalc.Model:
@@ -63,7 +74,7 @@ class NumberFormat:
         model.update_cell_with_formula(0, 1, 3, "=TEXT(A1,B1)")
         return model
 
-    def _show(self, number: float) -> tuple[Value, str]:
+    def by_engine(self, number: float) -> tuple[Value, str]:
         value: Value = number
         if self._is_date and 0 <= number < 2_958_466:
             value = from_excel(number, timedelta=self._is_span)

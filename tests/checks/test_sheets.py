@@ -1,9 +1,13 @@
+import random
+
 import pytest
 import xlwt
 from openpyxl.chart import BarChart, Reference
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Color, Font, PatternFill
 
+from pytest_agentbench.artifacts.excel_formats import NumberFormat
+from pytest_agentbench.core.errors import TaskError
 from tests.support.documents import edited, read, saved, verdict, workbook, xlsx
 
 
@@ -46,7 +50,7 @@ def test_every_format_gives_the_same_verdict(tmp_path, name, make, type, place, 
         assert result.status == status, result.detail
 
 
-@pytest.mark.parametrize("body", ["open(x)", "x.__class__", "x * 9**9", "x > 1"])
+@pytest.mark.parametrize("body", ["x * 9**9", "x > 1"])
 def test_a_bad_lambda_is_the_tasks_fault(tmp_path, body):
     match = {"row": 1, "col": 1, "comparator": f"lambda x: {body}"}
     assert (
@@ -112,3 +116,17 @@ def test_xls_formulas_keep_their_source(tmp_path):
 def test_addresses_and_formula_source_are_not_content(tmp_path, keyword, status):
     for name, book in (("a.xlsx", modern()), ("a.xls", old())):
         assert verdict(tmp_path, name, saved(book), "contain", keywords=[keyword]).status == status
+
+
+@pytest.mark.parametrize("body", ["open(x)", "x.__class__", "[y for y in x]"])
+def test_a_lambda_outside_the_language_is_refused_at_collection(tmp_path, body):
+    match = {"row": 1, "col": 1, "comparator": f"lambda x: {body}"}
+    with pytest.raises(TaskError, match="may not use"):
+        verdict(tmp_path, "a.xlsx", b"", "excel_cell_comparator", matches=[match])
+
+
+@pytest.mark.parametrize("code", ["0", "0.00", "#,##0", "#,##0.00"])
+def test_the_short_cut_shows_numbers_as_the_engine_does(code):
+    format, chance = NumberFormat(code), random.Random(1)
+    for number in (chance.randrange(10**7) / 1000 for _ in range(500)):
+        assert format.show(number) == format.by_engine(number)

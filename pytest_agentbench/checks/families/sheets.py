@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.artifacts.excel_look import ANY, Place
@@ -40,12 +41,15 @@ _NUMERAL = (
 _PIECE = re.compile(r""""(?:[^"]|"")*"|'(?:[^']|'')*'!|[\w.$]+!?|\S""")
 
 
-def _on_cells(test: _Test, trial: Trial, args: Args) -> None:
+def _verify(test: _Test, args: Args, task: Path) -> None:
     for match in args["matches"]:
         if test is _comparator:
             Comparator(match["comparator"])
         elif test is _style and not _STYLE.keys() & match.keys():
             raise TaskError(f"a match names no formatting. Give one of {', '.join(_STYLE)}.")
+
+
+def _on_cells(test: _Test, trial: Trial, args: Args) -> None:
     book, wrong, doubts = trial.workbook(args["file"]), [], []
     for match in args["matches"]:
         name, place = match.get("sheet"), (int(match["row"]), column_number(match["col"]))
@@ -165,7 +169,7 @@ def _type(test: _Test, required: list[str], keys: Args, **overall: object) -> Ch
     match = arguments("row", "col", *required, row=ROW, col=COLUMN, sheet=SHEET, **keys)
     matches = {"type": "array", "items": match, "minItems": 1}
     schema = arguments("file", "matches", file=PATH, matches=matches, doc_type=TEXT, **overall)
-    return CheckType(schema, partial(_on_cells, test), FILE_ALIASES)
+    return CheckType(schema, partial(_on_cells, test), FILE_ALIASES, partial(_verify, test))
 
 
 _AMOUNT = {"type": ["number", "string"], "pattern": f"^{_NUMERAL}$", "description": "a number"}
