@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
 import posixpath
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+LEFT_OUT = "logs/left_out.json"
 RUN_ROOTS = {"run_outputs": "outputs", "run_workspace": "workspace", "run_logs": "logs"}
 _SANDBOX_ROOTS = {"outputs": "run_outputs", "workspace": "run_workspace", "logs": "run_logs/agent"}
 
@@ -36,6 +38,13 @@ class TrialFiles:
     trial_dir: Path
     left_out: Mapping[str, str] = field(default_factory=dict)
     added: frozenset[str] = frozenset()
+    _listings: dict[Path, dict[str, str]] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def saved(cls, task_dir: Path, trial_dir: Path, added: Iterable[str]) -> TrialFiles:
+        file = trial_dir / LEFT_OUT
+        left_out = json.loads(file.read_bytes()) if file.is_file() else {}
+        return cls(task_dir, trial_dir, left_out, frozenset(added))
 
     def is_agents(self, path: str) -> bool:
         return task_path(path).partition("/")[0] in RUN_ROOTS
@@ -50,7 +59,7 @@ class TrialFiles:
         else:
             found = self.task_dir
         for part in parts:
-            name = part if part == "." else _entry_named(found, part)
+            name = part if part == "." else self._entry_named(found, part)
             if name is None:
                 return None
             found /= name
@@ -65,13 +74,14 @@ class TrialFiles:
             path = posixpath.dirname(path)
         return None
 
-
-def _entry_named(folder: Path, name: str) -> str | None:
-    try:
-        entries = os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    if name in entries:
-        return name
-    wanted = unicodedata.normalize("NFC", name)
-    return next((one for one in entries if unicodedata.normalize("NFC", one) == wanted), None)
+    def _entry_named(self, folder: Path, name: str) -> str | None:
+        # A name that is not in the remembered listing may be new, so a miss looks again.
+        if name not in self._listings.get(folder, ()):
+            try:
+                entries = os.listdir(folder)
+            except (FileNotFoundError, NotADirectoryError):
+                return None
+            composed = {unicodedata.normalize("NFC", one): one for one in entries}
+            self._listings[folder] = composed | {one: one for one in entries}
+        listing = self._listings[folder]
+        return listing.get(name) or listing.get(unicodedata.normalize("NFC", name))

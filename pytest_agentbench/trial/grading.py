@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -25,10 +25,8 @@ def instruction_digest(task: Task) -> str:
     return hashlib.sha256(task.instruction.encode(errors="replace")).hexdigest()[:16]
 
 
-def open_trial(
-    bench: Bench, task: Task, record: TrialRecord, folder: Path, left_out: Mapping[str, str]
-) -> Trial:
-    files = TrialFiles(task.path, folder, left_out, frozenset(record.distractors))
+def open_trial(bench: Bench, task: Task, record: TrialRecord, folder: Path) -> Trial:
+    files = TrialFiles.saved(task.path, folder, record.distractors)
 
     @contextmanager
     def fresh_sandbox(packages: Sequence[str]) -> Iterator[Sandbox]:
@@ -69,7 +67,7 @@ def regrade(bench: Bench, task: Task, old: TrialRecord, source: Path, run_dir: P
     if record.instruction_digest not in (None, instruction_digest(task)):
         notes.append(_REWORDED)
     record = replace(record, task_digest=bench.digest(task.path), notes=notes)
-    return grade(bench, record, open_trial(bench, task, record, folder, record.left_out))
+    return grade(bench, record, open_trial(bench, task, record, folder))
 
 
 _REWORDED = "the task's instruction has changed since the agent ran"

@@ -95,9 +95,8 @@ class JudgeQueue:
 
     def _verdicts(self, record: TrialRecord, brief: Brief) -> list[ArtifactVerdict]:
         folder = self._run_dir / record.path
-        added = frozenset(record.distractors)
-        files = TrialFiles(Path(brief.task_dir), folder, record.left_out, added)
         try:
+            files = TrialFiles.saved(Path(brief.task_dir), folder, record.distractors)
             return self._judge.judge(brief.instruction, brief.rubrics, files)
         except Exception as error:
             return _failed(brief, describe(error))

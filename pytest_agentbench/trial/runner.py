@@ -17,6 +17,7 @@ from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.files import write_json
 from pytest_agentbench.core.protocols import Agent, Sandbox
 from pytest_agentbench.core.seeds import derive
+from pytest_agentbench.results.files import LEFT_OUT
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import trial_path
 from pytest_agentbench.tasks.model import Task
@@ -72,6 +73,8 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
         if ending.status != "error":
             ending = replace(ending, status="error", reason=str(error))
     _write_usage(ending, folder)
+    if left_out:
+        write_json(folder / LEFT_OUT, left_out)
     record = replace(
         record,
         status=ending.status,
@@ -101,7 +104,7 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     )
     if model:
         record = replace(record, versions={**record.versions, "model": model.name})
-    return record, open_trial(bench, task, record, folder, left_out)
+    return record, open_trial(bench, task, record, folder)
 
 
 def run_trial(stage: Stage, record: TrialRecord, run_dir: Path) -> TrialRecord:
