@@ -1,38 +1,43 @@
-"""What the judge is shown of an artifact and its references."""
+"""What the judge is shown of an artifact and its references, and how it is cut to fit."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from pytest_agentbench.artifacts.library import Library
-from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
-from pytest_agentbench.core.errors import TaskError
-from pytest_agentbench.results.files import TrialFiles
-from pytest_agentbench.tasks.model import Reference
+from pytest_agentbench.artifacts.rendering.pieces import Piece, spread
 
 ARTIFACT_CHARACTERS = 120_000
 REFERENCE_CHARACTERS = 120_000
-MOST_REFERENCE_FILES = 100
-_MOST_GAPS = 10
-_CLUTTER = frozenset({".git", ".DS_Store", "__MACOSX", "__pycache__", "node_modules"})
+ARTIFACT_PIECES = {"image": 16, "audio": 2}
+REFERENCE_PIECES = {"image": 8, "audio": 1}
+NOUNS = {"image": "pictures", "audio": "sound"}
 
 
 @dataclass(frozen=True)
 class Exhibit:
-    """One file as text. ``remarks`` say what the text leaves out, to judge and user alike."""
+    """One file. ``remarks`` say what is left out, to judge and user alike."""
 
     name: str
     format: str = ""
     text: str = ""
     remarks: tuple[str, ...] = ()
+    pieces: tuple[Piece, ...] = ()
+    digest: str = ""
+    """Of the files behind the text and the pieces, whose own bytes vary between renderings."""
+    essence: str | None = None
+    """The kind of piece without which nothing of the file is left to judge."""
+    has_gaps: bool = False
 
-    @classmethod
-    def of(cls, name: str, document: Document) -> Exhibit:
-        remarks = [f"it is not valid in its format: {document.defect}"] if document.defect else []
-        remarks += [f"the reader could not work out: {gap}" for gap in document.gaps[:_MOST_GAPS]]
-        return cls(name, document.format, document.outline, tuple(remarks))
+    def remarking(self, *remarks: str) -> Exhibit:
+        return replace(self, remarks=(*self.remarks, *remarks))
+
+    def of_kind(self, kind: str) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.kind == kind]
+
+    @property
+    def lacks_essence(self) -> bool:
+        return self.essence is not None and not self.of_kind(self.essence)
 
     def cut(self, limit: int) -> Exhibit:
         """Keep the start and the end, where totals and conclusions are."""
@@ -41,29 +46,58 @@ class Exhibit:
             return self
         tail = limit // 4
         marker = f"\n[... {size - limit:,} characters left out ...]\n"
-        return replace(
-            self,
-            text=self.text[: limit - tail] + marker + self.text[size - tail :],
-            remarks=(*self.remarks, f"cut from {size:,} to {limit:,} characters to fit"),
+        text = self.text[: limit - tail] + marker + self.text[size - tail :]
+        remark = f"cut from {size:,} to {limit:,} characters to fit"
+        return replace(self, text=text).remarking(remark)
+
+    def thinned(self, kind: str, most: int, why: str = "") -> Exhibit:
+        pieces = self.of_kind(kind)
+        if len(pieces) <= most:
+            return self
+        kept = (*spread(pieces, most), *(one for one in self.pieces if one.kind != kind))
+        remark = (
+            f"cut from {len(pieces)} to {most} {NOUNS[kind]} to fit"
+            if most
+            else f"judged without its {NOUNS[kind]}: {why or 'there is no room left'}"
         )
+        return replace(self, pieces=kept).remarking(remark)
 
 
 @dataclass(frozen=True)
 class Evidence:
-    artifact: Exhibit
+    """``artifact`` is one file, or a folder's listing and its files."""
+
+    artifact: tuple[Exhibit, ...]
     references: tuple[Exhibit, ...] = ()
 
     def fitted(self, halvings: int = 0) -> Evidence:
-        sizes = [len(reference.text) for reference in self.references]
-        limit = fair_limit(sizes, REFERENCE_CHARACTERS >> halvings)
-        return Evidence(
-            self.artifact.cut(ARTIFACT_CHARACTERS >> halvings),
-            tuple(reference.cut(limit) for reference in self.references),
-        )
+        artifact = _fit_text(self.artifact, ARTIFACT_CHARACTERS >> halvings)
+        references = _fit_text(self.references, REFERENCE_CHARACTERS >> halvings)
+        for kind in NOUNS:
+            artifact = _fit_pieces(artifact, kind, max(1, ARTIFACT_PIECES[kind] >> halvings))
+            references = _fit_pieces(references, kind, REFERENCE_PIECES[kind] >> halvings)
+        return Evidence(artifact, references)
+
+    def without(self, kinds: Collection[str], why: str) -> Evidence:
+        artifact, references = self.artifact, self.references
+        for kind in sorted(kinds):
+            artifact = tuple(one.thinned(kind, 0, why) for one in artifact)
+            references = tuple(one.thinned(kind, 0, why) for one in references)
+        return Evidence(artifact, references)
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        exhibits = self.artifact + self.references
+        return frozenset(piece.kind for one in exhibits for piece in one.pieces)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether the artifact is only picture or sound, and the judge would get none of it."""
+        return all(one.lacks_essence for one in self.artifact if one.digest)
 
     @property
     def notes(self) -> list[str]:
-        return [f"{self.artifact.name}: {remark}" for remark in self.artifact.remarks] + [
+        return [f"{one.name}: {remark}" for one in self.artifact for remark in one.remarks] + [
             f"reference {one.name}: {remark}" for one in self.references for remark in one.remarks
         ]
 
@@ -78,47 +112,15 @@ def fair_limit(sizes: Sequence[int], budget: int) -> int:
     return max(sizes, default=0)
 
 
-def read_references(
-    references: Sequence[Reference], files: TrialFiles, library: Library
-) -> tuple[Exhibit, ...]:
-    """Raises when our side loses a file that the rubric names: its absence could cost points."""
-    exhibits = []
-    for reference in references:
-        path = files.find(reference.path)
-        if path is None and files.is_agents(reference.path):
-            exhibits.append(Exhibit(reference.name, remarks=("not shown: it does not exist",)))
-        elif path is None:
-            raise TaskError(f"reference {reference.path} is not in the task. Add or unlist it.")
-        elif path.is_dir():
-            exhibits += _read_folder(reference.name, path, library)
-        else:
-            try:
-                exhibits.append(Exhibit.of(reference.name, library.read(path)))
-            except (Unreadable, Unsupported) as error:
-                exhibits.append(Exhibit(reference.name, remarks=(f"not shown: {error}",)))
-            except ReaderError as error:
-                raise ReaderError(f"reference {reference.path}: {error}") from None
-    return tuple(exhibits)
+def _fit_text(exhibits: Sequence[Exhibit], budget: int) -> tuple[Exhibit, ...]:
+    limit = fair_limit([len(one.text) for one in exhibits], budget)
+    return tuple(one.cut(limit) for one in exhibits)
 
 
-def _read_folder(name: str, folder: Path, library: Library) -> Iterator[Exhibit]:
-    paths = sorted(_files_in(folder), key=lambda path: (len(path.parts), path))
-    for path in paths[:MOST_REFERENCE_FILES]:
-        label = f"{name}/{path.relative_to(folder).as_posix()}"
-        try:
-            yield Exhibit.of(label, library.read(path))
-        except (Unreadable, Unsupported, ReaderError) as error:
-            yield Exhibit(label, remarks=(f"not shown: {error}",))
-    if len(paths) > MOST_REFERENCE_FILES:
-        remark = f"only {MOST_REFERENCE_FILES} of its {len(paths)} files are shown"
-        yield Exhibit(name, remarks=(remark,))
-
-
-def _files_in(folder: Path) -> Iterator[Path]:
-    for path in folder.iterdir():
-        if path.name in _CLUTTER:
-            continue
-        if not path.is_dir():
-            yield path
-        elif not path.is_symlink():
-            yield from _files_in(path)
+def _fit_pieces(exhibits: Sequence[Exhibit], kind: str, budget: int) -> tuple[Exhibit, ...]:
+    """An equal share each. What remains goes to the first files that have more."""
+    sizes = [len(one.of_kind(kind)) for one in exhibits]
+    limit = fair_limit(sizes, budget)
+    spare = budget - sum(min(size, limit) for size in sizes)
+    lucky = [index for index, size in enumerate(sizes) if size > limit][:spare]
+    return tuple(one.thinned(kind, limit + (at in lucky)) for at, one in enumerate(exhibits))

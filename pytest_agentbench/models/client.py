@@ -16,7 +16,7 @@ from pytest_agentbench.models.attempt import Attempt
 from pytest_agentbench.models.breaker import Breaker
 from pytest_agentbench.models.failures import CallFailed, Retries, explain, resolve_patience
 from pytest_agentbench.models.redaction import redact_reply
-from pytest_agentbench.models.sdks import Message, Sdk, connect
+from pytest_agentbench.models.sdks import Media, Message, Sdk, connect
 from pytest_agentbench.models.spec import Model
 
 _ABOUT_FORMAT = re.compile(
@@ -25,7 +25,14 @@ _ABOUT_FORMAT = re.compile(
 )
 _ABOUT_LENGTH = re.compile(
     r"HTTP 413|context.(length|size|window)|too (long|large|many tokens)"
-    r"|token count|input length|max(imum)? (prompt )?length|token limit",
+    r"|token count|input length|max(imum)? (prompt )?length|token limit"
+    r"|too many images|(at most|more than|up to|maximum of) [1-9]\d* image|number of images",
+    re.IGNORECASE,
+)
+_ABOUT_MEDIA = re.compile(r"image|audio|\bvision|modal", re.IGNORECASE)
+_NOT_TAKEN = re.compile(
+    r"(not|n't|only|no endpoints.*) support|unsupported|not (a |an |allowed|enabled)"
+    r"|unknown variant|expected to be|at most 0",
     re.IGNORECASE,
 )
 _CLOSED = "the run ended before the model had answered"
@@ -33,6 +40,14 @@ _CLOSED = "the run ended before the model had answered"
 
 class TooLong(ModelError):
     """The question does not fit the model."""
+
+
+class MediaRefused(ModelError):
+    """A question with pictures or sound was rejected. ``certain``: it was for their kind."""
+
+    def __init__(self, message: str, certain: bool = False) -> None:
+        super().__init__(message)
+        self.certain = certain
 
 
 @dataclass(frozen=True)
@@ -69,8 +84,7 @@ class JsonClient:
         except CancelledError:
             raise ModelError(_CLOSED) from None
         except CallFailed as failure:
-            too_long = failure.kind == "request" and _ABOUT_LENGTH.search(str(failure))
-            raise (TooLong if too_long else ModelError)(explain(self._model, failure)) from None
+            raise self._error(failure, _has_media(messages)) from None
         finally:
             future.cancel()
             with self._lock:
@@ -86,6 +100,14 @@ class JsonClient:
         if sdk is not None:
             loop.call(sdk.close())
 
+    def _error(self, failure: CallFailed, has_media: bool) -> ModelError:
+        message = explain(self._model, failure)
+        if failure.kind != "request":
+            return ModelError(message)
+        if _ABOUT_LENGTH.search(str(failure)):
+            return TooLong(message)
+        return MediaRefused(message, _refuses_media(failure)) if has_media else ModelError(message)
+
     async def _ask(
         self, sdk: Sdk, system: str, messages: Sequence[Message], schema: Mapping[str, Any]
     ) -> JsonReply:
@@ -100,6 +122,9 @@ class JsonClient:
                 text = await attempt.wait_for(sdk.ask(system, messages, **formats[choice]))
                 break
             except CallFailed as failure:
+                if _has_media(messages) and _refuses_media(failure):
+                    # Some endpoints say so with a 404 or a 500, which is then no outage.
+                    raise CallFailed("request", str(failure)) from None
                 if choice + 1 < len(formats) and _may_be_the_format(failure):
                     choice += 1
                     format_was_blamed |= bool(_ABOUT_FORMAT.search(str(failure)))
@@ -120,6 +145,18 @@ class JsonClient:
             if final.kind != "request":
                 self._breaker.failed(final)
             raise
+
+
+def _has_media(messages: Sequence[Message]) -> bool:
+    contents = [one["content"] for one in messages if not isinstance(one["content"], str)]
+    return any(isinstance(part, Media) for content in contents for part in content)
+
+
+def _refuses_media(failure: CallFailed) -> bool:
+    said = str(failure)
+    if failure.kind == "key" or _ABOUT_FORMAT.search(said):
+        return False
+    return bool(_ABOUT_MEDIA.search(said) and _NOT_TAKEN.search(said))
 
 
 def _may_be_the_format(failure: CallFailed) -> bool:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import base64
 import contextlib
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from pytest_agentbench.models.chat import ChatReply, ChatRequest, parse_object
@@ -16,9 +18,21 @@ _NO_KEY = "none"
 _ANTHROPIC_MAX_TOKENS = 16000
 
 
+@dataclass(frozen=True)
+class Media:
+    """A picture, or on Chat Completions also a sound, which must be MP3."""
+
+    media_type: str
+    data: bytes = field(repr=False)
+
+    @property
+    def encoded(self) -> str:
+        return base64.b64encode(self.data).decode()
+
+
 class Message(TypedDict):
     role: Literal["user", "assistant"]
-    content: str
+    content: str | Sequence[str | Media]
 
 
 class Sdk:
@@ -51,6 +65,23 @@ class Sdk:
 
     def _text(self, body: str) -> str:
         raise NotImplementedError
+
+    def _media(self, media: Media) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _spelled(self, messages: Sequence[Message]) -> list[dict[str, Any]]:
+        return [{**message, "content": self._content(message["content"])} for message in messages]
+
+    def _content(self, parts: Sequence[str | Media]) -> str | list[dict[str, Any]]:
+        if isinstance(parts, str):
+            return parts
+        if all(isinstance(part, str) for part in parts):
+            # Some text-only endpoints take no list of parts.
+            return "".join(map(str, parts))
+        return [
+            {"type": "text", "text": part} if isinstance(part, str) else self._media(part)
+            for part in parts
+        ]
 
     async def ask(self, system: str, messages: Sequence[Message], **options: Any) -> str:
         try:
@@ -86,8 +117,14 @@ class _OpenAi(Sdk):
     async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
         opening = [{"role": "system", "content": system}] if system else []
         return await self._resource.create(
-            model=self.model.name, messages=[*opening, *messages], **options
+            model=self.model.name, messages=[*opening, *self._spelled(messages)], **options
         )
+
+    def _media(self, media: Media) -> dict[str, Any]:
+        if media.media_type.startswith("audio/"):
+            return {"type": "input_audio", "input_audio": {"data": media.encoded, "format": "mp3"}}
+        url = f"data:{media.media_type};base64,{media.encoded}"
+        return {"type": "image_url", "image_url": {"url": url}}
 
     def _text(self, body: str) -> str:
         ChatReply(ChatRequest({}, self.model), self.model).read_whole(body)
@@ -112,9 +149,13 @@ class _Anthropic(Sdk):
             model=self.model.name,
             max_tokens=_ANTHROPIC_MAX_TOKENS,
             system=system,
-            messages=messages,
+            messages=self._spelled(messages),
             **options,
         )
+
+    def _media(self, media: Media) -> dict[str, Any]:
+        source = {"type": "base64", "media_type": media.media_type, "data": media.encoded}
+        return {"type": "image", "source": source}
 
     def _text(self, body: str) -> str:
         match parse_object(body):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -67,6 +68,15 @@ class Request:
         return "\n".join(_texts([self.body.get("system"), self.body["messages"]]))
 
     @property
+    def images(self) -> list[bytes]:
+        """The pictures that the messages carry inline, as image files."""
+        return [data for kind, data in _media(self.body["messages"]) if kind == "image"]
+
+    @property
+    def audio(self) -> list[bytes]:
+        return [data for kind, data in _media(self.body["messages"]) if kind == "audio"]
+
+    @property
     def turn(self) -> int:
         """How many assistant messages the conversation already holds."""
         return sum(message.get("role") == "assistant" for message in self.body["messages"])
@@ -93,6 +103,21 @@ def verdict(request: Request, levels: Level | Mapping[str, Level]) -> Reply:
     scores = {name: CANNOT_ASSESS if by_id[name] is None else by_id[name] for name in ids}
     criteria = [{"id": name, "evidence": "Scripted.", "score": scores[name]} for name in ids]
     return Reply(json.dumps({"criteria": criteria}))
+
+
+def _media(content: object) -> Iterator[tuple[str, bytes]]:
+    match content:
+        case list():
+            for part in content:
+                yield from _media(part)
+        case {"image_url": {"url": str(url)}} if url.startswith("data:"):
+            yield "image", base64.b64decode(url.partition(",")[2])
+        case {"type": "image", "source": {"data": str(data)}}:
+            yield "image", base64.b64decode(data)
+        case {"input_audio": {"data": str(data)}}:
+            yield "audio", base64.b64decode(data)
+        case {"content": inner}:
+            yield from _media(inner)
 
 
 def _texts(content: object) -> Iterator[str]:

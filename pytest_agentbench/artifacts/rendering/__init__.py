@@ -1,0 +1,1 @@
+"""Pictures and sound of a file, as a person would see and hear it."""

@@ -1,0 +1,81 @@
+"""Pages of docx, pptx and xlsx files, by way of LibreOffice and PDF."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from pytest_agentbench.artifacts.rendering.office_copy import write_copy
+from pytest_agentbench.artifacts.rendering.pictures import pdf_pages
+from pytest_agentbench.artifacts.rendering.pieces import Job, RenderError, Rendering
+
+# The import filter (named, so that LibreOffice does not guess), its program, and its unit.
+_KINDS = {
+    "docx": ("MS Word 2007 XML", "Writer", "page"),
+    "pptx": ("Impress MS PowerPoint 2007 XML", "Impress", "slide"),
+    "xlsx": ("Calc MS Excel 2007 XML", "Calc", "chart page"),
+}
+_SETTINGS = (
+    ("Common/Security/Scripting", "DisableMacrosExecution", "true"),
+    ("Common/Security/Scripting", "MacroSecurityLevel", "3"),
+    ("Common/Security/Scripting", "DisableActiveContent", "true"),
+    ("Common/Security/Scripting", "BlockUntrustedRefererLinks", "true"),
+    # The two programs number "never" differently.
+    ("Writer/Content/Update", "Link", "2"),
+    ("Calc/Content/Update", "Link", "1"),
+)
+_SYSTEM = (
+    *("/usr", "/bin", "/lib", "/lib64", "/nix/store", "/etc/alternatives", "/etc/ld.so.cache"),
+    *("/etc/fonts", "/etc/libreoffice", "/var/cache/fontconfig", "/var/lib/libreoffice"),
+)
+
+
+def render(job: Job) -> Rendering:
+    import_filter, part, unit = _KINDS[job.format]
+    program = Path(str(job.program))
+    folder = Path("office").absolute()
+    _write_profile(folder / "profile")
+    copy = folder / f"document.{job.format}"
+    lost = write_copy(job.path, copy, job.format)
+    command = [
+        *_jail(program, folder),
+        str(program),
+        f"-env:UserInstallation={(folder / 'profile').as_uri()}",
+        *("--headless", "--norestore", "--nolockcheck", f"--infilter={import_filter}"),
+        *("--convert-to", "pdf", "--outdir", str(folder), str(copy)),
+    ]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    if not (pdf := copy.with_suffix(".pdf")).is_file():
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
+        cause = said or f"status {done.returncode}"
+        raise RenderError(f"LibreOffice made no pages of it ({cause}). It needs {part} installed")
+    pages = pdf_pages(pdf, unit, job.limits)
+    note = f"its pictures lack {lost} linked images or inserted documents, which are not loaded"
+    return Rendering(pages.pieces, (*pages.notes, note) if lost else pages.notes)
+
+
+def _write_profile(profile: Path) -> None:
+    items = "".join(
+        f'<item oor:path="/org.openoffice.Office.{path}">'
+        f'<prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop></item>'
+        for path, name, value in _SETTINGS
+    )
+    (profile / "user").mkdir(parents=True)
+    (profile / "user/registrymodifications.xcu").write_text(
+        f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
+    )
+
+
+def _jail(program: Path, folder: Path) -> list[str]:
+    """Where bubblewrap works, LibreOffice has no network and sees only the system's programs."""
+    if not (bwrap := shutil.which("bwrap")):
+        return []
+    command = [bwrap, "--unshare-all", "--die-with-parent", "--proc", "/proc", "--dev", "/dev"]
+    command += ["--tmpfs", "/tmp", "--bind", str(folder), str(folder), "--chdir", str(folder)]
+    command += ["--setenv", "HOME", str(folder), "--setenv", "TMPDIR", str(folder)]
+    installed = [one for one in program.resolve().parents if "office" in one.name.lower()]
+    for path in map(str, (*_SYSTEM, *installed[:1])):
+        command += ["--ro-bind-try", path, path]
+    probe = subprocess.run([*command, "test", "-x", program], capture_output=True)
+    return [] if probe.returncode else command

@@ -1,0 +1,166 @@
+"""Reading and rendering the files of one trial into exhibits."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
+from pytest_agentbench.artifacts.rendering.pieces import RenderError, holds_pictures
+from pytest_agentbench.artifacts.rendering.render import IMAGES, SOUNDS, VIDEOS, can_render
+from pytest_agentbench.core.errors import BenchError, TaskError
+from pytest_agentbench.judging.evidence import ARTIFACT_PIECES, REFERENCE_PIECES, Exhibit
+from pytest_agentbench.judging.renderings import Renderings
+from pytest_agentbench.results.files import RUN_ROOTS, TrialFiles, task_path
+from pytest_agentbench.tasks.model import Reference
+from pytest_agentbench.tasks.reading import find
+
+GOLD_ANSWER = "evaluator/gold_answer_reference.json"
+MOST_FOLDER_FILES = 100
+_MOST_GAPS = 10
+_CLUTTER = frozenset({".git", ".DS_Store", "__MACOSX", "__pycache__", "node_modules"})
+
+
+class Gatherer:
+    def __init__(self, files: TrialFiles, library: Library, renderings: Renderings) -> None:
+        self._files = files
+        self._library = library
+        self._renderings = renderings
+        self._added = {unicodedata.normalize("NFC", task_path(path)) for path in files.added}
+        self._renders_left = 0
+
+    def artifact(self, name: str, path: Path) -> tuple[Exhibit, ...]:
+        """Nothing for an empty folder. Raises Unreadable, Unsupported or ReaderError."""
+        self._renders_left = sum(ARTIFACT_PIECES.values())
+        if not path.is_dir():
+            return (self._exhibit(name, path, name),)
+        if not (members := self._members(name, path)):
+            return ()
+        exhibits, errors = self._folder(name.rstrip("/"), name, path, members, looks=True)
+        if not any(one.digest for one in exhibits):
+            # A file that we cannot read may be the one that matters, so 0 is the last resort.
+            order = (ReaderError, Unsupported, Unreadable)
+            worst = next(error for kind in order for error in errors if isinstance(error, kind))
+            raise type(worst)(f"no file in the folder could be read; of one, {worst}")
+        return (Exhibit(name, "folder", "\n".join(members)), *exhibits)
+
+    def references(self, references: Sequence[Reference]) -> tuple[Exhibit, ...]:
+        """Raises when our side loses a file that the rubric names: that could cost points."""
+        self._renders_left = sum(REFERENCE_PIECES.values())
+        return tuple(one for each in self._with_gold(references) for one in self._reference(each))
+
+    def _with_gold(self, references: Sequence[Reference]) -> Sequence[Reference]:
+        if not (gold := find(self._files.task_dir, GOLD_ANSWER)):
+            return references
+        path = gold.relative_to(self._files.task_dir).as_posix()
+        if any(f"{path}/".startswith(f"{task_path(one.path)}/") for one in references):
+            return references
+        return (Reference(path, gold.name), *references)
+
+    def _reference(self, reference: Reference) -> list[Exhibit]:
+        name, where = reference.name, reference.path
+        path = None if self._is_distractor(where) else self._files.find(where)
+        if path is None and self._files.is_agents(where):
+            return [Exhibit(name, remarks=("not shown: it does not exist",))]
+        if path is None:
+            raise TaskError(f"reference {where} is not in the task. Add or unlist it.")
+        if path.is_dir():
+            return self._folder(name, where, path, self._members(where, path), looks=False)[0]
+        try:
+            return [self._exhibit(name, path, where)]
+        except (Unreadable, Unsupported) as error:
+            return [Exhibit(name, remarks=(f"not shown: {error}",))]
+        except ReaderError as error:
+            raise ReaderError(f"reference {where}: {error}") from None
+
+    def _is_distractor(self, where: str) -> bool:
+        return unicodedata.normalize("NFC", task_path(where)) in self._added
+
+    def _members(self, where: str, folder: Path) -> list[str]:
+        """Shallowest first."""
+        paths = list(_files_in(folder))
+        if self._files.is_agents(where):
+            home = self._files.trial_dir.resolve()
+            paths = [one for one in paths if Path(os.path.realpath(one)).is_relative_to(home)]
+        names = [path.relative_to(folder).as_posix() for path in paths]
+        kept = [name for name in names if not self._is_distractor(f"{where}/{name}")]
+        return sorted(kept, key=lambda name: (name.count("/"), name))
+
+    def _folder(
+        self, name: str, where: str, folder: Path, members: Sequence[str], *, looks: bool
+    ) -> tuple[list[Exhibit], list[BenchError]]:
+        exhibits: list[Exhibit] = []
+        errors: list[BenchError] = []
+        for member in members[:MOST_FOLDER_FILES]:
+            label = f"{name}/{member}"
+            try:
+                exhibits.append(self._exhibit(label, folder / member, where, looks=looks))
+            except (Unreadable, Unsupported, ReaderError) as error:
+                errors.append(error)
+                ours = isinstance(error, ReaderError)
+                exhibits.append(Exhibit(label, remarks=(f"not shown: {error}",), has_gaps=ours))
+        if len(members) > MOST_FOLDER_FILES:
+            remark = f"only {MOST_FOLDER_FILES} of its {len(members)} files are shown"
+            exhibits.append(Exhibit(name, remarks=(remark,)))
+        return exhibits, errors
+
+    def _exhibit(self, name: str, path: Path, where: str, *, looks: bool = True) -> Exhibit:
+        """Without ``looks``, a file is rendered only if it has nothing else to show."""
+        document = self._library.read(path)
+        remarks = [f"it is not valid in its format: {document.defect}"] if document.defect else []
+        remarks += [f"the reader could not work out: {gap}" for gap in document.gaps[:_MOST_GAPS]]
+        exhibit = Exhibit(
+            name,
+            document.format,
+            document.outline,
+            tuple(remarks),
+            digest=_digest(path),
+            essence=_essence(path, document),
+            has_gaps=bool(document.gaps),
+        )
+        if (looks or exhibit.essence) and can_render(path, document.format):
+            return self._rendered(exhibit, path, where)
+        return exhibit
+
+    def _rendered(self, exhibit: Exhibit, path: Path, where: str) -> Exhibit:
+        if not self._renders_left:
+            return exhibit.remarking("not rendered: there is no room left")
+        self._renders_left -= 1
+        top = task_path(where).partition("/")[0]
+        root = self._files.trial_dir / RUN_ROOTS[top] if top in RUN_ROOTS else path.parent
+        try:
+            rendering = self._renderings.get(path, exhibit.format, exhibit.digest, root)
+        except RenderError as error:
+            return exhibit.remarking(f"not rendered: {error}")
+        digests = [exhibit.digest, *(f"{one}:{_digest(root / one)}" for one in rendering.loaded)]
+        exhibit = replace(exhibit, pieces=rendering.pieces, digest=" ".join(digests))
+        if exhibit.format in VIDEOS and exhibit.lacks_essence:
+            exhibit = replace(exhibit, essence="audio")
+        return exhibit.remarking(*rendering.notes)
+
+
+def _essence(path: Path, document: Document) -> str | None:
+    if document.format in SOUNDS:
+        return "audio"
+    if document.format in IMAGES | VIDEOS:
+        return "image"
+    if document.text.strip():
+        return None
+    is_scan = document.format in ("docx", "pptx") and holds_pictures(path)
+    return "image" if is_scan or document.format == "pdf" else None
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name not in _CLUTTER]
+        yield from (Path(parent, name) for name in names if name not in _CLUTTER)
