@@ -14,5 +14,5 @@ class ReadLimits:
     file_mb: int = 256
     unpacked_mb: int = 1024
     text_characters: int = 64_000_000
-    memory_mb: int = 3072
+    memory_mb: int = 6144
     cpu_seconds: float = 120

@@ -28,6 +28,7 @@ class Exhibit:
     essence: str | None = None
     """The kind of piece without which nothing of the file is left to judge."""
     has_gaps: bool = False
+    unrendered: bool = False
 
     def remarking(self, *remarks: str) -> Exhibit:
         return replace(self, remarks=(*self.remarks, *remarks))

@@ -136,7 +136,7 @@ class Gatherer:
         try:
             rendering = self._renderings.get(path, exhibit.format, exhibit.digest, root)
         except RenderError as error:
-            return exhibit.remarking(f"not rendered: {error}")
+            return replace(exhibit, unrendered=True).remarking(f"not rendered: {error}")
         digests = [exhibit.digest, *(f"{one}:{_digest(root / one)}" for one in rendering.loaded)]
         exhibit = replace(exhibit, pieces=rendering.pieces, digest=" ".join(digests))
         if exhibit.format in VIDEOS and exhibit.lacks_essence:

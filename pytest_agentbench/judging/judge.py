@@ -93,6 +93,8 @@ def _scored(rubric: Rubric, evidence: Evidence, rated: Rated) -> ArtifactVerdict
 def _our_fault(evidence: Evidence, rated: Rated) -> str | None:
     if any(one.has_gaps for one in evidence.artifact):
         return "our reader missed content"
+    if any(one.unrendered for one in evidence.artifact):
+        return "it was not rendered"
     if rated.withheld:
         nouns = " or ".join(sorted(NOUNS[kind] for kind in rated.withheld))
         return f"the judge took no {nouns}. Name a judge that does"

@@ -33,6 +33,11 @@ def answer(*scores, ids=("准确", "style")):
     return json.dumps({"criteria": [{"id": i, "evidence": "e", "score": s} for i, s in pairs]})
 
 
+@pytest.fixture(autouse=True)
+def _no_cache(_own_judge_cache, monkeypatch):
+    monkeypatch.setenv("AGENTBENCH_JUDGE_CACHE", "off")
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(path, content):
@@ -185,7 +190,7 @@ def test_an_endpoint_without_schemas(run, protocol):
 
 @BOTH_PROTOCOLS
 def test_brief_failures_are_retried(run, protocol):
-    script = in_order(Failure(429, retry_after=0.1), Failure(503), top_marks)
+    script = in_order(Failure(429, retry_after=0.1), Failure(500), top_marks)
     [found], requests = run(script, protocol=protocol, patience=8)
     assert (found.score, len(requests)) == (1, 3)
 
