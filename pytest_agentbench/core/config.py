@@ -27,11 +27,18 @@ def _table(*required: str, **properties: object) -> dict[str, object]:
 
 
 _MODEL = _table(
-    "base_url",
-    protocol={"enum": ["openai-chat", "anthropic"]},
+    protocol={"enum": ["openai-chat", "openai-responses", "anthropic"]},
     name=_TEXT,
     base_url=_TEXT,
     api_key_env=_TEXT,
+    price=_table(
+        "input",
+        "output",
+        **{
+            kind: {"type": "number", "minimum": 0}
+            for kind in ("input", "output", "cached", "cache_write")
+        },
+    ),
 )
 _AGENT = _table(
     "command",

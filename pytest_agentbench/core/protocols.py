@@ -38,11 +38,16 @@ class Bundle:
 
 @dataclass(frozen=True)
 class Endpoint:
-    """The model gateway, as the sandbox reaches it. ``token`` is worth nothing elsewhere."""
+    """The model gateway, as the sandbox reaches it. ``token`` is worth nothing elsewhere.
+
+    It serves every protocol. ``protocol`` is the model's own, which needs no translation:
+    openai-chat, openai-responses or anthropic.
+    """
 
     url: str
     token: str
     model: str
+    protocol: str = "openai-chat"
 
 
 @dataclass(frozen=True)

@@ -22,12 +22,13 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class Tokens:
-    """``input`` includes ``cached``."""
+    """``input`` includes ``cached`` (read from the cache) and ``cache_write``."""
 
     input: int = 0
     cached: int = 0
     output: int = 0
     total: int = 0
+    cache_write: int = 0
 
     def __add__(self, other: Tokens) -> Tokens:
         return Tokens(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

@@ -1,0 +1,28 @@
+"""One answered call, as the agent saw it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_agentbench.results.record import Tokens
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """Everything is in the agent's ``protocol``, before and after any translation.
+
+    ``reply`` is the whole body that the agent was sent: JSON, or server-sent events if
+    ``streamed``. ``tokens`` is None when the model reported no usage, or rejected the request.
+    ``started`` (the request arrived) and ``ended`` are ``time.monotonic()`` readings.
+    """
+
+    protocol: str
+    request: Mapping[str, Any]
+    status: int
+    streamed: bool
+    reply: str
+    tokens: Tokens | None
+    started: float
+    ended: float
