@@ -8,6 +8,7 @@ from pytest_agentbench.core.protocols import Bundle
 
 _PLACE = "/opt/agentbench"
 _NODE = "24"
+_PYTHON = "3.12"
 
 
 def node(version: str = _NODE) -> Bundle:
@@ -33,6 +34,16 @@ def npm_package(package: str, version: str) -> Bundle:
     spec = shlex.quote(f"{package}@{version}")
     install = f"npm install --global --prefix {target} --no-audit --no-fund -- {spec}"
     return Bundle(f"{package}@{version}", target, install=install, needs=(node(),))
+
+
+def python_application(package: str, version: str, extras: str = "") -> Bundle:
+    """A virtual environment on a Python of its own. Neither is on the task's paths."""
+    home = f"{_PLACE}/python-{_PYTHON}"
+    python = Bundle(f"python@{_PYTHON}", home, conda=(f"python {_PYTHON}.*",))
+    target = f"{_PLACE}/agent"
+    spec = shlex.quote(f"{package}[{extras}]=={version}")
+    install = f"{home}/bin/python -I -m venv {target}\nbin/python -I -m pip install -- {spec}"
+    return Bundle(f"{package}@{version}", target, install=install, needs=(python,))
 
 
 def python_packages(name: str, requirements: str) -> Bundle:

@@ -1,0 +1,60 @@
+"""OpenClaw."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from pytest_agentbench.agents.runtimes import npm_package, ripgrep
+from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
+from pytest_agentbench.tasks.model import Task
+
+_HOME = "/home/agent/.openclaw"
+_APIS = {
+    "openai-chat": ("openai-completions", "/v1"),
+    "openai-responses": ("openai-responses", "/v1"),
+    "anthropic": ("anthropic-messages", ""),
+}
+
+
+class OpenClaw:
+    name = "openclaw"
+    needs_model = True
+
+    def __init__(self, version: str | None = None) -> None:
+        self.version = version or "2026.7.1-2"
+        self._package = npm_package("openclaw", self.version)
+
+    def bundles(self, task: Task) -> Sequence[Bundle]:
+        return self._package, ripgrep()
+
+    def run(self, sandbox: Sandbox, job: Job) -> int:
+        assert job.endpoint
+        name = job.endpoint.model
+        api, path = _APIS[job.endpoint.protocol]
+        provider = {
+            "baseUrl": job.endpoint.url + path,
+            "apiKey": job.endpoint.token,
+            "api": api,
+            "models": [{"id": name, "name": name, "contextWindow": 200_000, "maxTokens": 32_000}],
+        }
+        defaults = {
+            "model": {"primary": f"bench/{name}"},
+            "workspace": "/workspace",
+            "skipBootstrap": True,  # Or it adds files to the workspace.
+            "sandbox": {"mode": "off"},
+        }
+        shell = {"host": "gateway", "security": "full", "ask": "off"}
+        config = {
+            "update": {"checkOnStart": False},
+            "plugins": {"enabled": False},
+            "models": {"mode": "replace", "providers": {"bench": provider}},
+            "agents": {"defaults": defaults},
+            "tools": {"profile": "coding", "exec": shell},
+        }
+        sandbox.write(f"{_HOME}/openclaw.json", json.dumps(config))
+        sandbox.write(f"{_HOME}/prompt", job.prompt)
+        env = {"OPENCLAW_STATE_DIR": _HOME, "OPENCLAW_CONFIG_PATH": f"{_HOME}/openclaw.json"}
+        command = [f"{self._package.target}/bin/openclaw", "agent", "--local", "--json"]
+        command += ["--session-id=bench", f"--message-file={_HOME}/prompt", "--timeout=0"]
+        return sandbox.run(command, env=env, log=job.log).exit_code
