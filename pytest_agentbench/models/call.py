@@ -5,17 +5,21 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
+from collections.abc import Callable
 
 import aiohttp
 from aiohttp import web
 
 from pytest_agentbench.models.attempt import Attempt
-from pytest_agentbench.models.chat import ChatReply, ChatRequest, error_body
+from pytest_agentbench.models.exchange import Exchange
 from pytest_agentbench.models.failures import CallFailed, Retries, status_failure
 from pytest_agentbench.models.ledger import Health, Meter
+from pytest_agentbench.models.passage import Passage
 from pytest_agentbench.models.redaction import redact_error, redact_reply
 from pytest_agentbench.models.sse import Event, EventSplitter
 from pytest_agentbench.models.upstream import Upstream
+from pytest_agentbench.models.wire import Reply
+from pytest_agentbench.results.record import Tokens
 
 _EVENT_STREAM = "text/event-stream"
 
@@ -33,20 +37,23 @@ class Call:
     def __init__(
         self,
         incoming: web.BaseRequest,
-        request: ChatRequest,
+        passage: Passage,
         upstream: Upstream,
         meter: Meter,
         health: Health,
+        on_exchange: Callable[[Exchange], None],
     ) -> None:
         self._incoming = incoming
-        self._request = request
+        self._passage = passage
+        self._on_exchange = on_exchange
+        self._sent: list[str] = []
+        self._held = ""
         self._upstream = upstream
         self._model = upstream.model
         self._meter = meter
         self._health = health
         self._stream: web.StreamResponse | None = None
         self._delivered = False
-        self._rejected = False
         self.attempt = Attempt(upstream)
 
     @property
@@ -82,64 +89,86 @@ class Call:
 
     async def report(self, reason: str) -> web.StreamResponse:
         """Tell the agent of a failure, in whatever way is still open."""
-        body = error_body(f"The model endpoint failed: {reason}", "server_error")
+        agent, message = self._passage.agent, f"The model endpoint failed: {reason}"
         if self._stream is None:
-            return json_response(502, body)
-        await self._send(f"data: {body}\n\n")
+            return json_response(502, agent.error_body(502, message, None))
+        await self._send(agent.error_event(502, message, None))
         # Without a proper end, no client can take the part for the whole.
         if transport := self._incoming.transport:
             transport.close()
         return self._stream
 
     async def _try(self) -> web.StreamResponse:
-        answer = await self.attempt.wait_for(self._upstream.post(self._request.encode()))
+        passage, request = self._passage, self._passage.request
+        passage.begin()
+        self._held = ""
+        reply = self._upstream.wire.reply(request, self._model)
+        posted = self._upstream.post(request.encode(), passage.headers, passage.query)
+        answer = await self.attempt.wait_for(posted)
         async with answer:
             streamed = answer.content_type == _EVENT_STREAM or (
-                self._request.streamed and answer.content_type != "application/json"
+                request.streamed and answer.content_type != "application/json"
             )
             if answer.status == 200 and streamed:
-                return await self._relay_stream(answer)
+                return await self._relay_stream(answer, reply)
             text = (await self.attempt.wait_for(answer.read())).decode("utf-8-sig", "replace")
         if answer.status != 200:
             failure = status_failure(self._model, answer.status, text, answer.headers)
-            if failure.kind == "request" and self._request.withdraw_addition(text):
+            if failure.kind == "request" and passage.adjust(text):
                 return await self._try()
             return self._pass_on(failure, answer.status, text)
-        reply = ChatReply(self._request, self._model)
         try:
             reply.read_whole(text)
         except CallFailed as failure:
             return self._pass_on(failure, 200, text)
+        text, streamed = passage.whole(text, reply)
         self._meter.count(reply.usage)
-        return json_response(200, redact_reply(text, self._model.api_key))
+        return self._answer(200, redact_reply(text, self._model.api_key), streamed, reply.usage)
 
     def _pass_on(self, failure: CallFailed, status: int, text: str) -> web.Response:
         if failure.kind != "request":
             raise failure
         self._note_rejection(failure)
-        return json_response(status, redact_error(text, self._model.api_key))
+        text = redact_error(text, self._model.api_key)
+        return self._answer(*self._passage.rejection(status, text), None)
 
     def _note_rejection(self, failure: CallFailed) -> None:
-        self._rejected = True
         self._meter.remark("had a request that the endpoint rejected", example=str(failure))
 
-    async def _relay_stream(self, answer: aiohttp.ClientResponse) -> web.StreamResponse:
-        reply = ChatReply(self._request, self._model)
+    def _answer(self, status: int, text: str, streamed: bool, usage: Tokens | None) -> web.Response:
+        self._announce(status, text, streamed, usage)
+        kind = _EVENT_STREAM if streamed else "application/json"
+        return web.Response(status=status, text=text, content_type=kind)
+
+    def _announce(self, status: int, text: str, streamed: bool, usage: Tokens | None) -> None:
+        if self._delivered or not self._abandoned:
+            passage = self._passage
+            asked, times = (passage.agent.name, passage.body), (passage.arrived, time.monotonic())
+            self._on_exchange(Exchange(*asked, status, streamed, text, usage, *times))
+
+    async def _relay_stream(
+        self, answer: aiohttp.ClientResponse, reply: Reply
+    ) -> web.StreamResponse:
+        rejection = None
         try:
-            await self._relay_events(answer, reply)
+            rejection = await self._relay_events(answer, reply)
         except CallFailed:
             # A connection lost after the finish reason costs only the usage.
             if not reply.finished:
                 raise
         finally:
-            if self._stream is not None and not (self._rejected and reply.usage is None):
+            answered = reply.finished or self._stream is not None
+            if reply.usage is not None if rejection else answered:
                 self._meter.count(reply.usage)
-        if not self._rejected:
-            await self._send("data: [DONE]\n\n")
+        last = self._held + (rejection or self._passage.closing(reply))
+        last = redact_reply(last, self._model.api_key)
+        self._announce(200, "".join(self._sent) + last, True, reply.usage)
+        await self._send(last)
         assert self._stream is not None
         return self._stream
 
-    async def _relay_events(self, answer: aiohttp.ClientResponse, reply: ChatReply) -> None:
+    async def _relay_events(self, answer: aiohttp.ClientResponse, reply: Reply) -> str | None:
+        """All but the last event. Returns the agent's own error, if the stream ends in one."""
         splitter = EventSplitter()
         while True:
             data = await self.attempt.wait_for(answer.content.readany())
@@ -150,26 +179,31 @@ class Call:
                     if failure.kind != "request":
                         raise
                     self._note_rejection(failure)
-                    await self._send(redact_error(event.text, self._model.api_key))
-                    return
+                    text = self._passage.rejection_event(event, failure)
+                    return redact_error(text, self._model.api_key)
                 if reply.ended:
                     break
                 if visible:
-                    await self._relay_event(event)
+                    await self._relay_event(event, reply)
             if reply.ended or not data:
                 break
         if not reply.finished:
             raise CallFailed("passing", "the stream ended before the reply was complete")
+        return None
 
-    async def _relay_event(self, event: Event) -> None:
-        # A keep-alive is no sign of progress, and no reason to give up the chance to retry.
-        progress = bool(event.field("data")) and event.field("event") != "ping"
-        if progress or self._stream is not None:
-            await self._send(redact_reply(event.text, self._model.api_key))
-        if progress:
+    async def _relay_event(self, event: Event, reply: Reply) -> None:
+        # Neither a keep-alive nor a preamble is a reason to give up the chance to retry.
+        if event.is_keep_alive and self._stream is None:
+            return
+        self._held += self._passage.event(event)
+        if reply.begun and self._held:
+            text, self._held = self._held, ""
+            await self._send(redact_reply(text, self._model.api_key))
+        if not event.is_keep_alive:
             self.attempt.heard()
 
     async def _send(self, text: str) -> None:
+        self._sent.append(text)
         with contextlib.suppress(ConnectionError):
             if self._stream is None:
                 headers = {"Content-Type": _EVENT_STREAM, "Cache-Control": "no-cache"}

@@ -3,39 +3,46 @@
 from __future__ import annotations
 
 import json
-from typing import Any
 
-from pytest_agentbench.models.failures import CallFailed, body_failure
-from pytest_agentbench.models.redaction import one_line
+from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.spec import Model
-from pytest_agentbench.models.sse import Event
+from pytest_agentbench.models.wire import (
+    Json,
+    Reply,
+    Request,
+    Wire,
+    count,
+    mapping,
+    mappings,
+    openai_tokens,
+)
+from pytest_agentbench.models.wire import parse_object as parse_object
 from pytest_agentbench.results.record import Tokens
 
-PATH = "/chat/completions"
+DONE = "data: [DONE]\n\n"
 # Finish reasons with which a provider owns up to a reply that it cut short.
 _FAILED_FINISHES = ("error", "network_error", "insufficient_system_resource")
 
 
-def parse_object(text: str | bytes) -> dict[str, Any] | None:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
+def error_object(status: int, message: str, code: str | None) -> Json:
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    return {"message": message, "type": kind, "param": None, "code": code or kind}
 
 
-def error_body(message: str, kind: str) -> str:
-    return json.dumps({"error": {"message": message, "type": kind, "param": None, "code": kind}})
+def error_body(status: int, message: str, code: str | None) -> str:
+    return json.dumps({"error": error_object(status, message, code)})
 
 
-class ChatRequest:
-    """An agent's request, addressed to the model under test."""
+def error_event(status: int, message: str, code: str | None) -> str:
+    return f"data: {error_body(status, message, code)}\n\n"
 
-    def __init__(self, body: dict[str, Any], model: Model) -> None:
-        # "models" lists fallbacks at routers, and would let another model answer.
-        self._body = {key: body[key] for key in body if key != "models"} | {"model": model.name}
-        self._options = _mapping(body.get("stream_options"))
-        self.streamed = bool(body.get("stream"))
+
+class ChatRequest(Request):
+    """A stream of this protocol reports usage only when asked."""
+
+    def __init__(self, body: Json, model: Model) -> None:
+        super().__init__(body, model)
+        self._options = mapping(body.get("stream_options"))
         self.wants_usage = bool(self._options.get("include_usage"))
         self._adds_usage = self.streamed and not self.wants_usage
 
@@ -44,84 +51,54 @@ class ChatRequest:
         return json.dumps(self._body | added if self._adds_usage else self._body).encode()
 
     def withdraw_addition(self, rejection: str) -> bool:
-        """Stop asking for usage if that is what the endpoint rejects: the agent did not ask."""
         if self._adds_usage and ("stream_options" in rejection or "include_usage" in rejection):
             self._adds_usage = False
             return True
         return False
 
 
-class ChatReply:
-    """Follows one reply, whole or event by event, for its usage and its faults."""
+class ChatReply(Reply):
+    noun = "chat completion"
+    closing = DONE
+    _has_choices = False
 
-    def __init__(self, request: ChatRequest, model: Model) -> None:
-        self._request = request
-        self._model = model
-        self._has_choices = False
-        self.usage: Tokens | None = None
-        self.finished = False
-        self.ended = False
+    def _read_done(self) -> None:
+        self.ended, self.finished = True, self._has_choices
 
-    def read_whole(self, text: str) -> None:
-        self._read(parse_object(text) or {})
-        if not self._has_choices:
-            found = one_line(text, self._model.api_key, 120) or "an empty body"
-            raise CallFailed("passing", f"the reply is no chat completion: {found}")
-
-    def read_event(self, event: Event) -> bool:
-        """Whether the agent is to see this event."""
-        data = event.field("data") or event.field("error")
-        if event.field("event") == "error" or event.field("error"):
-            error = parse_object(data) or {"error": data}
-            raise body_failure(self._model, error.get("error", error))
-        if not data or event.field("event") == "ping":
-            return True
-        if data == "[DONE]":
-            self.ended, self.finished = True, self._has_choices
-            return self.finished
-        chunk = parse_object(data)
-        if chunk is None:
-            raise CallFailed("passing", "the stream held an event that is not JSON")
-        self._read(chunk)
+    def _read_chunk(self, chunk: Json) -> bool:
+        self._read_body(chunk)
+        self.begun = True
         # A client that did not ask for usage may well index choices[0] of every chunk.
         return bool(chunk.get("choices")) or self._request.wants_usage or not chunk.get("usage")
 
-    def _read(self, chunk: dict[str, Any]) -> None:
-        listed = chunk.get("choices")
-        choices = [_mapping(choice) for choice in listed] if isinstance(listed, list) else []
-        for holder in (*choices, chunk):
+    def _read_body(self, body: Json) -> bool:
+        choices = mappings(body.get("choices"))
+        for holder in (*choices, body):
             self.usage = read_usage(holder.get("usage")) or self.usage
-            if holder.get("error") or holder.get("object") == "error":
-                raise body_failure(self._model, holder.get("error") or holder)
+            self._raise_error_in(holder)
         for choice in choices:
             reason = choice.get("finish_reason")
             if reason in _FAILED_FINISHES:
                 raise CallFailed("passing", f"the reply ended with finish_reason {reason}")
             self._has_choices = True
             self.finished = self.finished or bool(reason)
+        return self._has_choices
 
 
-def read_usage(value: object) -> Tokens | None:
-    usage = _mapping(value)
-    prompt, output = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
-    if not prompt and not output:
-        return None
+def read_usage(usage: object) -> Tokens | None:
+    details = mapping(usage).get("prompt_tokens_details")
     cached = (
-        _count(_mapping(usage.get("prompt_tokens_details")), "cached_tokens")
-        or _count(usage, "prompt_cache_hit_tokens")
-        or _count(usage, "cached_tokens")
+        count(details, "cached_tokens")
+        or count(usage, "prompt_cache_hit_tokens")
+        or count(usage, "cached_tokens")
     )
-    if cached > prompt:  # This endpoint counts cached tokens apart.
-        prompt += cached
-    # Some endpoints count reasoning only in the total.
-    output = max(output, _count(usage, "total_tokens") - prompt)
-    return Tokens(input=prompt, cached=cached, output=output, total=prompt + output)
+    written = (
+        count(details, "cache_write_tokens")
+        or count(details, "cache_creation_input_tokens")
+        or count(usage, "cache_creation_input_tokens")
+    )
+    prompt, output = count(usage, "prompt_tokens"), count(usage, "completion_tokens")
+    return openai_tokens(prompt, cached, written, output, count(usage, "total_tokens"))
 
 
-def _count(usage: dict[str, Any], name: str) -> int:
-    value = usage.get(name)
-    return int(value) if isinstance(value, int | float) and 0 < value < 2**53 else 0
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+WIRE = Wire("openai-chat", "/chat/completions", ChatRequest, ChatReply, error_body, error_event)

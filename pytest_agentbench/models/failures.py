@@ -15,7 +15,7 @@ from datetime import UTC
 from typing import Literal
 
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.models.redaction import one_line
+from pytest_agentbench.models.redaction import one_line, redact_error
 from pytest_agentbench.models.spec import Model
 
 PATIENCE_VARIABLE = "AGENTBENCH_MODEL_PATIENCE"
@@ -36,15 +36,31 @@ _UNKNOWN_MODEL = re.compile(
     r"|\bmodel \S+ (does not exist|not found)",
     re.IGNORECASE,
 )
+# The status that goes with the code or type of an error inside a reply.
+_STATUSES = {
+    "invalid_request_error": 400,
+    "context_length_exceeded": 400,
+    "invalid_prompt": 400,
+    "invalid_image": 400,
+    "request_too_large": 413,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "rate_limit_exceeded": 429,
+}
 
 
 class CallFailed(Exception):
-    """One failed attempt. Its message is one line, free of the key."""
+    """One failed attempt. Its text is one line, free of the key.
+
+    ``message`` and ``code`` are the endpoint's own, for an error that came inside a reply.
+    """
 
     def __init__(self, kind: Kind, reason: str, retry_after: float | None = None) -> None:
         super().__init__(reason)
         self.kind = kind
         self.retry_after = retry_after
+        self.message = reason
+        self.code: str | None = None
 
 
 def resolve_patience(seconds: float | None = None) -> float:
@@ -61,7 +77,7 @@ def resolve_patience(seconds: float | None = None) -> float:
 
 
 def status_failure(model: Model, status: int, body: str, headers: Mapping[str, str]) -> CallFailed:
-    reason = f"HTTP {status}: {one_line(_message(body), model.api_key) or 'no message'}"
+    reason = f"HTTP {status}: {one_line(error_message(body), model.api_key) or 'no message'}"
     return CallFailed(_kind(status, body), reason, retry_after(headers))
 
 
@@ -72,12 +88,13 @@ def body_failure(model: Model, error: object) -> CallFailed:
     code = str(fields.get("code"))
     if re.fullmatch("[45][0-9][0-9]", code):
         status = int(code)
-    elif fields.get("type") == "invalid_request_error" or code == "context_length_exceeded":
-        status = 400
     else:
-        status = 500
-    reason = f"an error in the reply: {one_line(_message(text), model.api_key)}"
-    return CallFailed(_kind(status, text), reason)
+        status = _STATUSES.get(code) or _STATUSES.get(str(fields.get("type")), 500)
+    reason = f"an error in the reply: {one_line(error_message(text), model.api_key)}"
+    failure = CallFailed(_kind(status, text), reason)
+    failure.message = redact_error(error_message(text), model.api_key)
+    failure.code = code if isinstance(fields.get("code"), str) else None
+    return failure
 
 
 def connection_failure(model: Model, error: BaseException) -> CallFailed:
@@ -148,7 +165,7 @@ class Retries:
 
 def _kind(status: int, body: str) -> Kind:
     # Only the start: further on, a validation error may quote the agent's own conversation.
-    start = _message(body)[:160]
+    start = error_message(body)[:160]
     if status in (401, 402) or (status == 403 and _BAD_KEY.search(start)):
         return "key"
     if status in (400, 413, 422):
@@ -156,7 +173,7 @@ def _kind(status: int, body: str) -> Kind:
     return "passing" if status in (408, 409, 425, 429) or status >= 500 else "lasting"
 
 
-def _message(body: str) -> str:
+def error_message(body: str) -> str:
     try:
         value = json.loads(body)
     except (ValueError, RecursionError):

@@ -10,10 +10,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 from pytest_agentbench.core import loop
+from pytest_agentbench.models.exchange import Exchange
 from pytest_agentbench.models.failures import CallFailed, explain, resolve_patience
 from pytest_agentbench.models.ledger import Meter
 from pytest_agentbench.models.route import proxy_for, tls_context
-from pytest_agentbench.models.spec import Model, require_gateway_support
+from pytest_agentbench.models.spec import Model
 from pytest_agentbench.results.record import Tokens
 
 if TYPE_CHECKING:
@@ -33,16 +34,24 @@ class Gateway:
     ``on_failure`` is called at most once, in a thread of its own, when the endpoint fails for
     good while the trial runs. Read ``failure`` after leaving the context: a trial that ends
     during an outage sets it only then, with no call.
+
+    ``on_exchange`` is called on the shared loop, so it must be quick. It gets each call that the
+    agent has an answer to, once that is metered and before its last bytes reach the agent.
     """
 
     def __init__(
-        self, model: Model, on_failure: Callable[[str], None], *, patience: float | None = None
+        self,
+        model: Model,
+        on_failure: Callable[[str], None],
+        *,
+        patience: float | None = None,
+        on_exchange: Callable[[Exchange], None] | None = None,
     ) -> None:
-        require_gateway_support(model)
         self.model = model
         self.token = f"sk-agentbench-{secrets.token_hex(16)}"
         self.failure: str | None = None
         self._on_failure = on_failure
+        self._on_exchange = on_exchange or (lambda _: None)
         self._patience = resolve_patience(patience)
         self._meter = Meter()
         self._server: Server | None = None
@@ -65,6 +74,11 @@ class Gateway:
         """Wall time lost to failed attempts and the pauses after them."""
         return self._meter.waited_seconds
 
+    @property
+    def model_seconds(self) -> float:
+        """Wall time with a call in flight, less ``waited_seconds``. Overlaps count once."""
+        return self._meter.model_seconds
+
     def __enter__(self) -> Self:
         # The slow imports and file reads stay off the loop, which other trials share.
         from pytest_agentbench.models.server import Server
@@ -72,7 +86,7 @@ class Gateway:
 
         async def start(proxy: str | None, tls: ssl.SSLContext | None) -> Server:
             upstream = Upstream(self.model, self._patience, proxy, tls)
-            return Server(upstream, self.token, self._meter, self._give_up)
+            return Server(upstream, self.token, self._meter, self._give_up, self._on_exchange)
 
         url = self.model.base_url
         tls = tls_context() if url.lower().startswith("https:") else None

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterator
 
 from pytest_agentbench.results.record import Tokens
 
@@ -23,6 +25,8 @@ class Meter:
         self._examples: dict[str, str] = {}
         self._waits: list[tuple[float, float]] = []
         self._stopped = math.inf
+        self._in_flight = 0
+        self._busy_since = self._busy_before = 0.0
 
     def count(self, usage: Tokens | None) -> None:
         self.calls += 1
@@ -53,6 +57,29 @@ class Meter:
             else:
                 start, end = min(start, span[0]), max(end, span[1])
         self._waits = [*apart, (start, end)]
+
+    @contextlib.contextmanager
+    def in_flight(self) -> Iterator[None]:
+        self._change_flights(+1)
+        try:
+            yield
+        finally:
+            self._change_flights(-1)
+
+    def _change_flights(self, change: int) -> None:
+        with self._lock:
+            now = min(time.monotonic(), self._stopped)
+            self._busy_before, self._busy_since = self._busy(now), now
+            self._in_flight += change
+
+    def _busy(self, now: float) -> float:
+        return self._busy_before + (now - self._busy_since if self._in_flight else 0.0)
+
+    @property
+    def model_seconds(self) -> float:
+        with self._lock:
+            busy = self._busy(min(time.monotonic(), self._stopped))
+        return max(busy - self.waited_seconds, 0.0)
 
     def stop(self) -> None:
         self._stopped = min(self._stopped, time.monotonic())

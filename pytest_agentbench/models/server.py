@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import json
 import logging
 import socket
@@ -11,21 +12,31 @@ from collections.abc import Awaitable, Callable
 from aiohttp import web
 
 from pytest_agentbench.core.errors import describe
-from pytest_agentbench.models import chat
+from pytest_agentbench.models import chat, messages, responses
 from pytest_agentbench.models.attempt import is_alive
 from pytest_agentbench.models.call import Call, json_response
+from pytest_agentbench.models.exchange import Exchange
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.ledger import Health, Meter
+from pytest_agentbench.models.passage import WIRES, Passage, estimate_tokens
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.models.upstream import Upstream
+from pytest_agentbench.models.wire import Json, Wire, count, parse_object
 
 MAX_REQUEST_BYTES = 128 * 2**20
-_SERVED = "OpenAI Chat Completions: POST /v1/chat/completions and GET /v1/models"
+_SERVED = (
+    "Chat Completions (POST /v1/chat/completions), Responses (POST /v1/responses), "
+    "Anthropic Messages (POST /v1/messages) and GET /v1/models"
+)
+_COUNT_TOKENS = "/count_tokens"
+_ROUTES = {wire.path: wire for wire in WIRES.values()} | {
+    messages.WIRE.path + _COUNT_TOKENS: messages.WIRE
+}
 _LAST_USAGE_SECONDS = 0.5
 
 
-def _rejection(status: int, message: str) -> web.Response:
-    return json_response(status, chat.error_body(message, "invalid_request_error"))
+def _rejection(wire: Wire, status: int, message: str) -> web.Response:
+    return json_response(status, wire.error_body(status, message, None))
 
 
 class Server:
@@ -35,11 +46,13 @@ class Server:
         token: str,
         meter: Meter,
         give_up: Callable[[CallFailed], Awaitable[None]],
+        on_exchange: Callable[[Exchange], None],
     ) -> None:
         self._upstream = upstream
         self._token = token
         self._meter = meter
         self._give_up = give_up
+        self._on_exchange = on_exchange
         self._health = Health()
         self._calls: dict[Call, asyncio.Task[web.StreamResponse]] = {}
         self._failure: CallFailed | None = None
@@ -95,35 +108,61 @@ class Server:
         return None
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        route = (request.method, request.path.removeprefix("/v1").rstrip("/"))
-        if route == ("GET", "/models"):
+        path = request.path.removeprefix("/v1").rstrip("/")
+        if (request.method, path) == ("HEAD", ""):
+            return web.Response()
+        if (request.method, path) == ("GET", "/models"):
             name = self._upstream.model.name
             entry = {"id": name, "object": "model", "created": 0, "owned_by": "agentbench"}
             return json_response(200, json.dumps({"object": "list", "data": [entry]}))
-        if route != ("POST", chat.PATH):
-            if route in (("POST", "/messages"), ("POST", "/responses")):
-                self._meter.remark(f"went to /v1{route[1]}, but the gateway serves {_SERVED}")
-            return _rejection(404, f"No such path. This gateway serves {_SERVED}.")
-        if request.headers.get("Authorization", "").split()[-1:] != [self._token]:
+        if request.method != "POST" or (wire := _ROUTES.get(path)) is None:
+            wire = messages.WIRE if "anthropic-version" in request.headers else chat.WIRE
+            return _rejection(wire, 404, f"No such path. This gateway serves {_SERVED}.")
+        bearer = request.headers.get("Authorization", "").split()[-1:]
+        if self._token not in (*bearer, request.headers.get("x-api-key")):
             self._meter.remark("lacked the key that the agent was given")
-            return _rejection(401, "Send the key in OPENAI_API_KEY as a bearer token.")
+            fix = "Send the key in OPENAI_API_KEY as a bearer token or as x-api-key."
+            return _rejection(wire, 401, fix)
         content = await _read_body(request)
         if content is None:
-            return _rejection(413, f"A request may hold {MAX_REQUEST_BYTES >> 20} MiB at most.")
-        body = chat.parse_object(content)
+            limit = f"A request may hold {MAX_REQUEST_BYTES >> 20} MiB at most."
+            return _rejection(wire, 413, limit)
+        body = parse_object(content)
         if body is None:
-            return _rejection(400, "The request's body must be a JSON object.")
-        outgoing = chat.ChatRequest(body, self._upstream.model)
+            return _rejection(wire, 400, "The request's body must be a JSON object.")
+        if path.endswith(_COUNT_TOKENS):
+            size = await self._counted_tokens(request, body) or estimate_tokens(body)
+            return json_response(200, json.dumps({"input_tokens": size}))
+        if wire is responses.WIRE and body.get("background"):
+            return _rejection(wire, 400, "Background responses cannot be metered. Use stream.")
+        if wire is not self._upstream.wire:
+            return _rejection(wire, 404, f"The model speaks {self._upstream.wire.name}.")
+        passage = Passage(wire, body, self._upstream.model)
+        passage.carry(request.headers, request.rel_url.raw_query_string)
         return await self._forward(
-            Call(request, outgoing, self._upstream, self._meter, self._health)
+            Call(request, passage, self._upstream, self._meter, self._health, self._on_exchange)
         )
+
+    async def _counted_tokens(self, request: web.BaseRequest, body: Json) -> int:
+        """0 when the endpoint cannot count: many that speak this protocol lack the path."""
+        upstream = self._upstream
+        if upstream.wire is messages.WIRE and not self._closed:
+            passage = Passage(messages.WIRE, body, upstream.model)
+            passage.carry(request.headers, request.rel_url.raw_query_string)
+            asked = (passage.request.encode(), passage.headers, passage.query, _COUNT_TOKENS)
+            with contextlib.suppress(*upstream.connection_errors):
+                async with asyncio.timeout(upstream.patience / 4):
+                    async with await upstream.post(*asked) as answer:
+                        return count(parse_object(await answer.read()), "input_tokens")
+        return 0
 
     async def _forward(self, call: Call) -> web.StreamResponse:
         if self._failure is not None or self._closed:
             return await call.report(str(self._failure or "the trial is over"))
         task = self._calls[call] = asyncio.create_task(call.run())
         try:
-            return await task
+            with self._meter.in_flight():
+                return await task
         except CallFailed as error:
             failure = error
         except Exception as error:

@@ -16,6 +16,10 @@ class Event:
     def text(self) -> str:
         return "\n".join(self.lines) + "\n\n"
 
+    @property
+    def is_keep_alive(self) -> bool:
+        return not self.field("data") or self.field("event") in ("ping", "keepalive")
+
     def field(self, name: str) -> str:
         parts = (line.partition(":") for line in self.lines)
         return "\n".join(value.strip(" ") for key, _, value in parts if key == name)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import io
 import json
 import ssl
+from collections.abc import Mapping
 
 import aiohttp
 from aiohttp.http import HttpProcessingError
 
-from pytest_agentbench.models import chat
+from pytest_agentbench.models import messages
+from pytest_agentbench.models.passage import WIRES
 from pytest_agentbench.models.spec import Model
 
 
@@ -26,8 +28,16 @@ class Upstream:
         self.model = model
         self.patience = patience
         self._headers = {"Content-Type": "application/json"}
+        self.wire = WIRES[model.protocol]
+        if self.wire is messages.WIRE:
+            self._url = f"{model.base_url}/v1{self.wire.path}"
+            self._headers["anthropic-version"] = messages.VERSION
+            key = {"x-api-key": f"{model.api_key}"}
+        else:
+            self._url = model.base_url + self.wire.path
+            key = {"Authorization": f"Bearer {model.api_key}"}
         if model.api_key:
-            self._headers["Authorization"] = f"Bearer {model.api_key}"
+            self._headers |= key
         # Not trust_env: with it, an entry in ~/.netrc clashes with the key.
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=tls or True),
@@ -35,11 +45,13 @@ class Upstream:
             proxy=proxy,
         )
 
-    async def post(self, body: bytes) -> aiohttp.ClientResponse:
+    async def post(
+        self, body: bytes, headers: Mapping[str, str] | None = None, query: str = "", path: str = ""
+    ) -> aiohttp.ClientResponse:
         return await self._session.post(
-            self.model.base_url + chat.PATH,
+            self._url + path + (f"?{query}" if query else ""),
             data=io.BytesIO(body),
-            headers=self._headers,
+            headers={**self._headers, **(headers or {})},
             allow_redirects=False,
         )
 
