@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 
 from pytest_agentbench.core.config import FILE_NAME, Config
 from pytest_agentbench.core.errors import ConfigError, did_you_mean
+from pytest_agentbench.models.aliases import ALIASES
 
 OPENAI_CHAT = "openai-chat"
+OPENAI_RESPONSES = "openai-responses"
 ANTHROPIC = "anthropic"
 
 _PROVIDERS = {
@@ -28,15 +31,14 @@ class Model:
     name: str
     base_url: str
     api_key: str | None = field(default=None, repr=False)
+    price: Mapping[str, float] | None = field(default=None, hash=False)
 
 
 def resolve_model(label: str, config: Config, environ: Mapping[str, str] = os.environ) -> Model:
+    if label in ALIASES:
+        return _from_table(label, _alias_table(label, config, environ), environ)
     if label in config.models:
-        table = config.models[label]
-        protocol = table.get("protocol", OPENAI_CHAT)
-        url = _base_url(table["base_url"], protocol, f"models.{label}.base_url in {FILE_NAME}")
-        key = _key(label, table["api_key_env"], environ) if "api_key_env" in table else None
-        return Model(label, protocol, table.get("name", label), url, key)
+        return _from_table(label, config.models[label], environ)
     provider, _, name = label.partition("/")
     if provider not in _PROVIDERS or not name.strip():
         raise ConfigError(_unknown(label, config))
@@ -47,20 +49,63 @@ def resolve_model(label: str, config: Config, environ: Mapping[str, str] = os.en
 
 
 def require_gateway_support(model: Model) -> None:
-    if model.protocol != OPENAI_CHAT:
+    """The gateway reaches every protocol."""
+
+
+def _from_table(label: str, table: Mapping[str, Any], environ: Mapping[str, str]) -> Model:
+    if "base_url" not in table:
         raise ConfigError(
-            f"model {model.label!r} speaks the {model.protocol} protocol, which only a judge can "
-            f'use. Give the agent openai/NAME, or a model with protocol = "{OPENAI_CHAT}".'
+            f"[models.{label}] in {FILE_NAME} needs a base_url.{did_you_mean(label, ALIASES)} "
+            f"Only {', '.join(ALIASES)} have one built in."
         )
+    protocol = table.get("protocol", OPENAI_CHAT)
+    url = _table_url(label, table)
+    key = _key(label, table["api_key_env"], environ) if "api_key_env" in table else None
+    return Model(label, protocol, table.get("name", label), url, key, table.get("price"))
+
+
+def _table_url(label: str, table: Mapping[str, Any]) -> str:
+    source = f"models.{label}.base_url in {FILE_NAME}"
+    return _base_url(table["base_url"], table.get("protocol", OPENAI_CHAT), source)
+
+
+def _alias_table(label: str, config: Config, environ: Mapping[str, str]) -> dict[str, Any]:
+    """Unless the user names the key's variable, the key goes only to the host that it is for."""
+    alias, own = ALIASES[label], config.models.get(label, {})
+    table = {**alias, **own}
+    if "api_key_env" in own:
+        return table
+    if not _same_origin(_table_url(label, table), alias["base_url"]):
+        del table["api_key_env"]
+        return table
+    key_variable = alias["api_key_env"]
+    provider = key_variable.removesuffix("_API_KEY")
+    url = environ.get(f"{provider}_BASE_URL", "").strip()
+    if url and provider.lower() in _PROVIDERS and not _same_origin(url, alias["base_url"]):
+        raise ConfigError(
+            f"model {label!r} is at {alias['base_url']}, but {provider}_BASE_URL names another "
+            f"host, which {key_variable} may be for. Use {provider.lower()}/{table['name']} for "
+            f"that host, or unset {provider}_BASE_URL, or set api_key_env in [models.{label}]."
+        )
+    return table
+
+
+def _same_origin(url: str, known: str) -> bool:
+    origin = "{}://{}/".format(*urlsplit(known)[:2])
+    return f"{url.lower()}/".replace(":443/", "/", 1).startswith(origin)
 
 
 def _unknown(label: str, config: Config) -> str:
     name = label.partition("/")[2]
-    near = [*config.models, *(f"{provider}/{name}" for provider in _PROVIDERS if name.strip())]
+    near = [
+        *config.models,
+        *ALIASES,
+        *(f"{provider}/{name}" for provider in _PROVIDERS if name.strip()),
+    ]
     defined = f" (it has {', '.join(config.models)})" if config.models else ""
     return (
-        f"unknown model {label!r}.{did_you_mean(label, near)} Use openai/NAME, anthropic/NAME "
-        f"or a [models.NAME] table of {FILE_NAME}{defined}."
+        f"unknown model {label!r}.{did_you_mean(label, near)} Use openai/NAME, anthropic/NAME, "
+        f"{', '.join(ALIASES)} or a [models.NAME] table of {FILE_NAME}{defined}."
     )
 
 
@@ -95,4 +140,4 @@ def _base_url(url: str, protocol: str, source: str) -> str:
     url = url.rstrip("/")
     if protocol == ANTHROPIC:
         return url.removesuffix("/v1/messages").removesuffix("/v1")
-    return url.removesuffix("/chat/completions")
+    return url.removesuffix("/chat/completions").removesuffix("/responses")

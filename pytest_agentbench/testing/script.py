@@ -6,9 +6,18 @@ import base64
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from pytest_agentbench.judging.answer import CANNOT_ASSESS, asked_ids
+from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONSES
+
+PROTOCOLS = {
+    "/chat/completions": OPENAI_CHAT,
+    "/responses": OPENAI_RESPONSES,
+    "/messages": ANTHROPIC,
+    "/messages/count_tokens": ANTHROPIC,
+}
 
 
 @dataclass(frozen=True)
@@ -19,17 +28,21 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Reply:
-    """``input_tokens`` includes ``cached_tokens``."""
+    """``input_tokens`` includes ``cached_tokens`` and ``cache_write_tokens``."""
 
     text: str = ""
     tool_calls: Sequence[ToolCall] = ()
     input_tokens: int = 10
     cached_tokens: int = 0
     output_tokens: int = 5
+    reasoning: str = ""
+    cache_write_tokens: int = 0
 
     def __post_init__(self) -> None:
-        if self.cached_tokens > self.input_tokens:
-            raise ValueError("input_tokens includes cached_tokens, so it cannot be the smaller")
+        if self.cached_tokens + self.cache_write_tokens > self.input_tokens:
+            raise ValueError(
+                "input_tokens includes cached_tokens and cache_write_tokens, so it cannot be less"
+            )
 
 
 @dataclass(frozen=True)
@@ -63,28 +76,43 @@ class Request:
         object.__setattr__(self, "headers", lowered)
 
     @property
+    def protocol(self) -> str:
+        """``openai-chat``, ``openai-responses`` or ``anthropic``."""
+        return PROTOCOLS.get(route(self.path), OPENAI_CHAT)
+
+    @property
+    def _items(self) -> list[Any]:
+        items = self.body["input" if self.protocol == OPENAI_RESPONSES else "messages"]
+        return [{"role": "user", "content": items}] if isinstance(items, str) else list(items)
+
+    @property
     def text(self) -> str:
         """The text of the system prompt and of every message, tool results included."""
-        return "\n".join(_texts([self.body.get("system"), self.body["messages"]]))
+        system = self.body.get("system") or self.body.get("instructions")
+        return "\n".join(_texts([system, self._items]))
 
     @property
     def images(self) -> list[bytes]:
         """The pictures that the messages carry inline, as image files."""
-        return [data for kind, data in _media(self.body["messages"]) if kind == "image"]
+        return [data for kind, data in _media(self._items) if kind == "image"]
 
     @property
     def audio(self) -> list[bytes]:
-        return [data for kind, data in _media(self.body["messages"]) if kind == "audio"]
+        return [data for kind, data in _media(self._items) if kind == "audio"]
 
     @property
     def turn(self) -> int:
-        """How many assistant messages the conversation already holds."""
-        return sum(message.get("role") == "assistant" for message in self.body["messages"])
+        """How many replies of the model the conversation already holds."""
+        if self.protocol != OPENAI_RESPONSES:
+            return sum(message.get("role") == "assistant" for message in self._items)
+        # One reply is a run of items: its reasoning, its text and each of its calls.
+        return sum(is_reply for is_reply, _ in groupby(self._items, _from_model))
 
     @property
     def tools(self) -> list[str]:
         tools = self.body.get("tools") or ()
-        return [tool.get("function", tool).get("name", "") for tool in tools]
+        named = (tool.get("function") or tool.get("custom") or tool for tool in tools)
+        return [tool.get("name") or tool.get("type", "") for tool in named]
 
 
 Answer = str | Reply | Failure
@@ -105,18 +133,27 @@ def verdict(request: Request, levels: Level | Mapping[str, Level]) -> Reply:
     return Reply(json.dumps({"criteria": criteria}))
 
 
+def route(path: str) -> str:
+    return path.partition("?")[0].removeprefix("/v1")
+
+
+def _from_model(item: Mapping[str, Any]) -> bool:
+    kind = str(item.get("type"))
+    return item.get("role") == "assistant" or kind == "reasoning" or kind.endswith("_call")
+
+
 def _media(content: object) -> Iterator[tuple[str, bytes]]:
     match content:
         case list():
             for part in content:
                 yield from _media(part)
-        case {"image_url": {"url": str(url)}} if url.startswith("data:"):
+        case {"image_url": {"url": str(url)} | str(url)} if url.startswith("data:"):
             yield "image", base64.b64decode(url.partition(",")[2])
         case {"type": "image", "source": {"data": str(data)}}:
             yield "image", base64.b64decode(data)
         case {"input_audio": {"data": str(data)}}:
             yield "audio", base64.b64decode(data)
-        case {"content": inner}:
+        case {"content": inner} | {"output": inner}:
             yield from _media(inner)
 
 
@@ -126,5 +163,5 @@ def _texts(content: object) -> Iterator[str]:
     elif isinstance(content, list):
         for part in content:
             yield from _texts(part)
-    elif isinstance(content, dict):
-        yield from _texts([content.get("text"), content.get("content")])
+    elif isinstance(content, dict) and content.get("type") != "reasoning":
+        yield from _texts([content.get(key) for key in ("text", "content", "output")])

@@ -10,9 +10,24 @@ import threading
 from http.server import BaseHTTPRequestHandler
 from typing import Any, Self
 
-from pytest_agentbench.models.chat import parse_object
-from pytest_agentbench.testing import wire
-from pytest_agentbench.testing.script import Answer, Failure, Reply, Request, Script
+from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONSES
+from pytest_agentbench.testing import chat, messages, responses, wire
+from pytest_agentbench.testing.objections import objection
+from pytest_agentbench.testing.script import (
+    PROTOCOLS,
+    Answer,
+    Failure,
+    Reply,
+    Request,
+    Script,
+    route,
+)
+
+_SPELLINGS = {
+    OPENAI_CHAT: (chat.whole, chat.events),
+    OPENAI_RESPONSES: (responses.whole, responses.events),
+    ANTHROPIC: (messages.whole, messages.events),
+}
 
 
 class ScriptedModel:
@@ -33,7 +48,7 @@ class ScriptedModel:
 
     @property
     def url(self) -> str:
-        """The base URL for Chat Completions, which ends in /v1."""
+        """The base URL for Chat Completions and Responses, which ends in /v1."""
         if self._origin is None:
             raise RuntimeError("a ScriptedModel has no address until its with block is entered")
         return f"{self._origin}/v1"
@@ -97,31 +112,35 @@ class _Handler(BaseHTTPRequestHandler):
         """Requests are in ScriptedModel.requests, not on stderr."""
 
     def do_GET(self) -> None:
-        if self._route() == "/models":
+        if route(self.path) == "/models":
             entry = {"id": "scripted", "object": "model", "created": 0, "owned_by": "agentbench"}
             self._send(200, json.dumps({"object": "list", "data": [entry]}))
         else:
             self._fail(Failure(404, message="No such path."))
 
     def do_POST(self) -> None:
-        body = parse_object(self._read_body()) or {}
-        if failure := self._objection(body):
+        request = Request(self.path, dict(self.headers), self._read_object())
+        if failure := self._objection(request):
             self._fail(failure)
             return
-        request = Request(self.path, dict(self.headers), body)
+        if route(self.path) == "/messages/count_tokens":
+            self._send(200, json.dumps({"input_tokens": len(request.text) // 4 + 1}))
+            return
         reply = self.server.model._answer(request)
+        whole, events = _SPELLINGS[request.protocol]
         if isinstance(reply, Failure):
             self._fail(reply)
-        elif self._route() == "/messages":
-            self._send(200, json.dumps(wire.anthropic_message(request, reply)))
-        elif body.get("stream"):
-            events = "".join(f"data: {data}\n\n" for data in wire.chat_events(request, reply))
-            self._send(200, events, {"Content-Type": "text/event-stream"})
+        elif request.body.get("stream"):
+            self._send(200, "".join(events(request, reply)), {"Content-Type": "text/event-stream"})
         else:
-            self._send(200, json.dumps(wire.chat_completion(request, reply)))
+            self._send(200, json.dumps(whole(request, reply)))
 
-    def _route(self) -> str:
-        return self.path.partition("?")[0].removeprefix("/v1")
+    def _read_object(self) -> dict[str, Any]:
+        try:
+            body = json.loads(self._read_body())
+        except ValueError:
+            return {}
+        return body if isinstance(body, dict) else {}
 
     def _read_body(self) -> bytes:
         if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
@@ -133,22 +152,16 @@ class _Handler(BaseHTTPRequestHandler):
         self.rfile.readline()
         return b"".join(pieces)
 
-    def _objection(self, body: dict[str, Any]) -> Failure | None:
-        if self._route() not in ("/chat/completions", "/messages"):
-            return Failure(404, message="Use /v1/chat/completions or /v1/messages.")
+    def _objection(self, request: Request) -> Failure | None:
+        if route(self.path) not in PROTOCOLS:
+            return Failure(404, message="Use /v1/chat/completions, /v1/responses or /v1/messages.")
         bearer = self.headers.get("Authorization", "").removeprefix("Bearer ")
         key = self.headers.get("X-Api-Key") or bearer
         if key != self.server.model.api_key:
             # As real providers do, so that tests notice a key that is passed on.
             return Failure(401, message=f"Incorrect API key provided: {key}")
-        messages = body.get("messages")
-        if not (messages and isinstance(messages, list)) or not all(
-            isinstance(message, dict) for message in messages
-        ):
-            return Failure(400, message="The body must be JSON with a list of messages.")
-        if self._route() == "/messages" and body.get("stream"):
-            return Failure(400, message="ScriptedModel does not stream Anthropic Messages.")
-        return None
+        message = objection(request)
+        return Failure(400, message=message) if message else None
 
     def _fail(self, failure: Failure) -> None:
         headers = {} if failure.retry_after is None else {"Retry-After": f"{failure.retry_after:g}"}

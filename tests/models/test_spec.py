@@ -6,7 +6,7 @@ import pytest
 
 from pytest_agentbench.core.config import Config
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.models.spec import Model, require_gateway_support, resolve_model
+from pytest_agentbench.models.spec import Model, resolve_model
 
 CONFIG = Config(
     Path(),
@@ -60,15 +60,10 @@ def test_a_mistake_is_one_line_without_secrets(label, environ, expected):
     assert "\n" not in str(caught.value) and "secret" not in str(caught.value)
 
 
-def test_an_agent_cannot_use_an_anthropic_model():
-    with pytest.raises(ConfigError, match="only a judge"):
-        require_gateway_support(resolve_model("keyed", CONFIG, {"K": "k"}))
-
-
 def test_importing_loads_no_heavy_library():
     code = (
         "import sys, pytest_agentbench.models.gateway, pytest_agentbench.judging.judge, "
         "pytest_agentbench.testing\n"
-        "print(sorted({'aiohttp', 'openai', 'anthropic', 'pytest'} & set(sys.modules)))"
+        "print(sorted({'aiohttp', 'openai', 'anthropic', 'pytest', 'genai_prices'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -33,13 +33,14 @@ def test_a_conversation_through_the_openai_sdk(stream):
             first = client.create(messages=[USER], **ask)
         message = first.choices[0].message
         result = {"role": "tool", "content": [{"type": "text", "text": "result"}]}
-        second = client.create(messages=[USER, message, result], **ask)
+        results = [result | {"tool_call_id": call.id} for call in message.tool_calls]
+        second = client.create(messages=[USER, message, *results], **ask)
     functions = [call.function for call in message.tool_calls]
     assert [ToolCall(one.name, json.loads(one.arguments)) for one in functions] == CALLS
     assert (first.usage.total_tokens, first.usage.prompt_tokens_details.cached_tokens) == (97, 60)
     assert second.choices[0].message.content == "Done."
     last = model.requests[-1]
-    assert (last.turn, last.tools, last.text) == (1, ["bash"], "go\nLooking.\nresult")
+    assert (last.turn, last.tools, last.text) == (1, ["bash"], "go\nLooking.\nresult\nresult")
     assert last.headers["Authorization"] == last.headers.get("authorization")
 
 
