@@ -1,0 +1,1 @@
+"""Recordings of model traffic, their replay, and the trajectories made from them."""
