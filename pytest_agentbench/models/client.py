@@ -20,7 +20,8 @@ from pytest_agentbench.models.sdks import Media, Message, Sdk, connect
 from pytest_agentbench.models.spec import Model
 
 _ABOUT_FORMAT = re.compile(
-    r"response.format|output.config|output.format|json.(schema|object|mode)|structured.output",
+    r"response.format|output.config|(output|text).format|json.(schema|object|mode)"
+    r"|structured.output",
     re.IGNORECASE,
 )
 _ABOUT_LENGTH = re.compile(

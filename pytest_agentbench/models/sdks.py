@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import base64
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from pytest_agentbench.models.chat import ChatReply, ChatRequest, parse_object
 from pytest_agentbench.models.failures import CallFailed, body_failure, status_failure
 from pytest_agentbench.models.route import proxy_for, tls_context
-from pytest_agentbench.models.spec import ANTHROPIC, Model
+from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONSES, Model
 
 # Given no key at all, an SDK would send this endpoint whichever it finds in the environment.
 _NO_KEY = "none"
@@ -29,6 +29,10 @@ class Media:
     def encoded(self) -> str:
         return base64.b64encode(self.data).decode()
 
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.encoded}"
+
 
 class Message(TypedDict):
     role: Literal["user", "assistant"]
@@ -37,6 +41,8 @@ class Message(TypedDict):
 
 class Sdk:
     """Retries and time limits are the caller's, so that they match the gateway's."""
+
+    text_type = "text"
 
     def __init__(self, model: Model, patience: float, package: Any, client_class: Any) -> None:
         self.model = model
@@ -79,7 +85,7 @@ class Sdk:
             # Some text-only endpoints take no list of parts.
             return "".join(map(str, parts))
         return [
-            {"type": "text", "text": part} if isinstance(part, str) else self._media(part)
+            {"type": self.text_type, "text": part} if isinstance(part, str) else self._media(part)
             for part in parts
         ]
 
@@ -123,8 +129,7 @@ class _OpenAi(Sdk):
     def _media(self, media: Media) -> dict[str, Any]:
         if media.media_type.startswith("audio/"):
             return {"type": "input_audio", "input_audio": {"data": media.encoded, "format": "mp3"}}
-        url = f"data:{media.media_type};base64,{media.encoded}"
-        return {"type": "image_url", "image_url": {"url": url}}
+        return {"type": "image_url", "image_url": {"url": media.url}}
 
     def _text(self, body: str) -> str:
         ChatReply(ChatRequest({}, self.model), self.model).read_whole(body)
@@ -132,6 +137,41 @@ class _OpenAi(Sdk):
             case {"choices": [{"message": {"content": content}}, *_]}:
                 return _joined(content)
         return ""
+
+
+class _Responses(Sdk):
+    text_type = "input_text"
+
+    def __init__(self, model: Model, patience: float) -> None:
+        import openai
+
+        super().__init__(model, patience, openai, openai.AsyncOpenAI)
+        self._resource = self._client.responses.with_raw_response
+
+    def formats(self, schema: Mapping[str, Any]) -> list[dict[str, Any]]:
+        strict = {"type": "json_schema", "name": "answer", "strict": True, "schema": schema}
+        return [{"text": {"format": strict}}, {"text": {"format": {"type": "json_object"}}}, {}]
+
+    async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
+        # Not "instructions": JSON mode wants the word JSON in the input.
+        opening = [{"role": "system", "content": system}] if system else []
+        items = [{"type": "message", **one} for one in (*opening, *self._spelled(messages))]
+        return await self._resource.create(
+            model=self.model.name, input=items, store=False, **options
+        )
+
+    def _media(self, media: Media) -> dict[str, Any]:
+        if media.media_type.startswith("audio/"):
+            raise CallFailed("request", "the Responses API does not support audio")
+        return {"type": "input_image", "image_url": media.url, "detail": "auto"}
+
+    def _text(self, body: str) -> str:
+        match parse_object(body):
+            case {"error": error} if error:
+                raise body_failure(self.model, error)
+            case {"output": list(output)}:
+                return _joined(output)
+        raise CallFailed("passing", "the reply is no response of the Responses API")
 
 
 class _Anthropic(Sdk):
@@ -167,7 +207,12 @@ class _Anthropic(Sdk):
 
 
 def connect(model: Model, patience: float) -> Sdk:
-    return (_Anthropic if model.protocol == ANTHROPIC else _OpenAi)(model, patience)
+    sdks: dict[str, Callable[[Model, float], Sdk]] = {
+        OPENAI_CHAT: _OpenAi,
+        OPENAI_RESPONSES: _Responses,
+        ANTHROPIC: _Anthropic,
+    }
+    return sdks[model.protocol](model, patience)
 
 
 def _joined(content: object) -> str:
@@ -177,6 +222,8 @@ def _joined(content: object) -> str:
             return content
         case list():
             return "".join(_joined(block) for block in content)
-        case {"type": "text", "text": str(text)}:
+        case {"type": "message", "content": inner}:
+            return _joined(inner)
+        case {"type": "text" | "output_text", "text": str(text)}:
             return text
     return ""

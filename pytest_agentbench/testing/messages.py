@@ -43,7 +43,7 @@ def events(request: Request, reply: Reply) -> Iterator[str]:
     message = whole(request, reply)
     # The last count of output tokens replaces this one. A client that adds them is wrong.
     usage = message["usage"] | {"output_tokens": min(1, reply.output_tokens)}
-    opening = message | {"content": [], "stop_reason": None, "usage": usage}
+    opening: Json = message | {"content": [], "stop_reason": None, "usage": usage}
     yield event({"type": "message_start", "message": opening})
     yield event({"type": "ping"})
     for index, block in enumerate(message["content"]):

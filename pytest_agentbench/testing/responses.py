@@ -67,7 +67,7 @@ def _items(request: Request, reply: Reply) -> Iterator[Json]:
 
 
 def _steps(response: Json) -> Iterator[_Step]:
-    opening = response | {"status": "in_progress", "output": [], "usage": None}
+    opening: Json = response | {"status": "in_progress", "output": [], "usage": None}
     yield "created", {"response": opening}
     yield "in_progress", {"response": opening}
     for index, item in enumerate(response["output"]):

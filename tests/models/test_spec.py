@@ -63,7 +63,8 @@ def test_a_mistake_is_one_line_without_secrets(label, environ, expected):
 def test_importing_loads_no_heavy_library():
     code = (
         "import sys, pytest_agentbench.models.gateway, pytest_agentbench.judging.judge, "
-        "pytest_agentbench.testing\n"
-        "print(sorted({'aiohttp', 'openai', 'anthropic', 'pytest', 'genai_prices'} & set(sys.modules)))"
+        "pytest_agentbench.testing, pytest_agentbench.models.prices\n"
+        "heavy = {'aiohttp', 'openai', 'anthropic', 'pytest', 'genai_prices'}\n"
+        "print(sorted(heavy & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
