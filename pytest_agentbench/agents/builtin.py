@@ -5,8 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from pytest_agentbench.agents.baselines import Noop, Oracle
+from pytest_agentbench.agents.claude_code import ClaudeCode
+from pytest_agentbench.agents.codex import Codex
 from pytest_agentbench.agents.command import CommandAgent
+from pytest_agentbench.agents.hermes import Hermes
+from pytest_agentbench.agents.openclaw import OpenClaw
 from pytest_agentbench.agents.opencode import OpenCode
+from pytest_agentbench.agents.react import React
+from pytest_agentbench.agents.stepper import StepAgent
 from pytest_agentbench.core.config import FILE_NAME, Config
 from pytest_agentbench.core.errors import ConfigError, did_you_mean
 from pytest_agentbench.core.hookspecs import hookimpl
@@ -17,7 +23,16 @@ Factories = Mapping[str, Callable[[str | None], Agent]]
 
 @hookimpl(trylast=True)
 def pytest_agentbench_agents() -> Factories:
-    return {"opencode": OpenCode, "oracle": Oracle, "noop": Noop}
+    return {
+        "claude-code": ClaudeCode,
+        "codex": Codex,
+        "hermes": Hermes,
+        "openclaw": OpenClaw,
+        "opencode": OpenCode,
+        "react": React,
+        "oracle": Oracle,
+        "noop": Noop,
+    }
 
 
 def find_agent(label: str, factories: Factories, config: Config) -> Agent:
@@ -25,7 +40,8 @@ def find_agent(label: str, factories: Factories, config: Config) -> Agent:
     if name in config.agents:
         if version:
             raise ConfigError(f"agent {name!r} comes from {FILE_NAME}. Leave out @{version}.")
-        return CommandAgent(name, config.agents[name], config.root)
+        kind = StepAgent if config.agents[name].get("protocol") == "step" else CommandAgent
+        return kind(name, config.agents[name], config.root)
     if name in factories:
         return factories[name](version or None)
     known = sorted({*factories, *config.agents})

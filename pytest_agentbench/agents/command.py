@@ -11,13 +11,23 @@ from typing import Any
 from pytest_agentbench.agents.runtimes import node
 from pytest_agentbench.core.config import FILE_NAME
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
+from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, Sandbox
 from pytest_agentbench.sandbox.bundles import files_digest
 from pytest_agentbench.sandbox.caching import short_digest
 from pytest_agentbench.tasks.model import Task
 
 _HOME = "/agent"
 _PACKAGES = f"{_HOME}/.packages"
+
+
+def model_variables(endpoint: Endpoint, url: str) -> dict[str, str]:
+    return {
+        "OPENAI_BASE_URL": f"{url}/v1",
+        "OPENAI_API_KEY": endpoint.token,
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": endpoint.token,
+        "AGENTBENCH_MODEL": endpoint.model,
+    }
 
 
 class CommandAgent:
@@ -62,14 +72,8 @@ class CommandAgent:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         env = {**self._table.get("env", {}), **self._passed()}
-        if endpoint := job.endpoint:
-            env |= {
-                "OPENAI_BASE_URL": f"{endpoint.url}/v1",
-                "OPENAI_API_KEY": endpoint.token,
-                "ANTHROPIC_BASE_URL": endpoint.url,
-                "ANTHROPIC_API_KEY": endpoint.token,
-                "AGENTBENCH_MODEL": endpoint.model,
-            }
+        if job.endpoint:
+            env |= model_variables(job.endpoint, job.endpoint.url)
         return sandbox.run(self._table["command"], stdin=job.prompt, env=env, log=job.log).exit_code
 
     def _passed(self) -> dict[str, str]:

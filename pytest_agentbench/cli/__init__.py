@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import metadata
 
-from pytest_agentbench.cli import init
+from pytest_agentbench.cli import doctor, init
 from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.text import printable
 
@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--version", action="version", version=metadata.version("pytest-agentbench")
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (init,):
+    for command in (init, doctor):
         name = command.__name__.rpartition(".")[2]
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         command.add_arguments(subparser)

@@ -46,8 +46,8 @@ class Faults:
     @contextmanager
     def in_force(
         self, sandbox: Sandbox, seeds: dict[str, int], logs: Path, hidden: Sequence[str] = ()
-    ) -> Iterator[list[dict[str, Any]]]:
-        """On leaving, the yielded list holds the faults that were met."""
+    ) -> Iterator[tuple[Storm, list[dict[str, Any]]]]:
+        """Yields the faults' clock, and a list that on leaving holds the faults that were met."""
         if not isinstance(board := sandbox.network, Switchboard):
             raise SandboxError("this sandbox's network is not the one that its spec gave it")
         met: list[dict[str, Any]] = []
@@ -59,7 +59,7 @@ class Faults:
             with closing(EventLog(logs / "network_faults.jsonl")) as network_log:
                 storm = Storm(board, self.network, seeds["network"], network_log)
                 try:
-                    yield met
+                    yield storm, met
                 finally:
                     met += storm.close()
         met += desk.met()

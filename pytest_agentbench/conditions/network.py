@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import functools
-from collections.abc import Iterator
+import itertools
+import time
 from typing import Any
 
 from pytest_agentbench.conditions.event_log import EventLog
@@ -22,13 +23,30 @@ class Storm:
         self._log = log
         self._timer: asyncio.TimerHandle | None = None
 
+        self._schedule = schedule(faults, seed)
+        self._moments: list[Moment] = []
+        self._played = self._logged = 0
+        self._zero = 0.0
+
         async def start() -> None:
             board.weather.seed = seed
             board.weather.on_event = functools.partial(log.write, routine=True)
-            moments = schedule(faults, seed)
-            self._advance(asyncio.get_running_loop().time(), 0, next(moments, None), moments)
+            self.seek(0)
 
         loop.call(start())
+
+    def time_of(self, monotonic: float) -> float:
+        return round(monotonic - self._zero, 3)
+
+    def seek(self, seconds: float) -> None:
+        """Set the faults' clock, forwards or back, and let it run on. Call it on the loop."""
+        if self._timer:
+            self._timer.cancel()
+        self._zero = time.monotonic() - seconds
+        while self._played and self._moments[self._played - 1].at > seconds:
+            self._played -= 1
+            self._enact(self._moments[self._played], forwards=False)
+        self._advance(seconds)
 
     def close(self) -> list[dict[str, Any]]:
         """End the faults, and return those that the agent met."""
@@ -43,28 +61,36 @@ class Storm:
 
         return loop.call(stop())
 
-    def _advance(
-        self, began: float, now: float, due: Moment | None, rest: Iterator[Moment]
-    ) -> None:
-        while due and due.at <= now:
-            self._play(due)
-            due = next(rest, None)
+    def _advance(self, now: float) -> None:
+        while (due := self._next()) and due.at <= now:
+            self._enact(due, forwards=True)
+            self._played += 1
+            if self._played > self._logged:
+                self._logged = self._played
+                self._write(due)
         if due:
-            clock = asyncio.get_running_loop()
-            self._timer = clock.call_at(began + due.at, self._advance, began, due.at, due, rest)
+            wait = self._zero + due.at - time.monotonic()
+            self._timer = asyncio.get_running_loop().call_later(wait, self._advance, due.at)
 
-    def _play(self, moment: Moment) -> None:
+    def _next(self) -> Moment | None:
+        if self._played == len(self._moments):
+            self._moments += itertools.islice(self._schedule, 1)
+        return self._moments[self._played] if self._played < len(self._moments) else None
+
+    def _enact(self, moment: Moment, *, forwards: bool) -> None:
+        if moment.event in ("apply", "clear"):
+            begins = (moment.event == "apply") == forwards
+            (self._board.begin if begins else self._board.end)(moment.fault)
+
+    def _write(self, moment: Moment) -> None:
         fault = moment.fault
         details: dict[str, Any] = {}
         if moment.event == "apply":
-            self._board.begin(fault)
             details = {"duration_seconds": fault.duration_seconds}
             if fault.kind == "latency_loss":
                 details |= {"delay_ms": fault.delay_ms, "loss_percent": fault.loss_percent}
             scope = {"ip": fault.ip, "host": fault.host, "ports": fault.ports}
             details |= {name: value for name, value in scope.items() if value}
-        elif moment.event == "clear":
-            self._board.end(fault)
-        else:
+        elif moment.event != "clear":
             details = {"probability": fault.probability}
         self._log.write(event=moment.event, kind=fault.kind, phase=moment.phase, **details)

@@ -43,6 +43,8 @@ _MODEL = _table(
 _AGENT = _table(
     "command",
     command=_TEXT,
+    protocol={"enum": ["prompt", "step"]},
+    max_steps={"type": "integer", "minimum": 1},
     files=_TEXT,
     install=_TEXT,
     runtime={
@@ -75,6 +77,10 @@ class Config:
     agents: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     allow_hosts: tuple[str, ...] = ()
     ports: tuple[int, ...] = ()
+
+    def relative(self, path: Path) -> str:
+        """A path as we store it: from the project if it is inside, so that both can move."""
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
 
 
 def find_project(start: Path) -> Path | None:

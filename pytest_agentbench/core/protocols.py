@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import socket
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,21 +42,26 @@ class Endpoint:
     """The model gateway, as the sandbox reaches it. ``token`` is worth nothing elsewhere.
 
     It serves every protocol. ``protocol`` is the model's own, which needs no translation:
-    openai-chat, openai-responses or anthropic.
+    openai-chat, openai-responses or anthropic. ``host_url`` is the same gateway for code on the host.
     """
 
     url: str
     token: str
     model: str
     protocol: str = "openai-chat"
+    host_url: str = ""
 
 
 @dataclass(frozen=True)
 class Job:
+    """``prompt`` is ``preamble`` and the instruction. ``over`` is set when the trial ends."""
+
     prompt: str
     task: Task
     endpoint: Endpoint | None
     log: Log
+    preamble: str = ""
+    over: threading.Event = field(default_factory=threading.Event)
 
 
 class Agent(Protocol):

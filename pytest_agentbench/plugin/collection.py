@@ -18,6 +18,7 @@ from pytest_agentbench.plugin.options import runs_tasks
 if TYPE_CHECKING:
     from pytest_agentbench.tasks.model import Task
     from pytest_agentbench.trial.bench import Bench
+    from pytest_agentbench.trial.settings import Variant
 
 _HINT = "an agent task: pass --agent=oracle, or --agent=NAME --model=NAME, to run it"
 
@@ -53,6 +54,8 @@ class TaskFile(pytest.Module):
     """A module in name only, so that its items get real fixtures and real parameters."""
 
     task: Task | TaskError
+    variants: dict[str, Variant]
+    """Those of the function that is being collected, for pytest_generate_tests."""
 
     def _getobj(self) -> ModuleType:
         return ModuleType("agentbench_task")
@@ -66,21 +69,20 @@ class TaskFile(pytest.Module):
             yield SkippedTask.from_parent(self, name=name)
             return
         from pytest_agentbench.plugin.state import bench_of
-        from pytest_agentbench.plugin.trials import regrade_test, trial_test
+        from pytest_agentbench.plugin.trials import saved_trial_test, trial_test
 
         bench = bench_of(self.config)
-        if not bench.variants_of(self.path.parent.name):
-            return
-        test = regrade_test if bench.regraded else trial_test
         self.task = self._load(bench)
         if isinstance(self.task, TaskError):
             self.extra_keyword_matches.update(task_keywords(self.path.parent))
         else:
             self.extra_keyword_matches.update(self.task.keywords)
-        setattr(self.obj, name, test)
-        for item in self._genfunctions(name, test):
-            vars(item)["location"] = (self.nodeid, 0, item.name)
-            yield item
+        for test in (saved_trial_test, trial_test):
+            self.variants = bench.variants_of(self.path.parent.name, saved=test is saved_trial_test)
+            setattr(self.obj, name, test)
+            for item in self._genfunctions(name, test) if self.variants else ():
+                vars(item)["location"] = (self.nodeid, 0, item.name)
+                yield item
 
     def _load(self, bench: Bench) -> Task | TaskError:
         """An exception here would end the whole run, so a broken task errors in its own item."""

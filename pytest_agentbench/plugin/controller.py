@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 import pytest
@@ -36,24 +36,30 @@ class Controller:
         self._records: dict[str, TrialRecord] = {}
         self._judging: JudgeQueue | None = None
         self._interrupted = False
+        self._halted = False
         self._finished = False
 
     def pytest_sessionstart(self) -> None:
-        settings = {**asdict(self._bench.settings), "sandbox": self._bench.backend_name}
-        started = datetime.now(UTC).isoformat(timespec="seconds")
         try:
-            self._run.begin({"started": started, "settings": settings, **self._origin()})
+            if resumed := self._bench.history.resumed:
+                self._records = {record.path: record for record in resumed.records}
+            else:
+                self._run.begin(self._manifest())
+            self._config.add_cleanup(self._run.hold().close)
         except BenchError as error:
             raise pytest.UsageError(str(error)) from None
 
-    def _origin(self) -> dict[str, Any]:
-        def from_project(path: Path) -> str:
-            root = self._bench.config.root
-            return str(path.relative_to(root) if path.is_relative_to(root) else path)
-
-        paths = [from_project(typed_path(self._config, arg)) for arg in self._config.args]
-        regraded = self._bench.regraded
-        return {"paths": paths, "regrade_of": regraded and from_project(regraded.path)}
+    def _manifest(self) -> dict[str, Any]:
+        bench = self._bench
+        judge = bench.judge_model.label if bench.judge_model else None
+        return {
+            "started": datetime.now(UTC).isoformat(timespec="seconds"),
+            "settings": {**asdict(bench.settings), "sandbox": bench.backend_name, "judge": judge},
+            "paths": [
+                bench.config.relative(typed_path(self._config, arg)) for arg in self._config.args
+            ],
+            "keyword": self._config.option.keyword,
+        }
 
     def pytest_report_header(self) -> str:
         return terminal.header(self._bench)
@@ -92,6 +98,8 @@ class Controller:
             self._records[record.path] = record
             if "brief" in parcel and (judging := self._judge_queue()):
                 judging.add(record, Brief.loads(parcel["brief"]))
+        elif vars(report).pop("agentbench_halted", False):
+            self._halted = True
         elif report.skipped:
             self._expected.discard(report.nodeid)
 
@@ -119,7 +127,10 @@ class Controller:
         if self._records:
             records = list(self._records.values())
             terminal.write_summary(terminalreporter, records, self._not_run, self._run.path)
-        if (left := len(self._bench.saved) - len(self._records)) > 0:
+        if self._halted:
+            advice = f"The run reached its cost limit. Go on with --bench-resume={self._run.path}"
+            terminalreporter.write_line(advice, yellow=True)
+        if (left := len(self._bench.history.to_regrade) - len(self._records)) > 0:
             terminalreporter.write_line(
                 f"{counted(left, 'saved trial')} not regraded.", yellow=True
             )
@@ -135,6 +146,8 @@ class Controller:
         spoiled = any(one.judge_failed or one.status == "error" for one in self._records.values())
         if spoiled and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        if self._halted:
+            session.exitstatus = pytest.ExitCode.INTERRUPTED
 
     def finish(self) -> None:
         """Complete the judging and write the summary, once."""
@@ -148,7 +161,7 @@ class Controller:
             self._judging.close()
         if self._records:
             self._run.save_summary(summarise(list(self._records.values()), self._not_run))
-        else:
+        elif not self._bench.history.resumed:
             self._run.discard()
 
     @property

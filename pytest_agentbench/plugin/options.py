@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 _SHORT_NAMES = {"--agent": "bench_agent", "--model": "bench_model"}
-_STARTERS = ("agent", "regrade")
+_STARTERS = ("agent", "regrade", "replay", "resume")
 
 
 def add_options(parser: pytest.Parser) -> None:
@@ -19,24 +19,24 @@ def add_options(parser: pytest.Parser) -> None:
         group.addoption(f"--bench-{name}", help=meaning, metavar=metavar, **how)
 
     group = parser.getgroup("agentbench", "agent tasks")
-    switch: dict[str, Any] = {"choices": ("on", "off"), "default": "on"}
+    switch: dict[str, Any] = {"choices": ("on", "off")}
     add("agent", "Run tasks with these agents (a comma list).", "NAME[@VERSION]")
     add("model", "The agents' models (a comma list).", "NAME")
     add("judge", "The model that applies the rubrics. Default: none.", "MODEL")
-    add("judge-repeats", "Verdicts per artifact; the median counts.", "N", type=_count, default=1)
-    add("sandbox", "auto (the default), docker or bubblewrap.", "NAME", default="auto")
+    add("judge-repeats", "Verdicts per artifact; the median counts.", "N", type=_count)
+    add("sandbox", "auto (the default), docker or bubblewrap.", "NAME")
     add("image", "The Docker image. Default: the paper's, built on first use.", "IMAGE")
     add("internet", "off cuts every task's egress. Default: as the task says.", **switch)
-    add(
-        "noise",
-        "A comma list of normal (the default), low, medium, high.",
-        "LEVELS",
-        default="normal",
-    )
+    add("noise", "A comma list of normal (the default), low, medium, high.", "LEVELS")
     add("faults", "off injects no network or tool faults.", **switch)
     add("seed", "The seed of faults and noise. Default: the task's own.", "N", type=int)
-    add("repeats", "Trials per task and configuration.", "N", type=_count, default=1)
+    add("repeats", "Trials per task and configuration.", "N", type=_count)
     add("timeout", "The agent's time limit. Default: the task's.", "SECONDS", type=_positive)
+    add("max-tokens", "Stop a trial that uses more tokens.", "N", type=_count)
+    add("max-cost", "Stop a trial that costs more.", "USD", type=_positive)
+    add("run-cost", "Start no more trials once the run has cost this much.", "USD", type=_positive)
+    add("resume", "Finish a run in place.", "RUN")
+    add("replay", "Run the agent against a run's recorded model replies.", "RUN")
     add("regrade", "Grade the saved files of a run again, into a new run.", "RUN")
     add("out", "The run directory. Default: a new one under .agentbench/runs.", "DIR")
 

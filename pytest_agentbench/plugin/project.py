@@ -38,7 +38,7 @@ def load_project_conftests(
     typed = list(namespace.file_or_dir)
     paths = conftests.given_paths(config, _without_option_values(typed, args))
     folders = [] if paths else _task_folders(project)
-    if paths or folders or namespace.bench_regrade:
+    if paths or folders or options.runs_tasks(namespace):
         # The option may yet prove to be the project's own, so its usual conftests load too.
         usual = [] if paths else [str(config.rootpath / one) for one in config.getini("testpaths")]
         namespace.file_or_dir = [*typed, *usual, *map(str, folders)]

@@ -17,6 +17,7 @@ from pytest_agentbench.plugin.state import bench_of
 from pytest_agentbench.plugin.trials import Trials
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.preflight import require_ready
 
 
 @contextmanager
@@ -32,16 +33,26 @@ def start(config: pytest.Config) -> None:
         bench = bench_of(config)
         if config.args_source is not pytest.Config.ArgsSource.ARGS:
             config.args = _task_folders(bench)
+            if bench.history.origin and not config.option.keyword:
+                config.option.keyword = bench.history.origin.manifest["keyword"]
         if hasattr(config, "workerinput"):
             run = RunDirectory(Path(config.workerinput["agentbench"]["run_dir"]))
         else:
-            out = config.option.bench_out
-            run = RunDirectory.choose(typed_path(config, out) if out else None, bench.config.root)
+            run = _run_directory(config, bench)
             if _executes(config):
-                bench.require_models()
+                require_ready(bench)
                 config.pluginmanager.register(_Preparation(bench))
                 config.pluginmanager.register(Controller(config, bench, run), "agentbench-run")
     config.pluginmanager.register(Trials(bench, run), "agentbench-trials")
+
+
+def _run_directory(config: pytest.Config, bench: Bench) -> RunDirectory:
+    out = typed_path(config, config.option.bench_out) if config.option.bench_out else None
+    if not (resumed := bench.history.resumed):
+        return RunDirectory.choose(out, bench.config.root)
+    if out and out != resumed.path:
+        raise ConfigError("--bench-resume finishes a run in place. Leave out --bench-out.")
+    return RunDirectory(resumed.path)
 
 
 def _executes(config: pytest.Config) -> bool:
@@ -50,7 +61,7 @@ def _executes(config: pytest.Config) -> bool:
 
 
 def _task_folders(bench: Bench) -> list[str]:
-    names = bench.regraded.manifest["paths"] if bench.regraded else bench.config.tasks
+    names = origin.manifest["paths"] if (origin := bench.history.origin) else bench.config.tasks
     folders = [os.path.abspath(bench.config.root / name) for name in names]
     for folder in folders:
         if not os.path.exists(folder.partition("::")[0]):

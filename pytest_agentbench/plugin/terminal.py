@@ -23,6 +23,8 @@ def header(bench: Bench) -> str:
     parts = {
         "agent": ",".join(settings.agents),
         "model": ",".join(settings.models),
+        "replay of": settings.replay,
+        "regrade of": settings.regrade,
         "judge": bench.judge_model.label if bench.judge_model else "none",
         "sandbox": bench.backend_name,
     }
@@ -54,7 +56,17 @@ def _score(value: float | None) -> str:
 
 
 def _trial_rows(group: Configuration) -> Iterator[list[str]]:
-    yield [f"task ({_label(group)})", "status", "partial", "judge", "final", "seconds", "tokens"]
+    priced = any(record.cost is not None for record in group.records)
+    yield [
+        f"task ({_label(group)})",
+        "status",
+        "partial",
+        "judge",
+        "final",
+        "seconds",
+        "tokens",
+        *["cost"] * priced,
+    ]
     repeated = any(record.repeat > 1 for record in group.records)
     for record in group.records:
         yield [
@@ -63,6 +75,7 @@ def _trial_rows(group: Configuration) -> Iterator[list[str]]:
             *map(_score, (record.partial, record.judge, record.final)),
             "-" if record.seconds is None else f"{record.seconds:.1f}",
             f"{record.tokens.total:,}",
+            *["-" if record.cost is None else f"${record.cost:.4f}"] * priced,
         ]
 
 

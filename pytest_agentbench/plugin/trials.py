@@ -19,12 +19,16 @@ from pytest_agentbench.core.text import printable
 from pytest_agentbench.plugin.collection import TaskFile, TaskWarning
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
+from pytest_agentbench.results.spending import add_spending, spent
+from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.grading import regrade
 from pytest_agentbench.trial.judge_queue import Brief
 from pytest_agentbench.trial.runner import Stage, error_record, run_trial
+from pytest_agentbench.trial.settings import Variant
 
 _RECORD = pytest.StashKey[TrialRecord]()
+_HALTED = pytest.StashKey[bool]()
 _PARTS = ("bench_task", "bench_variant", "agent", "sandbox", "faults", "noise")
 
 
@@ -37,19 +41,22 @@ def trial_test(
     faults: object,
     sandbox: object,
 ) -> None:
-    regrade_test(request, bench_variant, bench_task)
+    saved_trial_test(request, bench_variant, bench_task)
 
 
-def regrade_test(request: pytest.FixtureRequest, bench_variant: object, bench_task: object) -> None:
+def saved_trial_test(
+    request: pytest.FixtureRequest, bench_variant: object, bench_task: object
+) -> None:
     record = request.node.stash[_RECORD]
-    if not record.complete:
+    if not record.complete or record.status == "diverged":
         pytest.fail(printable(_failure(record)), pytrace=False)
 
 
 def _failure(record: TrialRecord) -> str:
     failed = [check for check in record.checks if check.status == "failed"]
     total = sum(check.status != "skipped" for check in record.checks)
-    lines = [f"{len(failed)} of {total} checks failed: {', '.join(one.id for one in failed)}"]
+    names = ", ".join(check.id for check in failed)
+    lines = [f"{len(failed)} of {total} checks failed: {names}"] if failed else []
     if record.status != "finished":
         lines.append(f"{record.status}: {record.reason}")
     lines += [f"  {check.id}: {check.detail}".replace("\n", "\n      ") for check in failed]
@@ -64,11 +71,23 @@ class Trials:
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         variants = self._bench.variants
         if len(variants) > 1 and "bench_variant" in metafunc.fixturenames:
-            if _is_trial(metafunc.definition):
-                variants = self._bench.variants_of(metafunc.definition.path.parent.name)
+            if isinstance(file := metafunc.definition.parent, TaskFile):
+                variants = file.variants
             metafunc.parametrize(
                 "bench_variant", list(variants.values()), indirect=True, ids=list(variants)
             )
+
+    @pytest.hookimpl(wrapper=True, specname="pytest_runtest_setup")
+    def pytest_halt_at_the_cost_limit(self, item: pytest.Item) -> Generator[None]:
+        limit = self._bench.settings.run_cost
+        if (
+            limit
+            and getattr(item, "function", None) is trial_test
+            and spent(self._run.path) >= limit
+        ):
+            item.stash[_HALTED] = True
+            item.add_marker(pytest.mark.skip(f"the run has reached --bench-run-cost={limit:g}"))
+        yield
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -76,18 +95,28 @@ class Trials:
             return
         assert isinstance(item, pytest.Function)
         parts: dict[str, Any] = item.funcargs
-        task, past = parts["bench_task"], self._bench.regraded
+        task = parts["bench_task"]
         for warning in task.warnings:
             warnings.warn_explicit(TaskWarning(printable(warning)), None, str(item.path), 1)
-        if past:
-            old = self._bench.saved[task.name, parts["bench_variant"]]
-            record = regrade(self._bench, task, old, past.path, self._run.path)
+        if item.function is saved_trial_test:
+            record = self._saved(task, parts["bench_variant"])
         else:
             stage = Stage(self._bench, *(parts[name] for name in _PARTS))
             record = run_trial(stage, self._blank(item, None), self._run.path)
+            if record.cost:
+                add_spending(self._run.path, record.cost)
         item.stash[_RECORD] = record
         if record.status == "error":
             raise BenchError(record.reason)
+
+    def _saved(self, task: Task, variant: Variant) -> TrialRecord:
+        history, run_dir = self._bench.history, self._run.path
+        if kept := history.kept.get((task.name, variant)):
+            is_graded = kept.status != "error"
+            return kept if is_graded else regrade(self._bench, task, kept, run_dir, run_dir)
+        assert history.regraded
+        old = history.to_regrade[task.name, variant]
+        return regrade(self._bench, task, old, history.regraded.path, run_dir)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -100,6 +129,8 @@ class Trials:
         if not _is_trial(item):
             return report
         if call.when == "setup":
+            if _HALTED in item.stash:
+                vars(report)["agentbench_halted"] = True
             if _RECORD not in item.stash and error and report.failed:
                 item.stash[_RECORD] = self._blank(item, describe(error))
             if record := item.stash.get(_RECORD, None):
@@ -118,7 +149,7 @@ class Trials:
         if params.keys() - {"bench_variant"}:
             record = replace(record, path=error_record(item.name, variant, None).path)
         parts = getattr(item, "funcargs", None) or {}
-        if "agent" in parts and parts["agent"].name != self._bench.agent_name(variant.agent):
+        if "agent" in parts and parts["agent"].name != self._bench.agents[variant.agent].name:
             record = replace(record, agent=parts["agent"].name)
         return replace(record, noise=parts["noise"].level) if "noise" in parts else record
 
@@ -130,7 +161,7 @@ class Trials:
             record = replace(record, notes=[*record.notes, f"trial.json was not saved: {error}"])
         parcel = {"record": json.dumps(record.to_json())}
         task = getattr(item, "funcargs", {}).get("bench_task")
-        if task and task.rubrics and record.status != "error":
+        if task and task.rubrics and record.status != "error" and record.judge is None:
             parcel["brief"] = Brief.of(task).dumps()
         vars(report)["agentbench"] = parcel
 

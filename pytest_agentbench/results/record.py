@@ -79,12 +79,15 @@ class TrialRecord:
     seconds: float | None = None
     tokens: Tokens = field(default_factory=Tokens)
     cost: float | None = None
+    model_calls: int = 0
+    model_seconds: float = 0.0
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     distractors: list[str] = field(default_factory=list)
     agent_status: Status | None = None
     agent_reason: str | None = None
     instruction_digest: str | None = None
+    task_path: str | None = None
     task_digest: str | None = None
     seeds: dict[str, int] = field(default_factory=dict)
     sandbox: dict[str, Any] = field(default_factory=dict)

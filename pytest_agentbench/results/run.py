@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import hashlib
 import os
 import re
@@ -10,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.files import write_json
@@ -53,6 +54,18 @@ class RunDirectory:
                 f"cannot make the run directory {self.path}: {error.strerror}. "
                 "Choose another with --bench-out."
             ) from None
+
+    def hold(self) -> IO[bytes]:
+        """Keep others from resuming the run for as long as the returned file is open."""
+        file = (self.path / MANIFEST).open("rb")
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            raise ConfigError(f"{self.path} is still running. Wait for it, or stop it.") from None
+        except OSError:
+            pass  # Some network file systems have no locks.
+        return file
 
     def discard(self) -> None:
         """Take back ``begin``, for a run in which no trial started."""

@@ -83,6 +83,10 @@ class Bundler:
             raise SandboxError(str(outcome))
         return outcome
 
+    def is_cached(self, bundle: Bundle) -> bool:
+        system = self._backend.prepare(None, self._progress)
+        return self._backend.store.find(self._key(bundle, system)) is not None
+
     def _key(self, bundle: Bundle, system: System) -> str:
         if bundle.files and bundle.files not in self._digests:
             self._digests[bundle.files] = files_digest(bundle.files)

@@ -12,7 +12,7 @@ from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.protocols import Progress, Sandbox, SandboxSpec, Store, System
 from pytest_agentbench.sandbox.caching import short_digest
 from pytest_agentbench.sandbox.cgroups import SPARE_PROCESSES
-from pytest_agentbench.sandbox.docker_images import ensure_image
+from pytest_agentbench.sandbox.docker_images import ensure_image, has_image, own_tag
 from pytest_agentbench.sandbox.docker_process import ContainerProcess
 from pytest_agentbench.sandbox.environment import HOSTNAME
 from pytest_agentbench.sandbox.link import boot_command
@@ -76,6 +76,10 @@ class Docker:
             self._engine: dict[str, Any] = self._api.info()
         self.store: Store = VolumeStore(self._api, self._engine.get("ID", ""))
         self._systems: dict[str | None, System] = {}
+
+    def has_image(self) -> bool:
+        with _engine_errors("list its images"):
+            return has_image(self._api, own_tag())
 
     def prepare(self, image: str | None, progress: Progress) -> System:
         if image not in self._systems:

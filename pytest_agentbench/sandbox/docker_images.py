@@ -16,21 +16,28 @@ if TYPE_CHECKING:
 _BASE = "python:3.12-slim"
 
 
+def _base() -> str:
+    return os.environ.get("AGENTBENCH_BASE_IMAGE") or _BASE
+
+
+def own_tag() -> str:
+    recipe = (bundled("images") / "Dockerfile").read_text("utf-8")
+    return f"agentbench:{short_digest(recipe, _base())}"
+
+
 def ensure_image(api: APIClient, name: str | None, progress: Progress) -> tuple[str, str]:
     """Return the name and id of an image; with no name, of the paper's."""
-    base = os.environ.get("AGENTBENCH_BASE_IMAGE") or _BASE
-    recipe = (bundled("images") / "Dockerfile").read_text("utf-8")
-    tag = name or f"agentbench:{short_digest(recipe, base)}"
-    if not _find(api, tag):
+    tag = name or own_tag()
+    if not has_image(api, tag):
         with exclusively(f"image-{short_digest(tag)}"):
-            if name and not _find(api, tag):
+            if name and not has_image(api, tag):
                 _pull(api, name, progress)
-            elif not _find(api, tag):
-                _build(api, tag, base, progress)
+            elif not has_image(api, tag):
+                _build(api, tag, _base(), progress)
     return tag, api.inspect_image(tag)["Id"]
 
 
-def _find(api: APIClient, tag: str) -> bool:
+def has_image(api: APIClient, tag: str) -> bool:
     from docker.errors import ImageNotFound
 
     try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -12,16 +13,14 @@ from pathlib import Path
 
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.limits import Limits
-from pytest_agentbench.core.protocols import Agent, Audit, Endpoint, Job, Sandbox, Stopped
-from pytest_agentbench.models.gateway import Gateway, refusal
-from pytest_agentbench.models.spec import Model
-from pytest_agentbench.results.record import Status, Tokens
+from pytest_agentbench.core.protocols import Agent, Audit, Job, Sandbox, Stopped
+from pytest_agentbench.results.record import Status
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.agent_log import AgentLog
-from pytest_agentbench.trial.prompt import build_prompt
+from pytest_agentbench.trial.line import Line
+from pytest_agentbench.trial.prompt import build_prompt, preamble
 from pytest_agentbench.trial.redaction import Redactor
 
-_GATEWAY_PORT = 29171
 _GLANCE = 0.05
 
 
@@ -30,28 +29,28 @@ class Ending:
     status: Status
     reason: str | None = None
     seconds: float | None = None
-    tokens: Tokens = field(default_factory=Tokens)
     notes: tuple[str, ...] = ()
     audit: Audit = field(default_factory=lambda: Audit({}))
 
 
 def attempt(
-    agent: Agent, sandbox: Sandbox, task: Task, model: Model | None, limits: Limits, log_path: Path
+    agent: Agent, sandbox: Sandbox, task: Task, line: Line | None, limits: Limits, folder: Path
 ) -> Ending:
     """When this returns, no process of the agent's is left."""
-    if model and (refused := refusal(model)):
-        return Ending("error", refused)
+    redact = Redactor(getattr(agent, "secrets", ())).text
     with ExitStack() as stack:
-        log = stack.enter_context(closing(AgentLog(log_path)))
-        gateway = endpoint = None
-        if model:
-            gateway = stack.enter_context(Gateway(model, lambda _: None))
-            sandbox.serve(_GATEWAY_PORT, gateway.accept)
-            endpoint = Endpoint(f"http://127.0.0.1:{_GATEWAY_PORT}", gateway.token, model.name)
-        work = _start(agent, sandbox, Job(build_prompt(task), task, endpoint, log.write))
-        spent = _watch(work, gateway, limits.seconds)
-        late = Ending("timeout", f"stopped at the time limit of {limits.seconds:g} s")
-        ending = _ending(agent, work, log) if work.done() else late
+        log = stack.enter_context(closing(AgentLog(folder / "logs/agent.log")))
+        endpoint = stack.enter_context(line.open(sandbox, folder, redact)) if line else None
+        job = Job(build_prompt(task), task, endpoint, log.write, preamble(task))
+        work = _start(agent, sandbox, job)
+        try:
+            spent = _watch(work, line, limits.seconds)
+            late = Ending("timeout", f"stopped at the time limit of {limits.seconds:g} s")
+            ending = _ending(agent, work, log, redact) if work.done() else late
+        finally:
+            job.over.set()
+        if line and line.cut:
+            ending = Ending(*line.cut)
         try:
             sandbox.stop()
             ending = _audited(
@@ -59,14 +58,11 @@ def attempt(
             )
         except BenchError as error:
             ending = Ending("error", str(error))
-        wait([work], timeout=2)  # For the last of its output.
-    ending = replace(ending, seconds=round(spent, 3))
-    if not gateway:
-        return ending
-    if gateway.failure:
-        ending = replace(ending, status="error", reason=gateway.failure)
-    unused = () if gateway.calls or gateway.failure else ("the agent got no reply from its model",)
-    return replace(ending, tokens=gateway.tokens, notes=(*ending.notes, *gateway.notes, *unused))
+        wait([work], timeout=0.5)  # For the last of its output.
+    # An outage that the trial ended in is known only once the line is closed.
+    if line and line.cut and line.cut[0] == "error":
+        ending = replace(ending, status="error", reason=line.cut[1])
+    return replace(ending, seconds=round(spent, 3))
 
 
 def _start(agent: Agent, sandbox: Sandbox, job: Job) -> Future[int]:
@@ -83,16 +79,16 @@ def _start(agent: Agent, sandbox: Sandbox, job: Job) -> Future[int]:
     return work
 
 
-def _watch(work: Future[int], gateway: Gateway | None, limit: float) -> float:
+def _watch(work: Future[int], line: Line | None, limit: float) -> float:
     started = time.monotonic()
     while True:
         wait([work], timeout=_GLANCE)
-        spent = time.monotonic() - started - (gateway.waited_seconds if gateway else 0)
-        if work.done() or spent >= limit or (gateway and gateway.failure):
+        spent = time.monotonic() - started - (line.gateway.waited_seconds if line else 0)
+        if work.done() or spent >= limit or (line and line.cut):
             return max(spent, 0)
 
 
-def _ending(agent: Agent, work: Future[int], log: AgentLog) -> Ending:
+def _ending(agent: Agent, work: Future[int], log: AgentLog, redact: Callable[[str], str]) -> Ending:
     if error := work.exception():
         log.write("".join(traceback.format_exception(error)).encode(errors="replace"))
         if isinstance(error, Stopped):
@@ -102,7 +98,7 @@ def _ending(agent: Agent, work: Future[int], log: AgentLog) -> Ending:
             return Ending("error", describe(error))
         return Ending("agent_failed", f"it raised {describe(error)}")
     if status := work.result():
-        said = Redactor(getattr(agent, "secrets", ())).text(log.last_line)[:300]
+        said = redact(log.last_line)[:300]
         return Ending("agent_failed", f"it exited with status {status}{said and ': '}{said}")
     return Ending("finished")
 

@@ -16,17 +16,16 @@ from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.core.protocols import Agent, Backend, Bundle, Progress, Sandbox, SandboxSpec
 from pytest_agentbench.core.registry import Registry
-from pytest_agentbench.models.failures import resolve_patience
-from pytest_agentbench.models.spec import Model, require_gateway_support, resolve_model
+from pytest_agentbench.models.spec import Model, resolve_model
+from pytest_agentbench.models.tape.recording import Recording
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.switchboard import Switchboard
-from pytest_agentbench.results.past import PastRun
-from pytest_agentbench.results.summary import in_order
 from pytest_agentbench.sandbox.builtin import choose_backend
 from pytest_agentbench.sandbox.bundles import Bundler
 from pytest_agentbench.tasks.digest import task_digest
 from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.trial.history import History
 from pytest_agentbench.trial.settings import Settings, Variant, name_variants
 
 HISTORY = "session_chat_history.json"
@@ -39,33 +38,40 @@ class Bench:
         config: Config,
         registry: Registry,
         progress: Progress,
-        regraded: PastRun | None = None,
+        history: History,
     ) -> None:
         self.settings = settings
         self.config = config
         self.registry = registry
         self.progress = progress
-        self.regraded = regraded
-        records = in_order(regraded.records) if regraded else ()
-        self.saved = {(record.task, Variant.of(record)): record for record in records}
+        self.history = history
         self.digest = cache(task_digest)
-        self._agents = {label: self.new_agent(label) for label in settings.agents}
-        variants = [variant for _, variant in self.saved] or self._variants()
+        self.agents = {label: self.new_agent(label) for label in settings.agents}
+        variants = [variant for _, variant in history.to_regrade] or self._variants()
         self.variants = name_variants(list(dict.fromkeys(variants)))
 
     def new_agent(self, label: str) -> Agent:
         """An agent for one trial, so that none carries state into the next."""
         return find_agent(label, self.registry.agents, self.config)
 
-    def agent_name(self, label: str) -> str:
-        return self._agents[label].name
-
     def model(self, label: str) -> Model:
         return resolve_model(label, self.config)
 
+    def source(self, task: str, variant: Variant) -> Model | Recording | None:
+        """Where a trial's model replies come from."""
+        if not variant.model:
+            return None
+        return (
+            self.history.recording(task, variant)
+            if self.history.replayed
+            else self.model(variant.model)
+        )
+
     @cached_property
     def judge_model(self) -> Model | None:
-        label = self.settings.judge or self.config.judge
+        # A replay is meant to be free, and a resumed run has settled its judge.
+        configured = None if self.history.replayed or self.history.resumed else self.config.judge
+        label = self.settings.judge or configured
         return self.model(label) if label else None
 
     @cached_property
@@ -82,15 +88,9 @@ class Bench:
         warnings = validate_checks(task, self.registry.check_types)
         return replace(task, warnings=(*task.warnings, *warnings))
 
-    def require_models(self) -> None:
-        for label in {variant.model for variant in self._variants()}:
-            if label:
-                require_gateway_support(self.model(label))
-        _ = self.judge_model, resolve_patience()
-
     def prepare(self) -> None:
         """Build and install, before any trial starts, what all tasks have in common."""
-        for agent in self._agents.values():
+        for agent in self.agents.values():
             self._spec(Task("", self.config.root, ""), agent)
 
     def limits(self, task: Task) -> Limits:
@@ -111,13 +111,15 @@ class Bench:
         task = replace(task, allow_internet=False, allow_package_install=False, missing_tools=())
         return closing(self.backend.open(self._bundler.equip(self._spec(task, None), bundles)))
 
-    def variants_of(self, task: str) -> dict[str, Variant]:
-        if not self.regraded:
-            return self.variants
-        return {name: one for name, one in self.variants.items() if (task, one) in self.saved}
+    def variants_of(self, task: str, *, saved: bool) -> dict[str, Variant]:
+        """A task's trials whose files are already there, or those for which an agent must work."""
+        if self.history.regraded and not saved:
+            return {}
+        there = self.history.to_regrade or self.history.kept
+        return {name: one for name, one in self.variants.items() if ((task, one) in there) == saved}
 
     def _variants(self) -> Iterator[Variant]:
-        for label, agent in self._agents.items():
+        for label, agent in self.agents.items():
             models = self.settings.models if getattr(agent, "takes_model", True) else ()
             if agent.needs_model and not models:
                 raise ConfigError(f"agent {label!r} needs a model. Add --model=openai/NAME.")

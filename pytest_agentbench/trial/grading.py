@@ -25,6 +25,12 @@ def instruction_digest(task: Task) -> str:
     return hashlib.sha256(task.instruction.encode(errors="replace")).hexdigest()[:16]
 
 
+def identified(bench: Bench, task: Task, record: TrialRecord) -> TrialRecord:
+    return replace(
+        record, task_path=bench.config.relative(task.path), task_digest=bench.digest(task.path)
+    )
+
+
 def open_trial(bench: Bench, task: Task, record: TrialRecord, folder: Path) -> Trial:
     files = TrialFiles.saved(task.path, folder, record.distractors)
 
@@ -61,12 +67,13 @@ def grade(bench: Bench, record: TrialRecord, trial: Trial) -> TrialRecord:
 
 def regrade(bench: Bench, task: Task, old: TrialRecord, source: Path, run_dir: Path) -> TrialRecord:
     folder = run_dir / old.path
-    shutil.copytree(source / old.path, folder, symlinks=True, dirs_exist_ok=True)
+    if source != run_dir:
+        shutil.copytree(source / old.path, folder, symlinks=True, dirs_exist_ok=True)
     record = old.ungraded()
     notes = [note for note in record.notes if note != _REWORDED]
     if record.instruction_digest not in (None, instruction_digest(task)):
         notes.append(_REWORDED)
-    record = replace(record, task_digest=bench.digest(task.path), notes=notes)
+    record = identified(bench, task, replace(record, notes=notes))
     return grade(bench, record, open_trial(bench, task, record, folder))
 
 

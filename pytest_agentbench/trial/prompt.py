@@ -13,6 +13,10 @@ _CONTEXT = {
 
 
 def build_prompt(task: Task) -> str:
+    return f"{preamble(task)}\n\n# Task\n\n{task.instruction.strip()}\n"
+
+
+def preamble(task: Task) -> str:
     lines = [
         "You are working alone in a Linux sandbox, and nobody will answer questions.",
         "The user's files are in /workspace. Save each deliverable where the task says, or under "
@@ -25,4 +29,4 @@ def build_prompt(task: Task) -> str:
     if present:
         files = "; ".join(f"/workspace/{name} ({_CONTEXT[name]})" for name in present)
         lines.append(f"Context: {files}.")
-    return "\n".join([*lines, "", "# Task", "", task.instruction.strip(), ""])
+    return "\n".join(lines)

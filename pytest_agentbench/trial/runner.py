@@ -6,6 +6,7 @@ import os
 import platform
 import tempfile
 from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -13,17 +14,23 @@ from pathlib import Path
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.conditions.faults import Faults
 from pytest_agentbench.conditions.noise import Manifest, Noise, make_distractors
-from pytest_agentbench.core.errors import BenchError
-from pytest_agentbench.core.files import write_json
+from pytest_agentbench.core.errors import BenchError, ModelError, describe
+from pytest_agentbench.core.files import remove_tree, write_json
 from pytest_agentbench.core.protocols import Agent, Sandbox
 from pytest_agentbench.core.seeds import derive
+from pytest_agentbench.models.gateway import refusal
+from pytest_agentbench.models.spec import Model
+from pytest_agentbench.models.tape.recording import Recording
+from pytest_agentbench.models.tape.trajectory import trajectory
 from pytest_agentbench.results.files import LEFT_OUT
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import trial_path
 from pytest_agentbench.tasks.model import Task
-from pytest_agentbench.trial.attempt import Ending, attempt
+from pytest_agentbench.trial.attempt import attempt
 from pytest_agentbench.trial.bench import Bench
-from pytest_agentbench.trial.grading import grade, instruction_digest, open_trial
+from pytest_agentbench.trial.grading import grade, identified, instruction_digest, open_trial
+from pytest_agentbench.trial.line import RECORDING, Budget, Line
+from pytest_agentbench.trial.prompt import build_prompt
 from pytest_agentbench.trial.redaction import Redactor
 from pytest_agentbench.trial.settings import Variant
 
@@ -59,20 +66,24 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     """Run the agent, and collect what it left into ``folder``."""
     bench, task, sandbox = stage.bench, stage.task, stage.sandbox
     limits = bench.limits(task)
-    model = bench.model(stage.variant.model) if stage.variant.model else None
+    source = bench.source(task.name, stage.variant)
+    if isinstance(source, Model) and (refused := refusal(source)):
+        raise ModelError(refused)
     logs, repeat = folder / "logs", stage.variant.repeat
     seeds = stage.faults.seeds(task.name, repeat)
     seeds["noise"] = derive(stage.noise.seed or 0, task.name, repeat, "noise")
     manifest = _add_noise(stage, seeds["noise"], logs)
-    with stage.faults.in_force(sandbox, seeds, logs, task.missing_tools) as met:
-        ending = attempt(stage.agent, sandbox, task, model, limits, logs / "agent.log")
+    started = datetime.now(UTC)
+    with stage.faults.in_force(sandbox, seeds, logs, task.missing_tools) as (storm, met):
+        budget = Budget(bench.settings.max_tokens, bench.settings.max_cost)
+        line = Line(source, budget, storm) if source else None
+        ending = attempt(stage.agent, sandbox, task, line, limits, folder)
     left_out: dict[str, str] = {}
     try:
         left_out = _collect(sandbox, folder)
     except BenchError as error:
         if ending.status != "error":
             ending = replace(ending, status="error", reason=str(error))
-    _write_usage(ending, folder)
     if left_out:
         write_json(folder / LEFT_OUT, left_out)
     record = replace(
@@ -83,7 +94,6 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
         agent_reason=ending.reason,
         instruction_digest=instruction_digest(task),
         seconds=ending.seconds,
-        tokens=ending.tokens,
         notes=[*ending.notes, *_refusals(sandbox)],
         distractors=sorted(manifest.locate(folder)),
         seeds=seeds,
@@ -96,21 +106,34 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
         sandbox={**sandbox.facts, "internet": bench.settings.internet and task.allow_internet},
         limits={
             **asdict(limits),
+            **asdict(budget),
             "enforced": {"seconds": "timer", **ending.audit.enforced},
             "hit": list(ending.audit.hit),
             "stopped_by": ending.audit.stopped_by,
         },
         versions={**_our_versions(), "agent": str(stage.agent.version)},
     )
-    if model:
-        record = replace(record, versions={**record.versions, "model": model.name})
+    if line:
+        record = replace(
+            record,
+            tokens=line.gateway.tokens,
+            cost=line.cost,
+            model_calls=line.gateway.calls,
+            model_seconds=round(line.gateway.model_seconds, 3),
+            notes=[*line.notes, *record.notes],
+            versions={**record.versions, "model": line.model},
+        )
+    _write_usage(record, folder)
+    record = _with_trajectory(record, stage, folder, started)
     return record, open_trial(bench, task, record, folder)
 
 
 def run_trial(stage: Stage, record: TrialRecord, run_dir: Path) -> TrialRecord:
     """Fill in a record that so far only says which trial this is. Judging comes later."""
     task, folder = stage.task, run_dir / record.path
-    record = replace(record, task_digest=stage.bench.digest(task.path))
+    record = identified(stage.bench, task, record)
+    if folder.exists():  # What an interrupted or errored attempt left.
+        remove_tree(folder)
     redactor = Redactor(getattr(stage.agent, "secrets", ()))
     try:
         record = grade(stage.bench, *play(stage, record, folder))
@@ -142,16 +165,38 @@ def _collect(sandbox: Sandbox, folder: Path) -> dict[str, str]:
     }
 
 
-def _write_usage(ending: Ending, folder: Path) -> None:
-    tokens = ending.tokens
+def _with_trajectory(
+    record: TrialRecord, stage: Stage, folder: Path, started: datetime
+) -> TrialRecord:
+    """A trial that was paid for is not lost over its trajectory."""
+    try:
+        document = trajectory(
+            Recording.open(folder / RECORDING) if record.model else None,
+            agent=stage.agent.name,
+            version=record.versions["agent"],
+            model=record.versions.get("model"),
+            prompt=build_prompt(stage.task),
+            started=started,
+        )
+        write_json(folder / "trajectory.json", document)
+    except Exception as error:
+        return replace(record, notes=[*record.notes, f"no trajectory: {describe(error)}"])
+    return record
+
+
+def _write_usage(record: TrialRecord, folder: Path) -> None:
+    tokens = record.tokens
     usage = {
         "input_tokens": tokens.input,
         "cached_tokens": tokens.cached,
+        "cache_write_tokens": tokens.cache_write,
         "output_tokens": tokens.output,
         "total_tokens": tokens.total,
         "tokens": tokens.total,
-        "elapsed_seconds": ending.seconds,
-        "time_seconds": ending.seconds,
+        "cost_usd": record.cost,
+        "model_seconds": record.model_seconds,
+        "elapsed_seconds": record.seconds,
+        "time_seconds": record.seconds,
     }
     write_json(folder / "logs/usage.json", usage)
 

@@ -21,6 +21,11 @@ class Settings:
     faults: bool = True
     seed: int | None = None
     timeout: float | None = None
+    max_tokens: int | None = None
+    max_cost: float | None = None
+    run_cost: float | None = None
+    regrade: str | None = None
+    replay: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,111 @@
+"""A program that speaks DuMateBench's step protocol: it decides on the host, and we act inside."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pytest_agentbench.agents.command import CommandAgent, model_variables
+from pytest_agentbench.agents.shell import run_command
+from pytest_agentbench.core.config import FILE_NAME
+from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.protocols import Bundle, Job, Sandbox, Stopped
+from pytest_agentbench.tasks.model import Task
+
+_MOST_STEPS = 20
+_LONGEST_OUTPUT = 6000
+_RULES = (
+    'At each step print one JSON object: {"command": "...", "reason": "..."} to run a bash '
+    'command, or {"finish": true, "reason": "..."} once the deliverables exist.'
+)
+
+
+class StepAgent(CommandAgent):
+    def __init__(self, name: str, table: Mapping[str, Any], root: Path) -> None:
+        super().__init__(name, table, root)
+        self._root = root
+        if unused := [key for key in ("install", "runtime") if key in table]:
+            raise ConfigError(
+                f"agents.{name} in {FILE_NAME} runs on the host, so remove {' and '.join(unused)}."
+            )
+
+    def bundles(self, task: Task) -> Sequence[Bundle]:
+        self._passed()
+        return ()
+
+    def run(self, sandbox: Sandbox, job: Job) -> int:
+        history: list[dict[str, Any]] = []
+        most = self._table.get("max_steps", _MOST_STEPS)
+        for step in range(1, most + 1):
+            state = {
+                "schema_version": "0.1",
+                "step": step,
+                "max_steps": most,
+                "instruction": job.task.instruction,
+                "system_prompt": f"{job.preamble}\n{_RULES}",
+                "history": history,
+                "last_observation": history[-1]["observation"] if history else None,
+            }
+            status, said = self._ask(json.dumps(state).encode(), job)
+            if status:
+                return status
+            action = _action(said)
+            if action.get("finish") is True:
+                return 0
+            if not isinstance(action.get("command"), str):
+                job.log(
+                    f'step {step} gave neither "command" nor "finish": {said[:200]!r}\n'.encode()
+                )
+                return 1
+            started = time.monotonic()
+            status, output = run_command(sandbox, job, action["command"])
+            observation = {
+                "returncode": status,
+                "elapsed_sec": round(time.monotonic() - started, 3),
+                "output": output[-_LONGEST_OUTPUT:],
+            }
+            history.append({"action": action, "observation": observation})
+        job.log(f"did not finish in max_steps = {most}\n".encode())
+        return 1
+
+    def _ask(self, state: bytes | None, job: Job) -> tuple[int, str]:
+        env = {**os.environ, **self._table.get("env", {})}
+        if job.endpoint:
+            env |= model_variables(job.endpoint, job.endpoint.host_url)
+            env["no_proxy"] = env["NO_PROXY"] = (
+                f"127.0.0.1,{env.get('no_proxy') or env.get('NO_PROXY', '')}"
+            )
+        with subprocess.Popen(
+            ["bash", "-c", self._table["command"]],
+            cwd=self._root,
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        ) as program:
+            while not job.over.is_set():
+                with suppress(subprocess.TimeoutExpired):
+                    said, complaints = program.communicate(state, timeout=0.1)
+                    job.log(complaints)
+                    return program.returncode, said.decode(errors="replace")
+                state = None
+            with suppress(ProcessLookupError):
+                os.killpg(program.pid, signal.SIGKILL)
+        raise Stopped("the trial is over")
+
+
+def _action(said: str) -> dict[str, Any]:
+    """The whole output, or else its last line: programs often log before they answer."""
+    for text in (said, said.strip().rpartition("\n")[2]):
+        with suppress(ValueError, RecursionError):
+            if isinstance(action := json.loads(text), dict):
+                return action
+    return {}

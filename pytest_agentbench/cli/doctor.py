@@ -1,0 +1,172 @@
+"""Say what is ready and what to do next. It installs nothing but a missing bubblewrap."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from pytest_agentbench.agents.builtin import find_agent, pytest_agentbench_agents
+from pytest_agentbench.artifacts.rendering.render import find_chromium, find_libreoffice
+from pytest_agentbench.core.config import Config, find_project, load_config
+from pytest_agentbench.core.errors import BenchError, ModelError
+from pytest_agentbench.core.protocols import Backend, SandboxSpec
+from pytest_agentbench.core.text import printable
+from pytest_agentbench.models.aliases import ALIASES
+from pytest_agentbench.models.door import door
+from pytest_agentbench.models.gateway import Gateway
+from pytest_agentbench.models.plain_chat import complete
+from pytest_agentbench.models.prices import price_of
+from pytest_agentbench.models.spec import resolve_model
+from pytest_agentbench.network.policy import Policy
+from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.sandbox.bubblewrap import Bubblewrap
+from pytest_agentbench.sandbox.bundles import Bundler
+from pytest_agentbench.sandbox.docker import Docker
+from pytest_agentbench.tasks.model import Task
+
+Row = tuple[str, str, str]
+_READY, _LATER, _MISSING = "ready", "on first use", "not ready"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help="also send this model one short request")
+
+
+def run(options: argparse.Namespace) -> int:
+    config = load_config(find_project(Path.cwd()) or Path.cwd())
+    backends: list[Backend] = []
+    _show("Sandbox", _sandboxes(backends))
+    _show("Agents", _agents(config, backends[0] if backends else None))
+    _show("Renderers (optional: they add pictures for the judge)", _renderers())
+    rows = _show("Models", _models(config, options.model))
+    model_failed = options.model and (options.model, _READY) not in {row[:2] for row in rows}
+    if not backends:
+        print("Next: make one sandbox ready.")
+    elif not model_failed:
+        model = next((name for name, state, _ in rows if state == _READY), None)
+        print(f"Next: pytest --agent={f'react --model={model}' if model else 'oracle'}")
+    return 1 if not backends or model_failed else 0
+
+
+def _show(title: str, rows: Iterator[Row]) -> list[Row]:
+    print(title, flush=True)
+    shown = []
+    for name, state, detail in rows:
+        print(printable(f"  {name:<16} {state:<13} {detail}").rstrip(), flush=True)
+        shown.append((name, state, detail))
+    print()
+    return shown
+
+
+def _tried(name: str, attempt: Callable[[], tuple[str, str]]) -> Row:
+    try:
+        return name, *attempt()
+    except BenchError as error:
+        return name, _MISSING, str(error)
+
+
+def _offline() -> Switchboard:
+    return Switchboard(Policy(False))
+
+
+def _starts(backend: Backend) -> str:
+    system = backend.prepare(None, print)
+    with closing(backend.open(SandboxSpec(_offline()))) as sandbox:
+        sandbox.run("true")
+        enforced = sandbox.audit().enforced
+    return (
+        f"{system.description}; limits by {', '.join(sorted(set(filter(None, enforced.values()))))}"
+    )
+
+
+def _sandboxes(usable: list[Backend]) -> Iterator[Row]:
+    def docker() -> tuple[str, str]:
+        usable.append(Docker())
+        return _READY, "the default, since an engine answers"
+
+    def image() -> tuple[str, str]:
+        if not _has_system(usable[0]):
+            return _LATER, "the first run builds it, in a few minutes"
+        return _READY, _starts(usable[0])
+
+    def bubblewrap() -> tuple[str, str]:
+        detail = _starts(backend := Bubblewrap())
+        usable.append(backend)
+        return _READY, detail
+
+    yield _tried("docker", docker)
+    if usable:
+        yield _tried("image", image)
+    yield _tried("bubblewrap", bubblewrap)
+
+
+def _has_system(backend: Backend) -> bool:
+    return not isinstance(backend, Docker) or backend.has_image()
+
+
+def _agents(config: Config, backend: Backend | None) -> Iterator[Row]:
+    factories = pytest_agentbench_agents()
+    bundler = Bundler(backend, _offline, print) if backend and _has_system(backend) else None
+
+    def inspect(name: str) -> tuple[str, str]:
+        agent = find_agent(name, factories, config)
+        bundles = agent.bundles(Task("", config.root, ""))
+        if not backend:
+            return _MISSING, "it needs a sandbox"
+        if getattr(agent, "image", None):
+            return _LATER, f"{agent.version}, in an image of its own"
+        if not bundles or (bundler and all(map(bundler.is_cached, bundles))):
+            return _READY, agent.version
+        return _LATER, f"{agent.version}; --agent={name} installs it for {backend.name}"
+
+    for name in dict.fromkeys([*config.agents, *factories]):
+        yield _tried(name, partial(inspect, name))
+
+
+def _renderers() -> Iterator[Row]:
+    def chromium() -> tuple[str, str]:
+        if found := find_chromium() or _playwrights_chromium():
+            return _READY, found
+        return _MISSING, "for HTML and SVG. Run: playwright install chromium"
+
+    if office := find_libreoffice():
+        yield "LibreOffice", _READY, office
+    else:
+        yield (
+            "LibreOffice",
+            _MISSING,
+            "for docx, pptx and charts. Install it, with soffice on PATH.",
+        )
+    yield _tried("Chromium", chromium)
+
+
+def _playwrights_chromium() -> str | None:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        path = playwright.chromium.executable_path
+    return path if os.path.exists(path) else None
+
+
+def _models(config: Config, asked: str | None) -> Iterator[Row]:
+    def inspect(label: str) -> tuple[str, str]:
+        model = resolve_model(label, config)
+        detail = (
+            f"{model.name} at {model.base_url}, price {'known' if price_of(model) else 'unknown'}"
+        )
+        if label != asked:
+            return _READY, f"{detail}; not called"
+        body = {"messages": [{"role": "user", "content": "Say OK."}]}
+        with Gateway(model, lambda _: None) as gateway, door(gateway.accept) as url:
+            status, text = complete(url, gateway.token, body)
+        if status != 200:
+            raise ModelError(gateway.failure or f"HTTP {status}: {text[:200]}")
+        return _READY, f"{detail}; it answered"
+
+    labels = [asked, *config.models, config.judge, *ALIASES, "openai/NAME", "anthropic/NAME"]
+    for label in dict.fromkeys(filter(None, labels)):
+        yield _tried(label, partial(inspect, label))

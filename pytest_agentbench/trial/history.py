@@ -1,0 +1,128 @@
+"""The earlier runs that a run resumes, regrades or replays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pytest_agentbench.core.errors import BenchError, ConfigError
+from pytest_agentbench.models.tape.recording import Recording
+from pytest_agentbench.results.past import PastRun
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.summary import in_order
+from pytest_agentbench.trial.line import RECORDING
+from pytest_agentbench.trial.settings import Settings, Variant
+
+_REPLAYED = (
+    "agents",
+    "models",
+    "noise",
+    "repeats",
+    "faults",
+    "seed",
+    "internet",
+    "timeout",
+    "max_tokens",
+    "image",
+)
+_OPTION_NAMES = {"agents": "agent", "models": "model"}
+
+
+@dataclass(frozen=True)
+class History:
+    resumed: PastRun | None = None
+    regraded: PastRun | None = None
+    replayed: PastRun | None = None
+
+    @property
+    def origin(self) -> PastRun | None:
+        """The run whose choice of tasks holds, unless the command line makes another."""
+        return self.resumed or self.regraded or self.replayed
+
+    @cached_property
+    def to_regrade(self) -> dict[tuple[str, Variant], TrialRecord]:
+        return _indexed(self.regraded)
+
+    @cached_property
+    def kept(self) -> dict[tuple[str, Variant], TrialRecord]:
+        """The trials of a resumed run whose agent need not work again."""
+        records = _indexed(self.resumed).items()
+        return {key: one for key, one in records if one.agent_status not in (None, "error")}
+
+    def recording(self, task: str, variant: Variant) -> Recording:
+        assert self.replayed
+        record = self._recorded.get((task, variant)) or self._recorded.get(
+            (task, _any_version(variant))
+        )
+        if not record or record.agent_status in (None, "error"):
+            raise BenchError(
+                f"{self.replayed.path} has no recording of this trial. Record it with a live "
+                "model, or leave it out with -k."
+            )
+        return Recording.open(self.replayed.path / record.path / RECORDING)
+
+    @cached_property
+    def _recorded(self) -> dict[tuple[str, Variant], TrialRecord]:
+        exact = _indexed(self.replayed)
+        return {(task, _any_version(one)): record for (task, one), record in exact.items()} | exact
+
+
+def _any_version(variant: Variant) -> Variant:
+    return replace(variant, agent=variant.agent.partition("@")[0])
+
+
+def _indexed(run: PastRun | None) -> dict[tuple[str, Variant], TrialRecord]:
+    return {(one.task, Variant.of(one)): one for one in in_order(run.records if run else ())}
+
+
+def settle(given: Mapping[str, Any], resume: Path | None, root: Path) -> tuple[Settings, History]:
+    """Complete the settings that the user gave with those of the run that they build on."""
+    resumed = PastRun.open(resume) if resume else None
+    settings = _resumed(given, resumed) if resumed else Settings(**given)
+    regraded = PastRun.open(root / settings.regrade) if settings.regrade else None
+    replayed = PastRun.open(root / settings.replay) if settings.replay else None
+    if regraded and (settings.agents or settings.models or replayed):
+        raise ConfigError(
+            "--bench-regrade runs no agent. Leave out --agent, --model and --bench-replay."
+        )
+    if (source := regraded or replayed) and not source.records:
+        raise ConfigError(f"{source.path} has no finished trial.")
+    if source and not resumed:
+        # In a regrade, commands in checks should run where the agent did.
+        inherited, before = ("sandbox", "image") if regraded else _REPLAYED, _stored(source)
+        settings = Settings(**{**{name: getattr(before, name) for name in inherited}, **given})
+    if replayed and not settings.agents:
+        raise ConfigError(f"{replayed.path} is a regrade. Replay the run that it came from.")
+    return settings, History(resumed, regraded, replayed)
+
+
+def _stored(run: PastRun) -> Settings:
+    known = {one.name for one in fields(Settings)}
+    values: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in run.manifest["settings"].items()
+        if name in known
+    }
+    return Settings(**values)
+
+
+def _resumed(given: Mapping[str, Any], run: PastRun) -> Settings:
+    settings = replace(_stored(run), run_cost=given.get("run_cost"))
+    for name, value in given.items():
+        if value != (before := getattr(settings, name)) and (name, value) != ("sandbox", "auto"):
+            option = f"--bench-{_OPTION_NAMES.get(name, name).replace('_', '-')}"
+            raise ConfigError(
+                f"{run.path} was run with {option} {_shown(before)}, not {_shown(value)}. "
+                "Leave the option out, or start a new run."
+            )
+    return settings
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(value) or "unset"
+    words: dict[str, str] = {"None": "unset", "True": "on", "False": "off"}
+    return words.get(str(value), str(value))

@@ -1,0 +1,45 @@
+"""The mistakes that must stop a run before any trial starts."""
+
+from __future__ import annotations
+
+from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.models.failures import resolve_patience
+from pytest_agentbench.models.prices import price_of
+from pytest_agentbench.trial.bench import Bench
+
+
+def require_ready(bench: Bench) -> None:
+    _ = bench.judge_model, resolve_patience()
+    settings = bench.settings
+    used = {variant.model for variant in bench.variants.values()}
+    live = [label for label in settings.models if label in used and not settings.replay]
+    for model in map(bench.model, live):
+        if (settings.max_cost or settings.run_cost) and not price_of(model):
+            raise ConfigError(
+                f"a cost limit needs the price of model {model.label!r}, which is not known. Give "
+                "it a [models.NAME] table with price = { input = ..., output = ... }."
+            )
+    _require_unchanged(bench, live)
+
+
+def _require_unchanged(bench: Bench, live_models: list[str]) -> None:
+    for record in bench.history.kept.values():
+        changed = None
+        agent = bench.agents.get(record.agent)
+        if agent and str(agent.version) != record.versions["agent"]:
+            changed = f"agent {record.agent!r}"
+        elif (
+            record.model in live_models
+            and bench.model(record.model).name != record.versions["model"]
+        ):
+            changed = f"model {record.model!r}"
+        elif (
+            record.task_path
+            and bench.digest(bench.config.root / record.task_path) != record.task_digest
+        ):
+            changed = f"task {record.task!r}"
+        if changed:
+            raise ConfigError(
+                f"{changed} has changed since the run began, so its trials would not be "
+                "comparable. Undo the change, or start a new run."
+            )

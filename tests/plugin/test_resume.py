@@ -1,0 +1,73 @@
+import pytest
+
+from pytest_agentbench.testing import Failure, ScriptedModel, verdict
+from tests.support.projects import Run, rubric_files, write
+from tests.support.react import CALL_COST, SOLVES, configure
+
+
+def resume(project, run, *arguments):
+    """In place, so with no --bench-out of its own."""
+    arguments = f"--bench-resume={run.path}", f"--junitxml={run.path}.xml", *arguments
+    return Run(project.pytester.runpytest_subprocess(*arguments), run.path)
+
+
+@pytest.mark.parametrize("extra", [[], ["-n1"]], ids=["alone", "xdist"])
+def test_the_cost_limit_stops_a_run_that_can_be_resumed(project, extra):
+    for name in ("a-in", "b-in", "c-in", "d-in", "e-out"):
+        project.task(name)
+    with ScriptedModel(SOLVES) as model:
+        configure(project, model, "anthropic")
+        limit = f"--bench-run-cost={3 * CALL_COST}"
+        first = project.run("--agent=react", "--model=m", limit, "-k", "not out", *extra)
+        first.expect(passed=2, skipped=2)
+        assert (first.status, first.summary["not_run"]) == (2, 2)
+        assert "--bench-resume=" in first.output
+        before = first.trials["a-in"]
+        resume(project, first, f"--bench-run-cost={5 * CALL_COST}", *extra).expect(
+            passed=3, skipped=1
+        )
+        last = resume(project, first, *extra).expect(passed=4)
+    assert (last.status, last.summary["not_run"], last.suite.get("tests")) == (0, 0, "4")
+    assert last.trials["a-in"] == before
+    assert len(model.requests) == 8
+
+
+def test_only_errored_trials_and_judgements_are_done_again(project):
+    project.task("judged", files={**rubric_files(), "instruction.md": "judged"})
+    project.task("refused", files={"instruction.md": "refused"})
+    broken = True
+
+    def script(request):
+        if broken and (not request.tools or request.text.endswith("refused\n")):
+            return Failure(404)
+        return SOLVES[request.turn] if request.tools else verdict(request, 4)
+
+    with ScriptedModel(script) as model:
+        configure(project, model, more='judge = "m"')
+        first = project.run("--agent=react", "--model=m", "--bench-repeats=2").expect(
+            passed=2, errors=2
+        )
+        broken, asked = False, len(model.requests)
+        again = resume(project, first).expect(passed=4)
+    assert (again.status, again.summary["configs"][0]["final"]) == (0, 1)
+    assert len(model.requests) - asked == 2 * 2 + 1
+
+
+def test_a_changed_configuration_is_refused(project):
+    task = project.task("one")
+    project.write("dist/run", "echo 42 >/outputs/a.txt")
+    project.write("agentbench.toml", '[agents.mine]\nfiles = "dist"\ncommand = "bash /agent/run"')
+    first = project.run("--agent=mine", "--bench-faults=off").expect(passed=1)
+
+    def refusal(*arguments):
+        run = resume(project, first, *arguments)
+        assert run.status == 4
+        return run.output
+
+    resume(project, first, "--agent=mine", "--bench-faults=off").expect(passed=1)
+    assert "--bench-faults off, not on" in refusal("--bench-faults=on")
+    assert "--bench-agent mine, not noop" in refusal("--agent=noop")
+    write(task / "instruction.md", "Another.")
+    assert "task 'one' has changed" in refusal()
+    project.write("dist/run", "true")
+    assert "agent 'mine' has changed" in refusal()
