@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.runtimes import npm_package
+from pytest_agentbench.agents.runtimes import CONTEXT_TOKENS, WAIT_SECONDS, npm_package
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
 
@@ -25,6 +25,7 @@ class Codex:
         assert job.endpoint
         settings = {
             "model": job.endpoint.model,
+            "model_context_window": CONTEXT_TOKENS,
             "model_provider": "bench",
             "check_for_update_on_startup": False,
             "web_search": "disabled",
@@ -34,6 +35,7 @@ class Codex:
             "model_providers.bench.base_url": f"{job.endpoint.url}/v1",
             "model_providers.bench.env_key": "BENCH_API_KEY",
             "model_providers.bench.wire_api": "responses",
+            "model_providers.bench.stream_idle_timeout_ms": WAIT_SECONDS * 1000,
         }
         lines = (f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in settings.items())
         sandbox.write("/home/agent/.codex/config.toml", "".join(lines))

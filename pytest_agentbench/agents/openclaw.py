@@ -5,7 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.runtimes import npm_package, ripgrep
+from pytest_agentbench.agents.runtimes import (
+    CONTEXT_TOKENS,
+    OUTPUT_TOKENS,
+    WAIT_SECONDS,
+    npm_package,
+    ripgrep,
+)
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
 
@@ -32,11 +38,13 @@ class OpenClaw:
         assert job.endpoint
         name = job.endpoint.model
         api, path = _APIS[job.endpoint.protocol]
+        limits = {"contextWindow": CONTEXT_TOKENS, "maxTokens": OUTPUT_TOKENS}
         provider = {
             "baseUrl": job.endpoint.url + path,
             "apiKey": job.endpoint.token,
             "api": api,
-            "models": [{"id": name, "name": name, "contextWindow": 200_000, "maxTokens": 32_000}],
+            "models": [{"id": name, "name": name, **limits}],
+            "timeoutSeconds": WAIT_SECONDS,
         }
         defaults = {
             "model": {"primary": f"bench/{name}"},
@@ -44,9 +52,12 @@ class OpenClaw:
             "skipBootstrap": True,  # Or it adds files to the workspace.
             "sandbox": {"mode": "off"},
         }
-        shell = {"host": "gateway", "security": "full", "ask": "off"}
+        # It moves /usr/bin to the front, past the task's tools and the task's Python.
+        folders = sandbox.run(["printenv", "PATH"]).stdout.strip().split(":")
+        shell = {"host": "gateway", "security": "full", "ask": "off", "pathPrepend": folders}
         config = {
             "update": {"checkOnStart": False},
+            "logging": {"file": "/logs/openclaw.log"},
             "plugins": {"enabled": False},
             "models": {"mode": "replace", "providers": {"bench": provider}},
             "agents": {"defaults": defaults},
@@ -56,5 +67,9 @@ class OpenClaw:
         sandbox.write(f"{_HOME}/prompt", job.prompt)
         env = {"OPENCLAW_STATE_DIR": _HOME, "OPENCLAW_CONFIG_PATH": f"{_HOME}/openclaw.json"}
         command = [f"{self._package.target}/bin/openclaw", "agent", "--local", "--json"]
-        command += ["--session-id=bench", f"--message-file={_HOME}/prompt", "--timeout=0"]
+        command += [
+            "--session-id=bench",
+            f"--message-file={_HOME}/prompt",
+            f"--timeout={WAIT_SECONDS}",
+        ]
         return sandbox.run(command, env=env, log=job.log).exit_code

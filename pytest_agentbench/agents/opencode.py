@@ -5,16 +5,29 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.runtimes import npm_package, ripgrep
+from pytest_agentbench.agents.runtimes import (
+    CONTEXT_TOKENS,
+    OUTPUT_TOKENS,
+    WAIT_SECONDS,
+    npm_package,
+    ripgrep,
+)
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
 
 _CONFIG = "/home/agent/opencode.json"
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE")
+_WAITS = ("timeout", "headerTimeout", "chunkTimeout")
+_LIBRARIES = {
+    "openai-chat": "@ai-sdk/openai-compatible",
+    "openai-responses": "@ai-sdk/openai",
+    "anthropic": "@ai-sdk/anthropic",
+}
 # With its settings folder read-only, it does not download its plugin library there.
 _SCRIPT = """
 mkdir -p ~/.config/opencode && touch ~/.config/opencode/.gitignore && chmod 555 ~/.config/opencode
-exec "$0" run --pure --format json --auto --title bench --dir /workspace
+exec "$0" run --pure --format json --auto --title bench --dir /workspace \
+    --print-logs --log-level WARN
 """
 
 
@@ -31,10 +44,14 @@ class OpenCode:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
-        model = {"tool_call": True, "limit": {"context": 200_000, "output": 32_000}}
+        model = {"tool_call": True, "limit": {"context": CONTEXT_TOKENS, "output": OUTPUT_TOKENS}}
         provider = {
-            "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": f"{job.endpoint.url}/v1", "apiKey": job.endpoint.token},
+            "npm": _LIBRARIES[job.endpoint.protocol],
+            "options": {
+                "baseURL": f"{job.endpoint.url}/v1",
+                "apiKey": job.endpoint.token,
+                **dict.fromkeys(_WAITS, WAIT_SECONDS * 1000),
+            },
             "models": {job.endpoint.model: model},
         }
         config = {

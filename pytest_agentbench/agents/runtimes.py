@@ -1,10 +1,15 @@
-"""Programs that agents need, as bundles."""
+"""What the CLIs need: programs, as bundles, and the figures that all of them are given."""
 
 from __future__ import annotations
 
 import shlex
 
 from pytest_agentbench.core.protocols import Bundle
+
+CONTEXT_TOKENS = 200_000
+OUTPUT_TOKENS = 32_000
+# For a CLI's own wait for a reply. A slow model and the gateway's back-off are not its to judge.
+WAIT_SECONDS = 7 * 24 * 3600
 
 _PLACE = "/opt/agentbench"
 _NODE = "24"
@@ -36,13 +41,20 @@ def npm_package(package: str, version: str) -> Bundle:
     return Bundle(f"{package}@{version}", target, install=install, needs=(node(),))
 
 
-def python_application(package: str, version: str, extras: str = "") -> Bundle:
-    """A virtual environment on a Python of its own. Neither is on the task's paths."""
+def python_application(package: str, version: str, command: str, extras: str = "") -> Bundle:
+    """A virtual environment on a Python of its own. Neither is on the task's paths.
+
+    ``{target}/commands`` holds ``command`` alone.
+    """
     home = f"{_PLACE}/python-{_PYTHON}"
     python = Bundle(f"python@{_PYTHON}", home, conda=(f"python {_PYTHON}.*",))
     target = f"{_PLACE}/agent"
     spec = shlex.quote(f"{package}[{extras}]=={version}")
-    install = f"{home}/bin/python -I -m venv {target}\nbin/python -I -m pip install -- {spec}"
+    install = (
+        f"{home}/bin/python -I -m venv {target}\n"
+        f"bin/python -I -m pip install -- {spec}\n"
+        f"mkdir commands; ln -s ../bin/{command} commands"
+    )
     return Bundle(f"{package}@{version}", target, install=install, needs=(python,))
 
 

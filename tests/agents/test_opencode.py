@@ -4,6 +4,7 @@ from pytest_agentbench.testing import Reply, ScriptedModel, ToolCall, verdict
 from tests.support.projects import rubric_files
 
 USAGE = {"input_tokens": 900, "cached_tokens": 600, "output_tokens": 50}
+TOKENS = {"input": 1800, "cached": 1200, "cache_write": 0, "output": 100, "total": 1900}
 
 
 def script(request):
@@ -27,7 +28,7 @@ def test_opencode_solves_tasks_and_never_sees_the_key(project, backend):
         ).expect(passed=2)
     for trial in run.trials.values():
         assert trial["status"] == "finished"
-        assert trial["tokens"] == {"input": 1800, "cached": 1200, "output": 100, "total": 1900}
+        assert trial["tokens"] == TOKENS
         assert trial["versions"]["agent"] == "1.18.4"
     assert (run.trials["judged"]["judge"], run.trials["judged"]["final"]) == (0.625, 0.7375)
     assert {request.body["model"] for request in model.requests} == {"vendor/m-1", "judge"}
