@@ -87,7 +87,8 @@ def _forerunner(entry: Entry, earlier: list[Entry]) -> Entry | None:
         old = other.outline
         if other.parent is not entry.parent or other in taken or not old.same_role(new):
             continue
-        if other.call.rejected and old.opening.same(new.opening):
+        retried = old.opening.same(new.opening) and old.asks == new.asks
+        if other.call.rejected and retried:
             return other
         if new.opens and old.opens and _grew(old.opening.steady, new.opening.steady, other.said):
             return other

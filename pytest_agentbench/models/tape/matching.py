@@ -101,11 +101,12 @@ class Matcher:
     def _any_tools_served(self) -> bool:
         return any(entry.outline.tools for entry in self._served)
 
-    def _rank(self, entry: Entry, live: Outline) -> tuple[bool, bool, float]:
+    def _rank(self, entry: Entry, live: Outline) -> tuple[bool, bool, float, int]:
         """Of equals, the first recorded wins."""
         old = entry.outline
         due = entry.waits_for is None or entry.waits_for in self._served
-        return old.history == live.history, due or _same(old, live), old.likeness(live)
+        closeness = old.likeness(live), -old.stamps_apart(live)
+        return old.history == live.history, due or _same(old, live), *closeness
 
     def _explain(self, live: Outline) -> str:
         served = list(self._served)

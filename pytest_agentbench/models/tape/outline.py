@@ -33,6 +33,10 @@ class Text:
         words = _WORD.findall(self.steady)
         return frozenset(map(hash, [*words, *pairwise(words)]))
 
+    @cached_property
+    def stamps(self) -> frozenset[str]:
+        return frozenset(_VOLATILE.findall(self.raw))
+
     def same(self, other: Text) -> bool:
         return self.raw == other.raw or self.steady == other.steady
 
@@ -93,6 +97,11 @@ class Outline:
             + self.tool_likeness(other)
             + (self.asks == other.asks)
         )
+
+    def stamps_apart(self, other: Outline) -> int:
+        """Subagents' tasks may differ in nothing but a date or a UUID."""
+        pairs = (self.system, other.system), (self.opening, other.opening), (self.news, other.news)
+        return sum(len(mine.stamps ^ theirs.stamps) for mine, theirs in pairs)
 
     def same_role(self, other: Outline) -> bool:
         """Whether both could come from the same part of an agent."""

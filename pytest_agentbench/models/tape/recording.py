@@ -114,7 +114,7 @@ class Recording:
 
 
 def _read(path: Path, lines: Iterator[Any]) -> Recording:
-    header = next(lines, {})
+    header: dict[str, Any] = next(lines, {})
     if (version := header["format"]) > FORMAT:
         raise BenchError(
             f"The recording {path} has format {version}, and this release reads format {FORMAT}."
