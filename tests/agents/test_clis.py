@@ -1,0 +1,134 @@
+"""The real CLIs, in real sandboxes. AGENTBENCH_ALL_PAIRS=1 runs each on each protocol."""
+
+import itertools
+import os
+
+import pytest
+
+from pytest_agentbench.testing import Failure, Reply, ScriptedModel, ToolCall
+
+CHAT, RESPONSES, ANTHROPIC = PROTOCOLS = "openai-chat", "openai-responses", "anthropic"
+# The pinned version, the shell tool and its argument.
+CLIS = {
+    "claude-code": ("2.1.212", "Bash", "command"),
+    "codex": ("0.177.3", "exec_command", "cmd"),
+    "hermes": ("0.19.0", "terminal", "command"),
+    "openclaw": ("2026.7.1-2", "exec", "command"),
+    "opencode": ("1.18.4", "bash", "command"),
+}
+COVERING = [
+    ("claude-code", CHAT, "bubblewrap"),
+    ("codex", ANTHROPIC, "docker"),
+    ("hermes", ANTHROPIC, "bubblewrap"),
+    ("openclaw", CHAT, "bubblewrap"),
+    ("opencode", RESPONSES, "docker"),
+]
+# Longer than one argument may be, and with everything that a shell would change.
+INSTRUCTION = (
+    "Write the answer to /outputs/a.txt. \"Six\" 'times' $seven `七` \\n."
+    + " Take your time over it." * 5600
+    + " That is all."
+)
+COMMANDS = (
+    "echo $((6*7)) >/outputs/a.txt; echo step-$((1+1))-is-next",
+    "printenv PATH >/outputs/path; command -v python3 >/outputs/python; printenv >/outputs/env",
+)
+
+
+def pairs():
+    if os.environ.get("AGENTBENCH_ALL_PAIRS") != "1":
+        return COVERING
+    backends = itertools.cycle(["bubblewrap", "docker"])
+    return [(*pair, next(backends)) for pair in itertools.product(CLIS, PROTOCOLS)]
+
+
+def configure(project, model, protocol):
+    url = model.env["ANTHROPIC_BASE_URL"] if protocol == ANTHROPIC else model.url
+    project.write(
+        "agentbench.toml",
+        f"""
+        [models.scripted]
+        protocol = "{protocol}"
+        name = "vendor/m-1"
+        base_url = "{url}"
+        api_key_env = "SCRIPTED_KEY"
+        """,
+    )
+    project.monkeypatch.setenv("SCRIPTED_KEY", model.api_key)
+
+
+class Solver:
+    """A script that keeps its replies, those to side calls included."""
+
+    def __init__(self, cli, protocol):
+        _, self.tool, self.argument = CLIS[cli]
+        self.cache_write = 100 if protocol == ANTHROPIC else 0
+        self.replies = []
+
+    def __call__(self, request):
+        working = self.tool in request.tools and request.turn < len(COMMANDS)
+        calls = [ToolCall(self.tool, {self.argument: COMMANDS[request.turn]})] if working else []
+        reply = Reply(
+            "Working." if working else "Done.",
+            calls,
+            reasoning="Six sevens.",
+            input_tokens=900 + 37 * request.turn,
+            cached_tokens=600 + request.turn,
+            cache_write_tokens=self.cache_write,
+            output_tokens=50 + request.turn,
+        )
+        self.replies.append(reply)
+        return reply
+
+    @property
+    def tokens(self):
+        tokens = {
+            kind: sum(getattr(reply, f"{kind}_tokens") for reply in self.replies)
+            for kind in ("input", "cached", "cache_write", "output")
+        }
+        return tokens | {"total": tokens["input"] + tokens["output"]}
+
+
+@pytest.mark.parametrize(("cli", "protocol", "sandbox"), pairs())
+def test_a_cli_solves_a_task_and_replays_it(project, request, cli, protocol, sandbox):
+    request.getfixturevalue(sandbox)
+    project.task("one", files={"instruction.md": INSTRUCTION})
+    options = f"--agent={cli}", "--model=scripted", "--bench-internet=off"
+    solver = Solver(cli, protocol)
+    with ScriptedModel(solver) as model:
+        configure(project, model, protocol)
+        live = project.run(*options, sandbox=sandbox).expect(passed=1)
+
+    assert (live.trial["status"], live.trial["versions"]["agent"]) == ("finished", CLIS[cli][0])
+    assert live.trial["tokens"] == solver.tokens
+    assert {(one.protocol, one.body["model"]) for one in model.requests} == {
+        (protocol, "vendor/m-1")
+    }
+    first, second, _ = (one for one in model.requests if solver.tool in one.tools)
+    arrived = INSTRUCTION in first.text, "step-2-is-next" in second.text
+    assert arrived == (True, True)
+    assert list(live.file("workspace").rglob("*")) == []
+    assert live.files_holding(model.api_key) == []
+
+    # Tool faults work only while the wrappers come first, and the task's Python has its packages.
+    path = live.file("outputs/path").read_text().strip().split(":")
+    assert path.index("/opt/agentbench/bin") < path.index("/usr/local/bin") < path.index("/usr/bin")
+    python = live.file("outputs/python").read_text()
+    assert not python.startswith(("/opt/agentbench/agent/", "/opt/agentbench/python-3"))
+    assert "\nPYTHONPATH=" not in "\n" + live.file("outputs/env").read_text()
+
+    project.monkeypatch.delenv("SCRIPTED_KEY")
+    replay = project.run(*options, f"--bench-replay={live.path}", sandbox=sandbox).expect(passed=1)
+    assert (replay.trial["status"], replay.trial["checks"]) == ("finished", live.trial["checks"])
+    assert replay.file("outputs/python").read_text() == python
+
+
+@pytest.mark.parametrize("cli", ["claude-code", "hermes"])
+def test_a_cli_that_gives_up_has_failed_and_says_why(project, cli):
+    project.task("one")
+    with ScriptedModel(lambda _: Failure(400, message="This request is malformed.")) as model:
+        configure(project, model, ANTHROPIC)
+        run = project.run(f"--agent={cli}", "--model=scripted", "--bench-internet=off")
+    run.expect(failed=1)
+    assert (run.trial["status"], run.trial["partial"]) == ("agent_failed", 0)
+    assert "This request is malformed." in run.trial["reason"]
