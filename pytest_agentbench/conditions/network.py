@@ -35,6 +35,12 @@ class Storm:
 
         loop.call(start())
 
+    def restart(self) -> None:
+        async def rewind() -> None:
+            self.seek(0)
+
+        loop.call(rewind())
+
     def time_of(self, monotonic: float) -> float:
         return round(monotonic - self._zero, 3)
 

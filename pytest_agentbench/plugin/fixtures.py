@@ -54,17 +54,19 @@ def agent(request: pytest.FixtureRequest, bench_variant: Variant) -> Agent:
 def noise(request: pytest.FixtureRequest, bench_variant: Variant) -> Noise:
     """The distractors that are added to the workspace when the agent starts."""
     from pytest_agentbench.conditions.noise import Noise
+    from pytest_agentbench.plugin.state import bench_of
 
-    return Noise(bench_variant.noise, request.config.option.bench_seed)
+    return Noise(bench_variant.noise, bench_of(request.config).settings.seed)
 
 
 @pytest.fixture
 def faults(request: pytest.FixtureRequest, bench_task: Task) -> Faults:
     """The network and tool faults that begin when the agent starts."""
     from pytest_agentbench.conditions.faults import Faults
+    from pytest_agentbench.plugin.state import bench_of
 
-    option = request.config.option
-    return Faults.of(bench_task, option.bench_seed) if option.bench_faults == "on" else Faults()
+    settings = bench_of(request.config).settings
+    return Faults.of(bench_task, settings.seed) if settings.faults else Faults()
 
 
 @pytest.fixture

@@ -61,6 +61,7 @@ class Line:
             stack.enter_context(self.gateway)
             sandbox.serve(_GATEWAY_PORT, self._accept)
             host_url = stack.enter_context(door(self._accept))
+            self._storm.restart()  # Starting the gateway must not use up the first fault.
             url = f"http://127.0.0.1:{_GATEWAY_PORT}"
             yield Endpoint(url, self.gateway.token, self.model, self._protocol, host_url)
 
