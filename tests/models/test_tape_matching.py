@@ -32,7 +32,8 @@ def conversations(protocol, seed, changed):
         return Talk(protocol, system + clock + " Be brief." * changed, task, tools, stream)
 
     main = talk(SYSTEM, TASK + " Please." * changed)
-    head = steps(main, "main", shape.randint(1, 4), f"took {noise.random()} s")[:-1]
+    output = f"took {noise.random()} s"
+    head = [main.step("Looking.", (f"main{n}", "ls"), output) for n in range(shape.randint(1, 4))]
     fork = copy.deepcopy(main)
     fork.items.append({"role": "user", "content": "Summarise the work so far."})
     head.append(main.rejection())

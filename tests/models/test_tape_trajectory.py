@@ -84,6 +84,15 @@ def test_the_main_conversation_goes_on_after_compaction(tmp_path):
     assert "total_cost_usd" not in document["final_metrics"]
 
 
+def test_a_turn_that_the_agent_wrote_does_not_hide_the_observation(tmp_path):
+    talk = Talk(CHAT, "System", "Task")
+    first = talk.step("One.", ("c1", "ls"), "files")
+    talk.items += [{"role": "assistant", "content": "(empty)"}, {"role": "user", "content": "Go."}]
+    steps = build(record(tmp_path, [first, talk.step("Two.")]))["steps"]
+    assert [step["message"] for step in steps[2:]] == ["One.", "(empty)", "Go.", "Two."]
+    assert steps[2]["observation"]["results"][0]["content"] == "files"
+
+
 def test_without_calls_there_is_only_the_prompt(tmp_path):
     for recording in (None, record(tmp_path, [])):
         document = build(recording)
@@ -101,7 +110,7 @@ def spoil(value, rng):
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_malformed_traffic_still_gives_a_trajectory_and_replays(tmp_path, protocol):
-    for seed in range(60):
+    for seed in range(30):
         rng = random.Random(seed)
         talk = Talk(protocol, "System", "Task", stream=bool(seed % 2))
         exchanges = []

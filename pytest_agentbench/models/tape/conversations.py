@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from os.path import commonprefix
 
-from pytest_agentbench.models.tape.messages import Message
+from pytest_agentbench.models.tape.messages import Message, read_request
 from pytest_agentbench.models.tape.outline import ALIKE, Outline, Texts
 from pytest_agentbench.models.tape.recording import RecordedCall, Recording
 from pytest_agentbench.models.tape.replies import read_reply
@@ -15,7 +15,8 @@ from pytest_agentbench.models.tape.replies import read_reply
 @dataclass(eq=False)
 class Entry:
     """``parent`` is the call whose reply this one builds on. ``waits_for`` is a call that comes
-    first although the model's turns do not show it. Numbers start at 1.
+    first although the model's turns do not show it. ``unseen`` are the messages after the
+    parent's reply. Numbers start at 1.
     """
 
     call: RecordedCall
@@ -29,6 +30,7 @@ class Entry:
 
     def __post_init__(self) -> None:
         self.said = self.reply.said
+        self.unseen = self.outline.recent
         self.ids = frozenset(call.id for call in self.reply.calls)
 
     def __repr__(self) -> str:
@@ -41,6 +43,8 @@ def sort_calls(recording: Recording) -> list[Entry]:
     for call in recording.calls:
         entry = Entry(call, Outline(call.protocol, call.request, texts), *read_reply(call))
         entry.parent = parent_of(entry.outline, entries)
+        if entry.outline.depth and (not entry.parent or entry.parent.said != entry.outline.turn):
+            _look_back(entry, entries)
         entry.waits_for = _forerunner(entry, entries)
         entries.append(entry)
     _number(entries)
@@ -75,6 +79,18 @@ def parent_of(outline: Outline, earlier: list[Entry]) -> Entry | None:
         and entry.outline.same_role(outline)
     ]
     return max(sources, key=closeness, default=None)
+
+
+def _look_back(entry: Entry, earlier: list[Entry]) -> None:
+    """Look past turns that the agent wrote in the model's name, such as a prefill."""
+    sources = [entry.parent] if entry.parent else earlier
+    replies = {(one.said, one.ids): one for one in sources if not one.call.rejected}
+    messages = read_request(entry.outline.request)
+    for place, message in reversed(list(enumerate(messages))):
+        key = message.said, frozenset(call.id for call in message.calls)
+        if message.role == "assistant" and key in replies:
+            entry.parent, entry.unseen = replies[key], messages[place + 1 :]
+            return
 
 
 def _forerunner(entry: Entry, earlier: list[Entry]) -> Entry | None:

@@ -80,14 +80,14 @@ class _Steps:
         self._systems[entry.conversation] = outline.system.steady
         if entry.parent is None and entry.position == 1:
             return read_request(outline.request)
-        messages = outline.recent
+        messages = entry.unseen
         if not outline.depth:
             messages = [one for one in messages if one.role != "system"]
         elif entry.parent and not entry.parent.outline.opening.same(outline.opening):
             # Compaction has put a summary in front of the turns that it kept.
             messages = [Message("user", outline.opening.raw), *messages]
         if entry.waits_for:
-            seen = {(one.role, one.text) for one in entry.waits_for.outline.recent}
+            seen = {(one.role, one.text) for one in entry.waits_for.unseen}
             messages = [one for one in messages if (one.role, one.text) not in seen]
         system = [Message("system", outline.system.raw)] if changed and outline.system.raw else []
         return system + messages
