@@ -48,10 +48,6 @@ def resolve_model(label: str, config: Config, environ: Mapping[str, str] = os.en
     return Model(label, protocol, name, url, _key(label, f"{provider.upper()}_API_KEY", environ))
 
 
-def require_gateway_support(model: Model) -> None:
-    """The gateway reaches every protocol."""
-
-
 def _from_table(label: str, table: Mapping[str, Any], environ: Mapping[str, str]) -> Model:
     if "base_url" not in table:
         raise ConfigError(
