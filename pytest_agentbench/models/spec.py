@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -54,6 +55,8 @@ def _from_table(label: str, table: Mapping[str, Any], environ: Mapping[str, str]
             f"[models.{label}] in {FILE_NAME} needs a base_url.{did_you_mean(label, ALIASES)} "
             f"Only {', '.join(ALIASES)} have one built in."
         )
+    if not all(map(math.isfinite, table.get("price", {}).values())):
+        raise ConfigError(f"models.{label}.price in {FILE_NAME} must hold numbers, not nan or inf.")
     protocol = table.get("protocol", OPENAI_CHAT)
     url = _table_url(label, table)
     key = _key(label, table["api_key_env"], environ) if "api_key_env" in table else None

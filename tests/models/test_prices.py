@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from pytest_agentbench.core.config import Config
+from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.models.aliases import ALIASES
 from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.models.spec import Model, resolve_model
@@ -27,6 +28,11 @@ def test_a_configured_price_wins_and_each_token_is_paid_once():
 def test_the_cache_costs_as_much_as_other_input_unless_it_has_a_price():
     local = price("local", base_url="http://127.0.0.1:1", price={"input": 2, "output": 10})
     assert local.cost(CALL) == pytest.approx(0.02 + 0.005)
+
+
+def test_a_price_that_no_budget_could_stop_is_refused():
+    with pytest.raises(ConfigError, match="not nan or inf"):
+        price("opus", price={"input": float("nan"), "output": 1})
 
 
 def test_a_listed_price_has_cache_reads_and_writes():
