@@ -132,3 +132,32 @@ def test_a_cli_that_gives_up_has_failed_and_says_why(project, cli):
     run.expect(failed=1)
     assert (run.trial["status"], run.trial["partial"]) == ("agent_failed", 0)
     assert "This request is malformed." in run.trial["reason"]
+
+
+def test_subagents_are_counted_and_replayed(project):
+    def script(request):
+        part = next((one for one in "42" if f"Write part {one}." in request.text), None)
+        if request.turn or "Bash" not in request.tools:
+            return "Done."
+        if part:
+            return Reply(
+                tool_calls=[ToolCall("Bash", {"command": f"echo {part} >/outputs/{part}"})]
+            )
+        helper = {"description": "A part", "run_in_background": False}
+        return Reply(
+            tool_calls=[ToolCall("Agent", helper | {"prompt": f"Write part {n}."}) for n in "42"]
+        )
+
+    parts = [
+        {"id": f"part_{n}", "type": "file_exist", "args": {"file": f"run_outputs/{n}"}}
+        for n in "42"
+    ]
+    project.task("one", checks=parts)
+    options = "--agent=claude-code", "--model=scripted", "--bench-internet=off"
+    with ScriptedModel(script) as model:
+        configure(project, model, ANTHROPIC)
+        live = project.run(*options).expect(passed=1)
+    assert (len(model.requests), live.trial["tokens"]["total"]) == (6, 90)
+    project.monkeypatch.delenv("SCRIPTED_KEY")
+    replay = project.run(*options, f"--bench-replay={live.path}").expect(passed=1)
+    assert replay.trial["status"] == "finished"
