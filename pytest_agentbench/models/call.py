@@ -195,7 +195,7 @@ class Call:
         # Neither a keep-alive nor a preamble is a reason to give up the chance to retry.
         if event.is_keep_alive and self._stream is None:
             return
-        self._held += self._passage.event(event)
+        self._held += self._passage.event(event, reply)
         if reply.begun and self._held:
             text, self._held = self._held, ""
             await self._send(redact_reply(text, self._model.api_key))

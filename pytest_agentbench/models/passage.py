@@ -47,7 +47,7 @@ class Passage:
         """The agent's body for a reply that came in one piece, and whether it is a stream."""
         return text, False
 
-    def event(self, event: Event) -> str:
+    def event(self, event: Event, reply: Reply) -> str:
         return event.text
 
     def closing(self, reply: Reply) -> str:

@@ -20,6 +20,9 @@ from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.ledger import Health, Meter
 from pytest_agentbench.models.passage import WIRES, Passage, estimate_tokens
 from pytest_agentbench.models.redaction import one_line
+from pytest_agentbench.models.translation.conversation import Untranslatable
+from pytest_agentbench.models.translation.memory import Memory
+from pytest_agentbench.models.translation.translator import Translator
 from pytest_agentbench.models.upstream import Upstream
 from pytest_agentbench.models.wire import Json, Wire, count, parse_object
 
@@ -53,6 +56,7 @@ class Server:
         self._meter = meter
         self._give_up = give_up
         self._on_exchange = on_exchange
+        self._memory = Memory()
         self._health = Health()
         self._calls: dict[Call, asyncio.Task[web.StreamResponse]] = {}
         self._failure: CallFailed | None = None
@@ -135,13 +139,26 @@ class Server:
             return json_response(200, json.dumps({"input_tokens": size}))
         if wire is responses.WIRE and body.get("background"):
             return _rejection(wire, 400, "Background responses cannot be metered. Use stream.")
-        if wire is not self._upstream.wire:
-            return _rejection(wire, 404, f"The model speaks {self._upstream.wire.name}.")
-        passage = Passage(wire, body, self._upstream.model)
+        model = self._upstream.model
+        if wire is self._upstream.wire:
+            passage = Passage(wire, body, model)
+        else:
+            try:
+                passage = Translator(wire, body, model, self._memory, self._meter)
+            except Untranslatable as error:
+                return self._refuse(Passage(wire, body, model), one_line(str(error), None))
         passage.carry(request.headers, request.rel_url.raw_query_string)
         return await self._forward(
             Call(request, passage, self._upstream, self._meter, self._health, self._on_exchange)
         )
+
+    def _refuse(self, passage: Passage, what: str) -> web.Response:
+        self._meter.remark("could not be translated", what)
+        message = f"The model speaks {self._upstream.wire.name}, and the gateway cannot translate"
+        text = passage.agent.error_body(400, f"{message} {what}.", None)
+        asked, now = (passage.agent.name, passage.body), passage.arrived
+        self._on_exchange(Exchange(*asked, 400, False, text, None, now, now))
+        return json_response(400, text)
 
     async def _counted_tokens(self, request: web.BaseRequest, body: Json) -> int:
         """0 when the endpoint cannot count: many that speak this protocol lack the path."""

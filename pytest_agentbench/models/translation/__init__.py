@@ -1,0 +1,1 @@
+"""Carrying calls between an agent and a model that speak different protocols."""

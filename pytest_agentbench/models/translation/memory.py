@@ -1,0 +1,60 @@
+"""What a model wants back in later requests, and an agent of another protocol cannot carry."""
+
+from __future__ import annotations
+
+import re
+
+from pytest_agentbench.models.translation.conversation import (
+    Part,
+    Reasoning,
+    Turn,
+    calls_of,
+    new_id,
+    text_of,
+)
+
+_PORTABLE_ID = re.compile(r"[\w.:-]{1,40}", re.ASCII)
+
+
+class Memory:
+    """One trial's replies, found again by a tool call's id or else by their text.
+
+    ``refused`` names the optional parameters that the endpoint has turned down.
+    """
+
+    def __init__(self) -> None:
+        self.refused: set[str] = set()
+        self._by_call: dict[str, list[Part]] = {}
+        self._by_text: dict[str, list[Part]] = {}
+
+    def keep(self, parts: list[Part]) -> None:
+        """Also replaces call ids that are missing, unwieldy, or used before."""
+        calls = calls_of(parts)
+        for call in calls:
+            if not _PORTABLE_ID.fullmatch(call.id) or _key(call.id) in self._by_call:
+                call.id = new_id("call_")
+            self._by_call[_key(call.id)] = parts
+        if not calls:
+            self._by_text[text_of(parts, "").strip()] = parts
+
+    def restore(self, turn: Turn) -> None:
+        """Put the model's own reasoning in place of the agent's copy of it."""
+        calls = calls_of(turn.parts)
+        if calls:
+            kept = self._by_call.get(_key(calls[0].id))
+        else:
+            kept = self._by_text.get(text_of(turn.parts, "").strip())
+        if kept is None:
+            return
+        extras = {_key(call.id): call.extra for call in calls_of(kept)}
+        for call in calls:
+            call.extra = extras.get(_key(call.id), {})
+        turn.parts = [part for part in turn.parts if not isinstance(part, Reasoning)]
+        for index, part in enumerate(kept):
+            if isinstance(part, Reasoning):
+                turn.parts.insert(index, part)
+
+
+def _key(call_id: str) -> str:
+    """Some agents strip the punctuation from ids."""
+    return re.sub("[^A-Za-z0-9]", "", call_id)
