@@ -4,6 +4,8 @@ import contextlib
 import http.client
 import json
 import socket
+import tempfile
+import threading
 
 from pytest_agentbench.models.gateway import Gateway
 from tests.support.endpoints import KEY, model_at
@@ -18,7 +20,8 @@ def chunk(text="", finish=None, **more):
 
 
 class Agent:
-    def __init__(self, gateway, failures):
+    def __init__(self, gateway, failures, exchanges=()):
+        self.exchanges = exchanges
         self.gateway, self.failures, self.connections = gateway, failures, []
 
     def send(self, method="POST", path="/v1/chat/completions", raw=None, headers=(), **fields):
@@ -42,12 +45,42 @@ class Agent:
 
 
 @contextlib.contextmanager
-def agent_of(url, key=KEY, patience=20):
-    failures = []
-    with Gateway(model_at(url, key), failures.append, patience=patience) as gateway:
-        agent = Agent(gateway, failures)
+def agent_of(url, key=KEY, patience=20, protocol="openai-chat"):
+    failures, exchanges = [], []
+    model = model_at(url, key, protocol)
+    with Gateway(
+        model, failures.append, patience=patience, on_exchange=exchanges.append
+    ) as gateway:
+        agent = Agent(gateway, failures, exchanges)
         try:
             yield agent
         finally:
             for connection in agent.connections:
                 connection.close()
+
+
+@contextlib.contextmanager
+def sdk_of(gateway, protocol):
+    """The provider's own client, on a socket that leads to the gateway."""
+    import anthropic
+    import httpx2
+    import openai
+
+    def serve():
+        with contextlib.suppress(OSError):
+            while True:
+                gateway.accept(listener.accept()[0])
+
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/s")
+        listener.listen()
+        threading.Thread(target=serve, daemon=True).start()
+        transport = httpx2.HTTPTransport(uds=f"{folder}/s", verify=False)
+        http = httpx2.Client(transport=transport, trust_env=False)
+        make, path = (
+            (anthropic.Anthropic, "") if protocol == "anthropic" else (openai.OpenAI, "/v1")
+        )
+        options = {"api_key": gateway.token, "http_client": http, "timeout": 20, "max_retries": 0}
+        with make(base_url=f"http://gateway{path}", **options) as client:
+            yield client
+        listener.shutdown(socket.SHUT_RDWR)
