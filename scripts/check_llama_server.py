@@ -100,12 +100,19 @@ def check_pair(origin: str, agent: str, protocol: str, stream: bool) -> tuple[Ou
 
 
 def check_overlong(origin: str, agent: str, protocol: str, stream: bool) -> tuple[Outcome, str]:
-    """The error is the agent's own: it gets a 400, and the endpoint is not blamed."""
+    """The error is the agent's own: it is told the cause, and the endpoint is not blamed."""
     said = "no error"
     with Gateway(model_at(origin, protocol), print) as gateway, listening(gateway) as front:
         try:
             ask(agent, front, gateway.token, stream, OVERLONG)
         except (openai.BadRequestError, anthropic.BadRequestError) as error:
+            said = str(error)
+        except openai.APIError as error:
+            # A translated Responses stream has it as an event, the only form that Codex knows.
+            if not (
+                stream and agent == OPENAI_RESPONSES and error.code == "context_length_exceeded"
+            ):
+                raise
             said = str(error)
     return "ok" if "context" in said and not gateway.failure else "FAIL", gateway.failure or said
 
