@@ -153,8 +153,15 @@ GEMINI = {"google": {"thought_signature": "GEM"}}
 FUNCTION = {"name": "f", "arguments": "{}"}
 THOUGHTS = {
     MESSAGES: (
-        [START, block(type="thinking", thinking=""), delta(thinking="hm"), delta(signature="SIG")]
-        + [block(**REDACTED), block(type="tool_use", id="call_1", name="f", input={}), STOP],
+        [
+            START,
+            block(type="thinking", thinking=""),
+            delta(thinking="hm"),
+            delta(signature="SIG"),
+            block(**REDACTED),
+            block(type="tool_use", id="call_1", name="f", input={}),
+            STOP,
+        ],
         [THINKING, REDACTED],
     ),
     RESPONSES: (
@@ -330,3 +337,15 @@ def test_model_time_counts_overlaps_once_and_leaves_out_waits(monkeypatch):
         clock.now = 20
     clock.now = 99
     assert (meter.model_seconds, meter.waited_seconds) == (7, 3)
+
+
+@pytest.mark.parametrize("ours", [RESPONSES, MESSAGES])
+def test_the_agent_hears_something_while_a_tool_call_is_held(ours, monkeypatch):
+    monkeypatch.setattr("pytest_agentbench.models.translation.translator._KEEP_ALIVE_SECONDS", -1)
+    read = threading.Event()
+    with answering(CHAT, [THOUGHTS[CHAT][0][0], chunk(), read.wait, DONE]) as (agent, _):
+        response = agent.send(**ASK[ours], stream=True).getresponse()
+        pulses = (line for line in response if line.endswith((b"ping\n", b"in_progress\n")))
+        assert next(pulses) and (ours == MESSAGES or next(pulses))
+        read.set()
+        assert b"call_1" in response.read()
