@@ -42,7 +42,7 @@ class Endpoint:
     """The model gateway, as the sandbox reaches it. ``token`` is worth nothing elsewhere.
 
     It serves every protocol. ``protocol`` is the model's own, which needs no translation:
-    openai-chat, openai-responses or anthropic. ``host_url`` is the same gateway for code on the host.
+    openai-chat, openai-responses or anthropic. ``host_url`` is the gateway for code on the host.
     """
 
     url: str
