@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 
 from pytest_agentbench.agents.runtimes import (
     CONTEXT_TOKENS,
@@ -58,6 +59,7 @@ class OpenClaw:
         config = {
             "update": {"checkOnStart": False},
             "logging": {"file": "/logs/openclaw.log"},
+            "diagnostics": {"stuckSessionAbortMs": WAIT_SECONDS * 1000},
             "plugins": {"enabled": False},
             "models": {"mode": "replace", "providers": {"bench": provider}},
             "agents": {"defaults": defaults},
@@ -72,4 +74,17 @@ class OpenClaw:
             f"--message-file={_HOME}/prompt",
             f"--timeout={WAIT_SECONDS}",
         ]
-        return sandbox.run(command, env=env, log=job.log).exit_code
+        done = sandbox.run(command, env=env, log=job.log)
+        if failure := _failure(done.stdout):
+            job.log(f"{failure}\n".encode(errors="replace"))
+            return done.exit_code or 1
+        return done.exit_code
+
+
+def _failure(report: str) -> str | None:
+    """It exits with 0 after some errors, such as a context that it could not shorten."""
+    with suppress(ValueError):
+        match json.loads(report):
+            case {"meta": {"error": {"kind": kind, "message": message}}}:
+                return f"{kind}: {message}"
+    return None

@@ -123,15 +123,22 @@ def test_a_cli_solves_a_task_and_replays_it(project, request, cli, protocol, san
     assert replay.file("outputs/python").read_text() == python
 
 
-@pytest.mark.parametrize("cli", ["claude-code", "hermes"])
-def test_a_cli_that_gives_up_has_failed_and_says_why(project, cli):
+@pytest.mark.parametrize(
+    ("cli", "message"),
+    [
+        ("claude-code", "This request is malformed."),
+        ("hermes", "This request is malformed."),
+        ("openclaw", "prompt is too long"),
+    ],
+)
+def test_a_cli_that_gives_up_has_failed_and_says_why(project, cli, message):
     project.task("one")
-    with ScriptedModel(lambda _: Failure(400, message="This request is malformed.")) as model:
+    with ScriptedModel(lambda _: Failure(400, message=message)) as model:
         configure(project, model, ANTHROPIC)
         run = project.run(f"--agent={cli}", "--model=scripted", "--bench-internet=off")
     run.expect(failed=1)
     assert (run.trial["status"], run.trial["partial"]) == ("agent_failed", 0)
-    assert "This request is malformed." in run.trial["reason"]
+    assert message in run.trial["reason"]
 
 
 def test_subagents_are_counted_and_replayed(project):
