@@ -1,13 +1,14 @@
-"""The agentbench command."""
+"""The agentbench command. Each module here is a subcommand, with add_arguments and run."""
 
 from __future__ import annotations
 
 import argparse
+import importlib
+import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import metadata
 
-from pytest_agentbench.cli import doctor, init
 from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.text import printable
 
@@ -20,8 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--version", action="version", version=metadata.version("pytest-agentbench")
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (init, doctor):
-        name = command.__name__.rpartition(".")[2]
+    for name in (found.name for found in pkgutil.iter_modules(__path__)):
+        command = importlib.import_module(f"{__name__}.{name}")
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         command.add_arguments(subparser)
         subparser.set_defaults(run=command.run)

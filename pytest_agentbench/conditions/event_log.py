@@ -11,7 +11,7 @@ _MOST_LINES = 50_000
 
 
 class EventLog:
-    """One JSON object a line, ending in ``t``: the seconds since the log was made.
+    """One JSON object a line, ending in ``t``: the seconds since the agent started.
 
     Published checks search these logs as text, so keys keep their order and Python's spacing.
     """
@@ -21,6 +21,9 @@ class EventLog:
         self._file = path.open("w", encoding="ascii", buffering=1)
         self._lock = threading.Lock()
         self._lines = 0
+        self._began = time.monotonic()
+
+    def restart(self) -> None:
         self._began = time.monotonic()
 
     @property

@@ -58,6 +58,7 @@ class Faults:
             desk.install(sandbox, hidden)
             with closing(EventLog(logs / "network_faults.jsonl")) as network_log:
                 storm = Storm(board, self.network, seeds["network"], network_log)
+                storm.logs.append(tool_log)
                 try:
                     yield storm, met
                 finally:

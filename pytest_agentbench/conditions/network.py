@@ -6,6 +6,7 @@ import asyncio
 import functools
 import itertools
 import time
+from datetime import UTC, datetime
 from typing import Any
 
 from pytest_agentbench.conditions.event_log import EventLog
@@ -21,6 +22,8 @@ class Storm:
     def __init__(self, board: Switchboard, faults: NetworkFaults, seed: int, log: EventLog) -> None:
         self._board = board
         self._log = log
+        self.logs = [log]
+        self.started = datetime.now(UTC)
         self._timer: asyncio.TimerHandle | None = None
 
         self._schedule = schedule(faults, seed)
@@ -40,6 +43,9 @@ class Storm:
             self.seek(0)
 
         loop.call(rewind())
+        self.started = datetime.now(UTC)
+        for log in self.logs:
+            log.restart()
 
     def time_of(self, monotonic: float) -> float:
         return round(monotonic - self._zero, 3)

@@ -29,6 +29,16 @@ class PastRun:
         return cls(path, read_stored(path / MANIFEST), tuple(map(_record, files)))
 
 
+def read_records(path: Path) -> list[TrialRecord]:
+    """The trials of a run directory, or of a summary.json alone."""
+    if not path.is_file():
+        return list(PastRun.open(path).records)
+    try:
+        return [TrialRecord.from_json(trial) for trial in read_stored(path)["trials"]]
+    except (KeyError, TypeError) as error:
+        raise ConfigError(f"{path} is not a run's summary.json ({describe(error)}).") from None
+
+
 def read_stored(path: Path) -> dict[str, Any]:
     """One of our JSON files, of a format that this release knows."""
     try:

@@ -84,9 +84,12 @@ class TrialRecord:
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     distractors: list[str] = field(default_factory=list)
+    replayed: bool = False
     agent_status: Status | None = None
     agent_reason: str | None = None
     instruction_digest: str | None = None
+    capabilities: list[str] = field(default_factory=list)
+    domain: str | None = None
     task_path: str | None = None
     task_digest: str | None = None
     seeds: dict[str, int] = field(default_factory=dict)

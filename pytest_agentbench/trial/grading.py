@@ -27,7 +27,11 @@ def instruction_digest(task: Task) -> str:
 
 def identified(bench: Bench, task: Task, record: TrialRecord) -> TrialRecord:
     return replace(
-        record, task_path=bench.config.relative(task.path), task_digest=bench.digest(task.path)
+        record,
+        task_path=bench.config.relative(task.path),
+        task_digest=bench.digest(task.path),
+        capabilities=list(task.capabilities),
+        domain=task.domain,
     )
 
 

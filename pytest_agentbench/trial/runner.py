@@ -6,7 +6,7 @@ import os
 import platform
 import tempfile
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -15,7 +15,7 @@ from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.conditions.faults import Faults
 from pytest_agentbench.conditions.noise import Manifest, Noise, make_distractors
 from pytest_agentbench.core.errors import BenchError, ModelError, describe
-from pytest_agentbench.core.files import remove_tree, write_json
+from pytest_agentbench.core.files import remove_tree, write_atomically, write_json
 from pytest_agentbench.core.protocols import Agent, Sandbox
 from pytest_agentbench.core.seeds import derive
 from pytest_agentbench.models.gateway import refusal
@@ -73,7 +73,6 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     seeds = stage.faults.seeds(task.name, repeat)
     seeds["noise"] = derive(stage.noise.seed or 0, task.name, repeat, "noise")
     manifest = _add_noise(stage, seeds["noise"], logs)
-    started = datetime.now(UTC)
     with stage.faults.in_force(sandbox, seeds, logs, task.missing_tools) as (storm, met):
         budget = Budget(bench.settings.max_tokens, bench.settings.max_cost)
         line = Line(source, budget, storm) if source else None
@@ -116,6 +115,7 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     if line:
         record = replace(
             record,
+            replayed=isinstance(source, Recording),
             tokens=line.gateway.tokens,
             cost=line.cost,
             model_calls=line.gateway.calls,
@@ -124,7 +124,8 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
             versions={**record.versions, "model": line.model},
         )
     _write_usage(record, folder)
-    record = _with_trajectory(record, stage, folder, started)
+    write_atomically(folder / "instruction.md", task.instruction.encode(errors="replace"))
+    record = _with_trajectory(record, stage, folder, storm.started)
     return record, open_trial(bench, task, record, folder)
 
 

@@ -1,0 +1,1 @@
+"""Drawing results: tables, comparisons, diagnoses and the HTML report."""
