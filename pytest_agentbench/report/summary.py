@@ -1,0 +1,161 @@
+"""The paper's tables, from a run's own trials."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from pytest_agentbench.core.text import counted
+from pytest_agentbench.report.table import Table, markdown_text, score
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.statistics import interval, paired_drop, pass_all_k, pass_at_k
+from pytest_agentbench.results.summary import METRICS, Configuration, configurations
+
+_MOST_NOTES = 8
+_AXES = ["agent", "model", "noise"]
+
+
+def label(group: Configuration) -> str:
+    noise = f"{group.noise} noise" if group.noise != "normal" else None
+    return ", ".join(filter(None, (group.agent, group.model, noise)))
+
+
+def trial_table(group: Configuration) -> Table:
+    repeated = _repeats(group) > 1
+    priced = any(record.cost is not None for record in group.records)
+    header = [f"task ({label(group)})", "status", "partial", "judge", "final", "seconds", "tokens"]
+    rows = [
+        [
+            f"{record.task} #{record.repeat}" if repeated else record.task,
+            record.status,
+            *map(score, (record.partial, record.judge, record.final)),
+            "-" if record.seconds is None else f"{record.seconds:.1f}",
+            f"{record.tokens.total:,}",
+            *[_dollars(record.cost)] * priced,
+        ]
+        for record in group.records
+    ]
+    return Table([[*header, *["cost"] * priced], *rows], 2)
+
+
+def tables(groups: Sequence[Configuration]) -> Iterator[tuple[str, Table]]:
+    yield "Scores, with 95% intervals over tasks", _scores(groups)
+    if rows := [_reliability(group) for group in groups if _repeats(group) > 1]:
+        title = (
+            "Repeats: the chance that one of k trials (pass@k), or all (pass^k), complete a task"
+        )
+        yield title, Table([[*_AXES, "k", "pass@1", "pass@k", "pass^k"], *rows], 3)
+    if rows := list(_drops(groups)):
+        title = "Noise: points lost against normal, on the same tasks"
+        yield title, Table([[*_AXES, "score", "drop"], *rows], 4)
+    header = [*_AXES, "seconds", "in model", "input", "cached", "output", "tokens", "cost"]
+    yield "Means per scored trial", Table([header, *map(_efficiency, groups)], 3)
+
+
+def markdown(records: Sequence[TrialRecord], not_run: int = 0) -> list[str]:
+    groups = configurations(records)
+    lines = []
+    for title, table in tables(groups):
+        lines += [f"**{markdown_text(title)}**", "", *table.markdown(), ""]
+    return lines + [f"- {markdown_text(line)}" for line in caveats(groups, not_run)]
+
+
+def figures(group: Configuration) -> dict[str, Any]:
+    """What summary.json holds of a configuration besides its means."""
+    k = _repeats(group)
+    return {
+        "intervals": {metric: interval(group, metric) for metric in METRICS},
+        "pass_at_k": {str(n): pass_at_k(group, n) for n in range(1, k + 1)},
+        "pass_all_k": {str(n): pass_all_k(group, n) for n in range(1, k + 1)},
+    }
+
+
+def _axes(group: Configuration) -> list[str]:
+    return [group.agent, group.model or "-", group.noise]
+
+
+def _repeats(group: Configuration) -> int:
+    return max(record.repeat for record in group.records)
+
+
+def _dollars(cost: float | None) -> str:
+    return "-" if cost is None else f"${cost:.4f}"
+
+
+def _scores(groups: Sequence[Configuration]) -> Table:
+    rows = [[*_AXES, "trials", "errors", *METRICS]]
+    for group in groups:
+        means = [score(group.mean(metric).value) for metric in METRICS]
+        if group.not_judged:
+            means[-2:] = ["not judged"] * 2
+        rows.append([*_axes(group), str(len(group.records)), str(group.errors), *means])
+        spans = [interval(group, metric) for metric in METRICS]
+        if any(spans):
+            rows.append(
+                [""] * 5 + [f"{span[0]:.2f}-{span[1]:.2f}" if span else "" for span in spans]
+            )
+    return Table(rows, 3)
+
+
+def _reliability(group: Configuration) -> list[str]:
+    k = _repeats(group)
+    chances = pass_at_k(group, 1), pass_at_k(group, k), pass_all_k(group, k)
+    return [*_axes(group), str(k), *map(score, chances)]
+
+
+def _drops(groups: Sequence[Configuration]) -> Iterator[list[str]]:
+    normals = {(one.agent, one.model): one for one in groups if one.noise == "normal"}
+    for group in groups:
+        if (normal := normals.get((group.agent, group.model))) and normal is not group:
+            metric = "partial" if normal.not_judged or group.not_judged else "final"
+            drop = paired_drop(normal, group, metric)
+            yield [*_axes(group), metric, "-" if drop is None else f"{100 * drop:.2f}"]
+
+
+def _efficiency(group: Configuration) -> list[str]:
+    scored = [record for record in group.records if record.status != "error"]
+    if not scored:
+        return [*_axes(group), *["-"] * 7]
+    times = fmean(one.seconds or 0 for one in scored), fmean(one.model_seconds for one in scored)
+    kinds = ("input", "cached", "output", "total")
+    tokens = (fmean(getattr(one.tokens, kind) for one in scored) for kind in kinds)
+    costs = [one.cost for one in scored if one.cost is not None]
+    return [
+        *_axes(group),
+        *(f"{seconds:.1f}" for seconds in times),
+        *(f"{count:,.0f}" for count in tokens),
+        _dollars(fmean(costs) if len(costs) == len(scored) else None),
+    ]
+
+
+def caveats(groups: Sequence[Configuration], not_run: int) -> Iterator[str]:
+    records = [record for group in groups for record in group.records]
+    if not_run:
+        yield f"The run stopped early: {counted(not_run, 'trial')} did not run."
+    for group in groups:
+        for metric in METRICS:
+            if (mean := group.mean(metric)).bounds:
+                yield (
+                    f"{label(group)}: {metric} is a mean over {mean.scored} of "
+                    f"{len(group.records)} trials; over all it lies between "
+                    f"{mean.bounds[0]:.4f} and {mean.bounds[1]:.4f}."
+                )
+    if any(group.not_judged for group in groups):
+        yield "Not judged: name a judge with --bench-judge=MODEL for judge and final scores."
+    notes = Counter(note for record in records for note in dict.fromkeys(_notes(record)))
+    for note, trials in notes.most_common(_MOST_NOTES):
+        yield f"{counted(trials, 'trial')}: {note}"
+    if len(notes) > _MOST_NOTES:
+        yield f"summary.json has {counted(len(notes) - _MOST_NOTES, 'more note')}."
+
+
+def _notes(record: TrialRecord) -> Iterator[str]:
+    if record.judge_note and record.judge_note != "not judged":
+        yield record.judge_note
+    yield from record.notes
+    for artifact in record.artifacts:
+        if artifact.status == "unsupported":
+            yield f"{artifact.file} was left out of the judge score: {artifact.detail}"
+        yield from artifact.notes
