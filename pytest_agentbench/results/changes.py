@@ -1,0 +1,138 @@
+"""What changed between two configurations, task by task."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.significance import Scores
+from pytest_agentbench.results.summary import Configuration
+
+_CONDITIONS: dict[str, Callable[[TrialRecord], object]] = {
+    "back end": lambda record: record.sandbox.get("backend"),
+    "internet setting": lambda record: record.sandbox.get("internet"),
+    "network faults setting": lambda record: record.faults.get("network"),
+    "tool faults setting": lambda record: record.faults.get("tools"),
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    """A task's mean score, or the share of its trials that passed a check."""
+
+    name: str
+    baseline: float
+    current: float
+
+    @property
+    def drop(self) -> float:
+        return round(self.baseline - self.current, 9)
+
+
+@dataclass(frozen=True)
+class TaskChange(Change):
+    checks: list[Change]
+
+
+@dataclass(frozen=True)
+class NewFailure:
+    task: str
+    repeat: int
+    check: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class TaskTrials:
+    """The trials of one task that have a score, on both sides."""
+
+    name: str
+    metric: str
+    baseline: Sequence[TrialRecord]
+    current: Sequence[TrialRecord]
+
+    @property
+    def scores(self) -> Scores:
+        before, after = (
+            [getattr(record, self.metric) for record in side]
+            for side in (self.baseline, self.current)
+        )
+        return before, after
+
+    def change(self) -> TaskChange:
+        before, after = _pass_rates(self.baseline), _pass_rates(self.current)
+        checks = [Change(name, before[name], after[name]) for name in after if name in before]
+        old, new = (round(fmean(side), 12) for side in self.scores)
+        return TaskChange(self.name, old, new, [check for check in checks if check.drop])
+
+    def differing_conditions(self) -> Iterator[str]:
+        for name, read in _CONDITIONS.items():
+            before, after = (
+                " and ".join(sorted({_word(one) for one in map(read, side) if one is not None}))
+                for side in (self.baseline, self.current)
+            )
+            if before and after and before != after:
+                yield f"The {name} differs: {before} in the baseline, {after} now."
+
+
+def match_tasks(
+    baseline: Configuration, current: Configuration, metric: str, *, replay: bool
+) -> tuple[list[TaskTrials], dict[str, str]]:
+    """The tasks that can be compared, and why each of the others is set aside."""
+    old, new = _scored(baseline, metric), _scored(current, metric)
+    matched, set_aside = [], {}
+    for name in sorted(old.keys() | new.keys()):
+        before, after = old.get(name), new.get(name)
+        if before is None or after is None:
+            set_aside[name] = "not in the baseline" if before is None else "not in this run"
+        elif not before or not after:
+            set_aside[name] = "errored in the baseline" if after else "errored in this run"
+        elif {one.task_digest for one in before} != {one.task_digest for one in after}:
+            set_aside[name] = "content changed"
+        elif not replay:
+            matched.append(TaskTrials(name, metric, before, after))
+        elif shared := {one.repeat for one in before} & {one.repeat for one in after}:
+            sides = ([one for one in side if one.repeat in shared] for side in (before, after))
+            matched.append(TaskTrials(name, metric, *sides))
+        else:
+            set_aside[name] = "no scored repeat in common"
+    return matched, set_aside
+
+
+def new_failures(baseline: Configuration, current: Configuration) -> Iterator[NewFailure]:
+    """Checks that fail now and did not in the same trial of the baseline, judged or not."""
+    earlier = {
+        (one.task, one.task_digest, one.repeat): one
+        for one in baseline.records
+        if one.partial is not None
+    }
+    for record in current.records:
+        if before := earlier.get((record.task, record.task_digest, record.repeat)):
+            known = {check.id for check in before.checks if check.status == "failed"}
+            for check in record.checks:
+                if check.status == "failed" and check.id not in known:
+                    yield NewFailure(record.task, record.repeat, check.id, check.detail)
+
+
+def _scored(group: Configuration, metric: str) -> dict[str, list[TrialRecord]]:
+    tasks: dict[str, list[TrialRecord]] = {record.task: [] for record in group.records}
+    for record in group.records:
+        if getattr(record, metric) is not None:
+            tasks[record.task].append(record)
+    return tasks
+
+
+def _pass_rates(records: Sequence[TrialRecord]) -> dict[str, float]:
+    outcomes = defaultdict(list)
+    for record in records:
+        for check in record.checks:
+            if check.status in ("passed", "failed"):
+                outcomes[check.id].append(check.status == "passed")
+    return {name: fmean(passed) for name, passed in outcomes.items()}
+
+
+def _word(setting: object) -> str:
+    return ("on" if setting else "off") if isinstance(setting, bool) else str(setting)
