@@ -26,7 +26,7 @@ CATEGORIES = {
 LABELS = "diagnosis.json"
 
 _ONLY_SLOW = (DELAY, "latency_loss")
-_NOTHING_DELIVERED = re.compile(r"expected .+ to exist, but found nothing in ")
+_NOTHING_DELIVERED = re.compile(r"expected (?:(?!, but ).)+ to exist, but found nothing in ")
 
 
 @dataclass(frozen=True)
