@@ -24,7 +24,7 @@ def label_undecided(run_dir: Path, records: Sequence[TrialRecord], model: Model)
     known = diagnoses(run_dir, records)
     undecided = [one for one in records if one.path in known and not known[one.path].category]
     labels = stored_labels(run_dir)
-    failures = {}
+    failures: dict[str, str] = {}
     lock = threading.Lock()
 
     def store() -> None:
