@@ -49,6 +49,8 @@ def pytest_configure(config: pytest.Config) -> None:
         from pytest_agentbench.plugin.startup import start
 
         start(config)
+    elif options.has_gate(config.option) and not config.option.help:
+        raise pytest.UsageError("a gate needs trials to judge by. Add --agent or --bench-replay.")
 
 
 @pytest.hookimpl(tryfirst=True)

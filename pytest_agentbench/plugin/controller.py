@@ -3,31 +3,42 @@
 from __future__ import annotations
 
 import json
+import time
 from collections.abc import Generator, Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pytest
 
-from pytest_agentbench.core.errors import BenchError
+from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.plugin import junit, terminal
 from pytest_agentbench.plugin.conftests import ANCHORS
 from pytest_agentbench.plugin.options import typed_path
+from pytest_agentbench.report.files import write_summaries
+from pytest_agentbench.report.gate import Gate, Verdict
+from pytest_agentbench.report.progress import progress_line
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
-from pytest_agentbench.results.summary import summarise
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.judge_queue import Brief, JudgeQueue
 from pytest_agentbench.trial.runner import error_record
 
+PROGRESS_SECONDS = 30.0
+
 
 class Controller:
-    def __init__(self, config: pytest.Config, bench: Bench, run: RunDirectory) -> None:
+    def __init__(
+        self, config: pytest.Config, bench: Bench, run: RunDirectory, gate: Gate | None
+    ) -> None:
+        self._gate = gate
+        self._verdict: Verdict | None = None
+        self._began = self._last_progress = time.monotonic()
+        self._done_before = len(bench.history.kept)
         self._config = config
         self._bench = bench
         self._run = run
@@ -86,6 +97,13 @@ class Controller:
                         f"two tasks are named {folder.name!r}: {other} and {folder}. Scores go by "
                         "the folder's name, so rename one."
                     )
+        if self._gate and self._gate.baseline is not None and folders:
+            try:
+                digests = {name: self._bench.digest(Path(one)) for name, one in folders.items()}
+                self._gate.require_comparable(digests)
+            except BenchError as error:
+                raise pytest.UsageError(str(error)) from None
+        self._began = time.monotonic()
 
     def _folder_of(self, nodeid: str) -> PurePosixPath | None:
         file = PurePosixPath(self._config.rootpath, nodeid.partition("::")[0])
@@ -98,10 +116,18 @@ class Controller:
             self._records[record.path] = record
             if "brief" in parcel and (judging := self._judge_queue()):
                 judging.add(record, Brief.loads(parcel["brief"]))
+            self._show_progress()
         elif vars(report).pop("agentbench_halted", False):
             self._halted = True
-        elif report.skipped:
+        elif report.skipped and report.nodeid not in self._paths:
             self._expected.discard(report.nodeid)
+
+    def _show_progress(self) -> None:
+        now, done = time.monotonic(), len(self._paths) - self._done_before
+        if now - self._last_progress >= PROGRESS_SECONDS and done > 0 and self._not_run:
+            self._last_progress = now
+            records = [self._records[path] for path in self._paths.values()]
+            self._bench.progress(progress_line(records, self._not_run, (now - self._began) / done))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport) -> None:
@@ -127,6 +153,8 @@ class Controller:
         if self._records:
             records = list(self._records.values())
             terminal.write_summary(terminalreporter, records, self._not_run, self._run.path)
+        if self._verdict:
+            terminal.write_gate(terminalreporter, self._verdict)
         if self._halted:
             advice = f"The run reached its cost limit. Go on with --bench-resume={self._run.path}"
             terminalreporter.write_line(advice, yellow=True)
@@ -142,9 +170,10 @@ class Controller:
         self.finish()
         if xml := self._config.getoption("xmlpath", None):
             records = {nodeid: self._records[path] for nodeid, path in self._paths.items()}
-            junit.add_scores(self._config, xml, records)
+            junit.add_scores(self._config, xml, records, self._verdict)
         spoiled = any(one.judge_failed or one.status == "error" for one in self._records.values())
-        if spoiled and session.exitstatus == pytest.ExitCode.OK:
+        gate_failed = self._verdict and self._verdict.failures
+        if (spoiled or gate_failed) and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
         if self._halted:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
@@ -159,10 +188,21 @@ class Controller:
                 if not self._interrupted:
                     self._judging.wait(self._bench.progress)
             self._judging.close()
-        if self._records:
-            self._run.save_summary(summarise(list(self._records.values()), self._not_run))
+        records = list(self._records.values())
+        self._verdict = self._gate.decide(records, self._not_run) if self._gate else None
+        if records:
+            write_summaries(self._run, records, self._not_run, self._verdict)
+            self._write_report(records)
         elif not self._bench.history.resumed:
             self._run.discard()
+
+    def _write_report(self, records: list[TrialRecord]) -> None:
+        from pytest_agentbench.report.page import write_report
+
+        try:
+            write_report([(self._run.path, records)], self._run.path / "report.html")
+        except Exception as error:  # The scores and the exit status do not depend on the page.
+            self._bench.progress(f"report.html was not written: {describe(error)}")
 
     @property
     def _not_run(self) -> int:

@@ -13,12 +13,15 @@ from _pytest.junitxml import bin_xml_escape, mangle_test_address
 
 from pytest_agentbench.core.files import write_atomically
 from pytest_agentbench.core.text import printable
+from pytest_agentbench.report.gate import Verdict
 from pytest_agentbench.results.record import TrialRecord
 
 
-def add_scores(config: pytest.Config, xml: str, records: Mapping[str, TrialRecord]) -> None:
+def add_scores(
+    config: pytest.Config, xml: str, records: Mapping[str, TrialRecord], verdict: Verdict | None
+) -> None:
     path = config.invocation_params.dir / Path(os.path.expanduser(os.path.expandvars(xml)))
-    if not records or not path.is_file():
+    if not (records or verdict) or not path.is_file():
         return
     by_name = {_case_name(config, nodeid): record for nodeid, record in records.items()}
     root = ElementTree.parse(path).getroot()
@@ -33,6 +36,8 @@ def add_scores(config: pytest.Config, xml: str, records: Mapping[str, TrialRecor
             elif name in by_name:
                 seen[name] = case
                 _describe(case, by_name[name])
+        if verdict:
+            _add_gate(suite, verdict)
         suite.set("tests", str(len(suite.findall("testcase"))))
         suite.set("errors", str(len(suite.findall("testcase[error]"))))
     write_atomically(path, ElementTree.tostring(root, "utf-8", xml_declaration=True))
@@ -61,3 +66,13 @@ def _describe(case: Element, record: TrialRecord) -> None:
         SubElement(properties, "property", name=printable(name), value=text)
     if record.judge_failed:
         SubElement(case, "error", message=printable(record.judge_note or "the judge failed"))
+
+
+def _add_gate(suite: Element, verdict: Verdict) -> None:
+    case = SubElement(suite, "testcase", classname="agentbench", name="gate", time="0")
+    text = printable("\n".join([*verdict.lines(), verdict.headline]))
+    if verdict.failures:
+        SubElement(case, "failure", message=printable(verdict.headline)).text = text
+        suite.set("failures", str(int(suite.get("failures", "0")) + 1))
+    else:
+        SubElement(case, "system-out").text = text

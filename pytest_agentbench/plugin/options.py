@@ -35,6 +35,8 @@ def add_options(parser: pytest.Parser) -> None:
     add("max-tokens", "Stop a trial that uses more tokens.", "N", type=_count)
     add("max-cost", "Stop a trial that costs more.", "USD", type=_positive)
     add("run-cost", "Start no more trials once the run has cost this much.", "USD", type=_positive)
+    add("baseline", "Fail if the run is worse than this run or summary.json.", "RUN")
+    add("fail-under", "Fail if a configuration's mean score is under this.", "X", type=_fraction)
     add("resume", "Finish a run in place.", "RUN")
     add("replay", "Run the agent against a run's recorded model replies.", "RUN")
     add("regrade", "Grade the saved files of a run again, into a new run.", "RUN")
@@ -58,6 +60,10 @@ def runs_tasks(option: argparse.Namespace) -> bool:
     return any(getattr(option, f"bench_{name}") is not None for name in _STARTERS)
 
 
+def has_gate(option: argparse.Namespace) -> bool:
+    return option.bench_baseline is not None or option.bench_fail_under is not None
+
+
 def typed_path(config: pytest.Config, text: str) -> Path:
     return Path(os.path.abspath(config.invocation_params.dir / os.path.expanduser(text)))
 
@@ -73,3 +79,10 @@ def _positive(text: str) -> float:
         if 0 < float(text) < float("inf"):
             return float(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+
+
+def _fraction(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a score from 0 to 1, such as 0.8")

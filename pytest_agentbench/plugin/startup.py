@@ -12,9 +12,11 @@ import pytest
 from pytest_agentbench.core.config import FILE_NAME
 from pytest_agentbench.core.errors import BenchError, ConfigError
 from pytest_agentbench.plugin.controller import Controller
-from pytest_agentbench.plugin.options import typed_path
+from pytest_agentbench.plugin.options import has_gate, typed_path
 from pytest_agentbench.plugin.state import bench_of
 from pytest_agentbench.plugin.trials import Trials
+from pytest_agentbench.report.gate import Gate
+from pytest_agentbench.results.past import read_records
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.preflight import require_ready
@@ -41,8 +43,11 @@ def start(config: pytest.Config) -> None:
             run = _run_directory(config, bench)
             if _executes(config):
                 require_ready(bench)
+                gate = _gate(config, bench)
                 config.pluginmanager.register(_Preparation(bench))
-                config.pluginmanager.register(Controller(config, bench, run), "agentbench-run")
+                config.pluginmanager.register(
+                    Controller(config, bench, run, gate), "agentbench-run"
+                )
     config.pluginmanager.register(Trials(bench, run), "agentbench-trials")
 
 
@@ -53,6 +58,16 @@ def _run_directory(config: pytest.Config, bench: Bench) -> RunDirectory:
     if out and out != resumed.path:
         raise ConfigError("--bench-resume finishes a run in place. Leave out --bench-out.")
     return RunDirectory(resumed.path)
+
+
+def _gate(config: pytest.Config, bench: Bench) -> Gate | None:
+    if not has_gate(config.option):
+        return None
+    named = config.option.bench_baseline
+    baseline = None if named is None else read_records(typed_path(config, named))
+    gate = Gate(bench, baseline, config.option.bench_fail_under)
+    gate.require_comparable()
+    return gate
 
 
 def _executes(config: pytest.Config) -> bool:

@@ -17,6 +17,7 @@ import pytest
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.plugin.collection import TaskFile, TaskWarning
+from pytest_agentbench.plugin.options import has_gate
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.results.spending import add_spending, spent
@@ -137,6 +138,13 @@ class Trials:
                 self._hand_over(item, record, report)
         if report.failed and _RECORD in item.stash:
             report.sections.append(("trial", str(self._run.path / item.stash[_RECORD].path)))
+        if (
+            call.when == "call"
+            and has_gate(item.config.option)
+            and isinstance(error, pytest.fail.Exception)
+            and item.stash[_RECORD].status != "diverged"
+        ):
+            report.outcome, report.wasxfail = "skipped", str(error)
         if call.when == "teardown" and _RECORD in item.stash:
             del item.stash[_RECORD]
         return report

@@ -1,0 +1,96 @@
+"""The gate: whether a run is good enough to let a change through."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_agentbench.core.text import counted
+from pytest_agentbench.report import comparison as drawn
+from pytest_agentbench.report.summary import label
+from pytest_agentbench.report.table import markdown_text
+from pytest_agentbench.results.comparison import Comparison, compare, require_comparable
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.summary import configurations
+from pytest_agentbench.trial.bench import Bench
+
+
+@dataclass(frozen=True)
+class Verdict:
+    failures: Sequence[str]
+    findings: Sequence[str]
+    comparison: Comparison | None
+
+    @property
+    def headline(self) -> str:
+        return f"Gate failed: {'; '.join(self.failures)}" if self.failures else "Gate passed"
+
+    def lines(self) -> list[str]:
+        compared = drawn.lines(self.comparison) if self.comparison else []
+        return [*compared, *self.findings]
+
+    def markdown(self) -> list[str]:
+        compared = [*drawn.markdown(self.comparison), ""] if self.comparison else []
+        findings = [f"- {markdown_text(line)}" for line in self.findings]
+        return [f"**{markdown_text(self.headline)}**", "", *compared, *findings, ""]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "passed": not self.failures,
+            "failures": list(self.failures),
+            "comparison": self.comparison.to_json() if self.comparison else None,
+        }
+
+
+@dataclass(frozen=True)
+class Gate:
+    bench: Bench
+    baseline: Sequence[TrialRecord] | None
+    fail_under: float | None
+
+    def require_comparable(self, digests: Mapping[str, str] | None = None) -> None:
+        if self.baseline is not None:
+            variants, judge = self.bench.variants.values(), self.bench.judge_model
+            require_comparable(
+                self.baseline,
+                configurations={(one.agent, one.model, one.noise) for one in variants},
+                digests=digests,
+                judge=judge.label if judge else None,
+                replay=self._is_replay,
+            )
+
+    def decide(self, records: Sequence[TrialRecord], not_run: int) -> Verdict:
+        failures = list(_gaps(records, not_run))
+        findings: list[str] = []
+        comparison = None
+        if self.baseline is not None and records:
+            comparison = compare(self.baseline, records, replay=self._is_replay)
+            if comparison.regressed:
+                failures.append("worse than the baseline")
+            if comparison.problem:
+                failures.append(comparison.problem)
+        if self.fail_under is not None:
+            for group in configurations(records):
+                metric = "partial" if group.not_judged else "final"
+                if (mean := group.mean(metric).value) is not None:
+                    is_under = mean < self.fail_under
+                    side = "under" if is_under else "not under"
+                    line = f"{label(group)}: {metric} {mean:.4f} is {side} {self.fail_under:g}"
+                    (failures if is_under else findings).append(line)
+        return Verdict(failures, findings, comparison)
+
+    @property
+    def _is_replay(self) -> bool:
+        return self.bench.history.replayed is not None
+
+
+def _gaps(records: Sequence[TrialRecord], not_run: int) -> Iterator[str]:
+    if not records:
+        yield "no trial ran"
+    elif not_run:
+        yield f"{counted(not_run, 'trial')} did not run"
+    if errors := sum(one.status == "error" or one.judge_failed for one in records):
+        yield f"{counted(errors, 'trial')} could not be scored"
+    if diverged := sum(one.status == "diverged" for one in records):
+        yield f"{counted(diverged, 'trial')} diverged"

@@ -1,0 +1,55 @@
+"""Every command of docs/ci.md, in order, as it is written."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from pytest_agentbench.testing import ScriptedModel
+from tests.support.projects import REPOSITORY, write
+
+PAGE = (REPOSITORY / "docs/ci.md").read_text()
+AGENT = """
+    import json, os, sys, urllib.request
+    body = json.dumps({"messages": [{"role": "user", "content": sys.stdin.read()}]}).encode()
+    key = {"Authorization": "Bearer " + os.environ["OPENAI_API_KEY"]}
+    url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+    reply = json.load(urllib.request.urlopen(urllib.request.Request(url, body, key)))
+    open("/outputs/a.txt", "w").write(reply["choices"][0]["message"]["content"])
+"""
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.S)
+
+
+def test_the_walk_ends_in_a_gate_that_catches_a_broken_agent(project):
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    env |= {"DOCKER_HOST": f"unix://{project.root}/none.sock", "ZAI_API_KEY": ""}
+
+    def shell(script, status=0):
+        done = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+
+    set_up, *with_key, replay = blocks("sh")
+    (workflow,) = map(yaml.safe_load, blocks("yaml"))
+    (step,) = [s["run"] for s in workflow["jobs"]["bench"]["steps"] if "env" in s]
+    shell(f"git init -q\n{set_up}")
+    shutil.rmtree(project.root / "benchmark_tasks")
+    project.task("one")
+    project.write("dist/main.py", AGENT)
+    with ScriptedModel(["42"]) as model:
+        glm = f'[models.glm]\nbase_url = "{model.url}"\napi_key_env = "ZAI_API_KEY"\n'
+        config = project.root / "agentbench.toml"
+        write(config, config.read_text() + blocks("toml")[0] + glm)
+        env["ZAI_API_KEY"] = model.api_key
+        shell("\n".join([*with_key, step]))
+    env["ZAI_API_KEY"] = ""
+    shell(f"git clean -qfd runs\n{replay}")
+    project.write("dist/main.py", AGENT.replace("a.txt", "b.txt"))
+    shell(step, status=1)
+    assert "Gate failed" in (project.root / "runs/pr/summary.md").read_text()
