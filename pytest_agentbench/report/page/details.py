@@ -1,0 +1,76 @@
+"""What the page shows of one trial."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pytest_agentbench.report.page.previews import Previews
+from pytest_agentbench.report.page.timeline import Timelines
+from pytest_agentbench.report.page.trials import Trial, clip
+from pytest_agentbench.results.record import ArtifactVerdict
+
+_REPORT_CHARACTERS = 24_000_000
+_TRIAL_CHARACTERS = 200_000
+_INSTRUCTION = 20_000
+_REMARK = 4_000
+
+
+def details(trials: Sequence[Trial]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Incomplete trials come first, so that they get the budgets: people open those."""
+    share = min(_TRIAL_CHARACTERS, _REPORT_CHARACTERS // max(len(trials), 1))
+    previews, timelines = Previews(share // 3), Timelines(share * 2 // 3)
+    for number, trial in sorted(enumerate(trials), key=lambda one: bool(one[1].record.complete)):
+        files = {"instruction": _instruction(trial), **previews.of(trial), **timelines.of(trial)}
+        yield number, {**_recorded(trial), **files}
+
+
+def _instruction(trial: Trial) -> str | None:
+    try:
+        path = trial.file("instruction.md")
+        return clip(path.read_bytes().decode(errors="replace"), _INSTRUCTION) if path else None
+    except OSError:
+        return None
+
+
+def _recorded(trial: Trial) -> dict[str, Any]:
+    record, diagnosis = trial.record, trial.diagnosis
+    left_out = [f"{path} was not collected: {why}" for path, why in record.left_out.items()]
+    return {
+        "path": _remark(record.path),
+        "onDisk": trial.folder is not None,
+        "reason": _remark(record.reason),
+        "seconds": record.seconds,
+        "tokens": record.tokens.total,
+        "cost": record.cost,
+        "calls": record.model_calls,
+        "checks": [[_remark(one.id), one.status, _remark(one.detail)] for one in record.checks],
+        "judge": _remark(record.judge_model),
+        "judgeNote": _remark(record.judge_note),
+        "artifacts": [_verdict(artifact) for artifact in record.artifacts],
+        "notes": [_remark(note) for note in (*record.notes, *left_out)],
+        "met": [
+            {key: _remark(fault.get(key)) for key in ("kind", "target", "count")}
+            | {"recovered": bool(fault.get("recovered"))}
+            for fault in record.faults.get("met", ())
+        ],
+        "diagnosis": diagnosis
+        and {"evidence": _remark(diagnosis.evidence), "by": _remark(diagnosis.labelled_by)},
+    }
+
+
+def _verdict(artifact: ArtifactVerdict) -> dict[str, Any]:
+    return {
+        "file": _remark(artifact.file),
+        "status": artifact.status,
+        "score": artifact.score,
+        "notes": [_remark(note) for note in (artifact.detail, *artifact.notes) if note],
+        "criteria": [
+            {**vars(one), "id": _remark(one.id), "evidence": _remark(one.evidence)}
+            for one in artifact.criteria
+        ],
+    }
+
+
+def _remark(text: object) -> str:
+    return "" if text is None else clip(text, _REMARK)

@@ -1,0 +1,56 @@
+const report = JSON.parse(document.getElementById("overview").textContent);
+const byId = (id) => document.getElementById(id);
+const METRICS = ["complete", "partial", "judge", "final"];
+
+// Strings only ever become text nodes: nothing on this page parses markup.
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name === "style") Object.entries(value).forEach((one) => node.style.setProperty(...one));
+    else if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value != null && value !== false) node.setAttribute(name, value);
+  }
+  for (const child of children.flat(Infinity)) if (child || child === 0) node.append(child);
+  return node;
+}
+const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const show = (node, ...children) => (node.replaceChildren(), fill(node, {}, children));
+
+const muted = (...text) => html("p", { class: "muted" }, text);
+const small = (...text) => html("small", {}, text);
+const words = (name) => name.replaceAll("_", " ");
+const tag = (text, tone = text) => html("span", { class: "tag", "data-tone": tone }, words(text));
+const section = (id, title, ...body) => html("section", { id }, html("h2", {}, title), body);
+const table = (head, rows) =>
+  html("div", { class: "scroll" }, html("table", {},
+    html("thead", {}, html("tr", {}, head.map((name) => html("th", { scope: "col" }, name)))),
+    html("tbody", {}, rows.map((cells) => html("tr", {}, cells)))));
+const rowHead = (...content) => html("th", { scope: "row" }, content);
+const cell = (...content) => html("td", {}, content);
+
+const orDash = (format) => (value) => (value == null ? "–" : format(value));
+const score = orDash((value) => Number(value).toFixed(4));
+const whole = orDash((value) => Math.round(value).toLocaleString("en"));
+const seconds = orDash((value) => `${value.toFixed(1)} s`);
+const dollars = orDash((value) => `$${value.toFixed(4)}`);
+const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+const distinct = (values) => [...new Set(values)];
+const largest = (values) => values.reduce((a, b) => Math.max(a, b), 0);
+
+function grouped(items, key) {
+  const groups = new Map();
+  for (const item of items) {
+    if (!groups.has(key(item))) groups.set(key(item), []);
+    groups.get(key(item)).push(item);
+  }
+  return groups;
+}
+
+const noiseVaries = report.configs.some((config) => config.noise !== "normal");
+const setting = (config) =>
+  [config.model, noiseVaries && `${config.noise} noise`, report.runs.length > 1 && config.run]
+    .filter(Boolean).join(" · ");
+const label = (config) => [config.agent, setting(config)].filter(Boolean).join(" · ");
+const configName = (config) => [config.agent, small(setting(config))];

@@ -1,0 +1,120 @@
+"""What the page shows at first. Every mean is computed here, as for the terminal."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from pytest_agentbench.core.text import printable
+from pytest_agentbench.report.diagnosis import CATEGORIES
+from pytest_agentbench.report.page.trials import Column, Trial
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.statistics import interval, pass_all_k, pass_at_k
+from pytest_agentbench.results.summary import METRICS, Configuration
+
+
+def overview(columns: Sequence[Column]) -> dict[str, Any]:
+    runs = list(dict.fromkeys(column.run for column in columns))
+    return {
+        "runs": [printable(run) for run in runs],
+        "categories": dict(CATEGORIES),
+        "caveats": [printable(caveat) for caveat in _caveats(columns)],
+        "configs": [_configuration(column) for column in columns],
+        "trials": [
+            _trial(trial, number)
+            for number, column in enumerate(columns)
+            for trial in column.trials
+        ],
+    }
+
+
+def _configuration(column: Column) -> dict[str, Any]:
+    group = column.group
+    scored = [record for record in group.records if record.status != "error"]
+    k = min(Counter(record.task for record in scored).values(), default=0)
+    return {
+        "run": printable(column.run),
+        "agent": printable(group.agent),
+        "model": group.model and printable(group.model),
+        "noise": printable(group.noise),
+        "trials": len(group.records),
+        "errors": group.errors,
+        "judgeErrors": group.judge_errors,
+        "scores": _scores(group),
+        "intervals": {metric: interval(group, metric) for metric in METRICS},
+        "passes": {"k": k, "any": pass_at_k(group, k), "all": pass_all_k(group, k)}
+        if k > 1
+        else None,
+        "seconds": _mean([record.seconds for record in scored]),
+        "tokens": _mean([record.tokens.total for record in scored]),
+        "cost": _mean([record.cost for record in scored]),
+        "capabilities": _slices(group, lambda record: record.capabilities),
+        "domains": _slices(group, lambda record: [record.domain] if record.domain else []),
+    }
+
+
+def _scores(group: Configuration) -> dict[str, Any]:
+    unjudged = ("judge", "final") if group.not_judged else ()
+    return {
+        metric: {
+            **vars(group.mean(metric)),
+            "of": len(group.records),
+            "unjudged": metric in unjudged,
+        }
+        for metric in METRICS
+    }
+
+
+def _slices(
+    group: Configuration, labels: Callable[[TrialRecord], Iterable[str]]
+) -> list[tuple[str, dict[str, Any]]]:
+    members = defaultdict(list)
+    for record in group.records:
+        for label in set(labels(record)):
+            members[printable(label)].append(record)
+    return [(label, _scores(replace(group, records=some))) for label, some in members.items()]
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    """None unless all are known: a mean of the known ones would pass for the whole."""
+    known = [value for value in values if value is not None]
+    return fmean(known) if known and len(known) == len(values) else None
+
+
+def _trial(trial: Trial, configuration: int) -> dict[str, Any]:
+    record, diagnosis = trial.record, trial.diagnosis
+    category = diagnosis.category if diagnosis else None
+    return {
+        "config": configuration,
+        "task": printable(record.task),
+        "repeat": record.repeat,
+        "status": record.status,
+        "judgeFailed": record.judge_failed,
+        **{metric: getattr(record, metric) for metric in METRICS},
+        "capabilities": [printable(name) for name in record.capabilities],
+        "domain": record.domain and printable(record.domain),
+        "category": category,
+        "byModel": bool(category and diagnosis and diagnosis.labelled_by.startswith("model:")),
+    }
+
+
+def _caveats(columns: Sequence[Column]) -> Iterator[str]:
+    records = [record for column in columns for record in column.group.records]
+    yield from dict.fromkeys(column.caveat for column in columns if column.caveat)
+    if any(column.group.not_judged for column in columns):
+        yield "Not judged: name a judge with --bench-judge=MODEL for judge and final scores."
+    if len({frozenset(r.task for r in column.group.records) for column in columns}) > 1:
+        yield "The configurations ran different tasks, so their means are not comparable."
+    if len(judges := {record.judge_model for record in records if record.judge_model}) > 1:
+        yield f"The scores come from different judges: {', '.join(sorted(judges))}."
+    versions = Counter(
+        task for task, _ in {(r.task, r.task_digest) for r in records if r.task_digest}
+    )
+    if changed := sorted(task for task, count in versions.items() if count > 1):
+        more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
+        yield f"These tasks differ in content between trials: {', '.join(changed[:5])}{more}."
+    if any(record.replayed for record in records):
+        yield "Some trials are replays, whose times are not those of a live model."

@@ -1,0 +1,89 @@
+const shade = (value) => (value == null ? {} : { "--shade": `${Math.round(4 + value * 40)}%` });
+
+function meanText(mean) {
+  if (mean.unjudged) return html("span", { class: "muted" }, "not judged");
+  return [score(mean.value), mean.bounds && html("small", { class: "warn" },
+    `${mean.scored} of ${mean.of} scored`, html("br"), `bounds ${mean.bounds.map(score).join("–")}`)];
+}
+
+function intervalBar(value, range) {
+  const percent = (share) => `${share * 100}%`;
+  return html("span", { class: "track" },
+    range && html("i", { style: { left: percent(range[0]), width: percent(range[1] - range[0]) } }),
+    html("b", { style: { left: percent(value) } }));
+}
+
+const ranked = (metric) => [...report.configs].sort((a, b) =>
+  (b.scores[metric].value ?? -1) - (a.scores[metric].value ?? -1));
+
+function leaderboard(metric) {
+  const repeated = report.configs.some((config) => config.passes);
+  const metrics = [metric, ...METRICS.filter((name) => name !== metric)];
+  const rows = ranked(metric).map((config) => [
+    rowHead(configName(config)),
+    metrics.map((name) => {
+      const mean = config.scores[name], range = config.intervals[name];
+      return html("td", { "data-metric": name, class: name === metric && "chosen" }, meanText(mean),
+        range && small(`CI ${range.map((end) => end.toFixed(2)).join("–")}`),
+        name === metric && mean.value != null && intervalBar(mean.value, range));
+    }),
+    repeated && ["any", "all"].map((kind) =>
+      cell(score(config.passes?.[kind]), config.passes && small(`k = ${config.passes.k}`))),
+    cell(whole(config.trials)),
+    html("td", { class: config.errors + config.judgeErrors > 0 && "warn" }, whole(config.errors),
+      config.judgeErrors > 0 && small(counted(config.judgeErrors, "judge error"))),
+    cell(seconds(config.seconds)), cell(whole(config.tokens)), cell(dollars(config.cost)),
+  ]);
+  const head = ["agent", ...metrics, ...(repeated ? ["pass@k", "pass^k"] : []),
+    "trials", "errors", "time", "tokens", "cost"];
+  const bounded = report.configs.some((c) => METRICS.some((name) => c.scores[name].bounds));
+  return section("leaderboard", "Leaderboard", table(head, rows),
+    muted("Scores are means over tasks, and CI is their 95% interval. Time, tokens and cost are ",
+      "means per trial. Errors are in no mean. ",
+      bounded && "Bounds are the mean with the unscored trials at 0 and at 1."),
+    report.caveats.map((text) => html("p", { class: "warn" }, text)));
+}
+
+function slices(metric, field, title) {
+  const names = distinct(report.configs.flatMap((c) => c[field].map(([name]) => name))).sort();
+  if (!names.length) return section(field, title, muted(`These tasks name no ${field}.`));
+  return section(field, title, table(["agent", ...names.map(words)], ranked(metric).map((config) => {
+    const means = new Map(config[field]);
+    return [rowHead(configName(config)), names.map((name) => {
+      const mean = means.get(name)?.[metric];
+      return html("td", { class: "heat", style: shade(mean?.value) }, mean ? meanText(mean) : "–",
+        mean && !mean.bounds && small(counted(mean.of, "trial")));
+    })];
+  })));
+}
+
+const isIncomplete = (trial) => trial.complete === false && trial.status !== "error";
+const CATEGORIES = new Map([...Object.entries(report.categories), ["undecided", "Undecided"]]);
+const categoryOf = (trial) => (isIncomplete(trial) ? trial.category ?? "undecided" : null);
+
+function failures(metric) {
+  const title = "Failure categories", failed = report.trials.filter(isIncomplete);
+  if (!failed.length) return section("failures", title, muted("No scored trial is incomplete."));
+  const byConfig = grouped(failed, (trial) => report.configs[trial.config]);
+  const rows = ranked(metric).map((config) => {
+    const trials = byConfig.get(config) ?? [];
+    return [rowHead(configName(config)), cell(whole(trials.length)), [...CATEGORIES.keys()].map((id) => {
+      const some = trials.filter((trial) => categoryOf(trial) === id);
+      const byModel = some.filter((trial) => trial.byModel).length;
+      return html("td", { class: "heat", style: shade(some.length ? some.length / trials.length : null) },
+        whole(some.length), byModel > 0 && small(`${whole(byModel)} model-labelled`));
+    })];
+  });
+  return section("failures", title, table(["agent", "Incomplete trials", ...CATEGORIES.values()], rows),
+    failed.some((trial) => !trial.category) &&
+      muted("No rule decides the undecided trials. agentbench diagnose can ask a model about them."));
+}
+
+function drawScores(metric) {
+  show(byId("scores"), leaderboard(metric),
+    html("div", { class: "charts" }, noiseCurve(metric),
+      scatter(metric, "seconds", "Quality against time", "seconds", seconds),
+      scatter(metric, "cost", "Quality against cost", "US dollars", dollars)),
+    slices(metric, "capabilities", "By capability"), slices(metric, "domains", "By domain"),
+    failures(metric));
+}

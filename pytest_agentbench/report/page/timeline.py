@@ -1,0 +1,127 @@
+"""An agent's steps and the faults that it worked under, on one clock."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import math
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from pytest_agentbench.report.page.trials import Trial, clip
+
+_MB = 1024 * 1024
+_REPORT_BYTES = 400 * _MB
+_FILE_BYTES = 32 * _MB
+_MOST_STEPS = 500
+_MOST_FAULTS = 200
+_MOST_LOG_LINES = 60_000
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+
+class Timelines:
+    def __init__(self, characters_per_trial: int) -> None:
+        self._characters = characters_per_trial
+        self._bytes_left = _REPORT_BYTES
+
+    def of(self, trial: Trial) -> dict[str, Any]:
+        try:
+            steps, note = self._steps(trial)
+        except _DAMAGE:
+            steps, note = [], "trajectory.json is damaged."
+        windows, strikes = _faults(trial)
+        notes = [note] if note else []
+        if max(len(windows), len(strikes)) > _MOST_FAULTS:
+            notes.append(f"Only the first {_MOST_FAULTS} fault windows and strikes are drawn.")
+        return {
+            "steps": steps,
+            "windows": windows[:_MOST_FAULTS],
+            "strikes": strikes[:_MOST_FAULTS],
+            "timelineNotes": notes,
+        }
+
+    def _steps(self, trial: Trial) -> tuple[list[dict[str, Any]], str | None]:
+        if (path := trial.file("trajectory.json")) is None:
+            return [], "There is no trajectory.json."
+        if (size := path.stat().st_size) > min(_FILE_BYTES, self._bytes_left):
+            return [], "The steps are past this report's budget. They are in trajectory.json."
+        self._bytes_left -= size
+        steps = json.loads(path.read_bytes())["steps"]
+        zero = datetime.fromisoformat(steps[0]["timestamp"])
+        note = None
+        if (extra := len(steps) - _MOST_STEPS) > 0:
+            steps = steps[: _MOST_STEPS // 2] + steps[-_MOST_STEPS // 2 :]
+            note = f"{extra:,} steps from the middle are left out. They are in trajectory.json."
+        most = max(40, min(4_000, self._characters // (2 * len(steps))))
+        return [_step(step, zero, most) for step in steps], note
+
+
+def _step(step: dict[str, Any], zero: datetime, most: int) -> dict[str, Any]:
+    extra = step.get("extra", {})
+    calls = step.get("tool_calls", ())
+    results = step.get("observation", {}).get("results", ())
+    parts = {
+        "Reasoning": step.get("reasoning_content"),
+        "Message": step.get("message"),
+        "Calls": "\n".join(f"{call['function_name']} {_arguments(call)}" for call in calls),
+        "Output": "\n".join(str(result.get("content", "")) for result in results),
+    }
+    return {
+        "t": round((datetime.fromisoformat(step["timestamp"]) - zero).total_seconds(), 3),
+        "source": "rejected" if "status" in extra else clip(step["source"], 20),
+        "side": bool(extra.get("side")),
+        "parts": {name: clip(text, most) for name, text in parts.items() if text},
+    }
+
+
+def _arguments(call: dict[str, Any]) -> str:
+    arguments = call.get("arguments", {})
+    if isinstance(arguments, dict) and len(arguments) == 1:
+        return str(*arguments.values())
+    return json.dumps(arguments, ensure_ascii=False)
+
+
+def _faults(trial: Trial) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The windows of network faults, and the moments at which a fault struck the agent."""
+    windows, strikes = [], []
+    unended: list[dict[str, Any]] = []
+    for t, kind, event in _events(trial, "logs/network_faults.jsonl"):
+        if event.get("event") == "apply":
+            seconds = event.get("duration_seconds")
+            due = t + seconds if _is_time(seconds) else None
+            windows.append({"kind": kind, "from": t, "to": due})
+            unended.append(windows[-1])
+        elif event.get("event") == "clear":
+            # Windows of one kind can overlap, and the log does not say which one ends.
+            if alike := [window for window in unended if window["kind"] == kind]:
+                window = min(alike, key=lambda one: one["to"] or math.inf)
+                unended.remove(window)
+                window["to"] = t
+        elif event.get("event") == "met":
+            strikes.append({"kind": kind, "t": t, "target": clip(event.get("host", ""), 100)})
+    for t, kind, event in _events(trial, "logs/tool_faults.jsonl"):
+        if event.get("fault_injected"):
+            strikes.append({"kind": kind, "t": t, "target": clip(event.get("tool", ""), 100)})
+    return windows, sorted(strikes, key=lambda strike: strike["t"])
+
+
+def _events(trial: Trial, name: str) -> Iterator[tuple[float, str, dict[str, Any]]]:
+    if (path := trial.file(name)) is None:
+        return
+    try:
+        with path.open("rb") as file:
+            lines = list(itertools.islice(file, _MOST_LOG_LINES))
+    except OSError:
+        return
+    for line in lines:
+        try:
+            event = json.loads(line)
+            if _is_time(event["t"]):
+                yield event["t"], clip(event["kind"], 60), event
+        except _DAMAGE:
+            continue
+
+
+def _is_time(value: object) -> bool:
+    return isinstance(value, int | float) and 0 <= value < 1e9

@@ -1,0 +1,85 @@
+let packedDetails;
+
+async function unpack(number) {
+  packedDetails ??= byId("details").textContent.split("\n");
+  const bytes = Uint8Array.from(atob(packedDetails[number]), (char) => char.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+const part = (id, title, ...body) => html("section", { id }, html("h3", {}, title), body);
+const entry = (head, text) =>
+  html("div", { class: "entry" }, html("div", {}, head), text && html("p", { class: "said" }, text));
+
+function facts(trial, detail) {
+  const unjudged = trial.partial != null && trial.judge == null && !trial.judgeFailed;
+  const judged = (value) => (unjudged ? "not judged" : score(value));
+  const shown = { partial: score(trial.partial), judge: judged(trial.judge), final: judged(trial.final),
+    time: seconds(detail.seconds), tokens: whole(detail.tokens), cost: dollars(detail.cost),
+    "model calls": whole(detail.calls) };
+  return html("dl", {}, Object.entries(shown).map(([name, value]) =>
+    html("div", {}, html("dt", {}, name), html("dd", {}, value))));
+}
+
+function diagnosis(trial, { by, evidence }) {
+  const source = trial.byModel ? `model-labelled by ${by.slice("model:".length)}` : "decided by rule";
+  return part("diagnosis", "Failure category", entry(
+    [html("b", {}, CATEGORIES.get(categoryOf(trial))), " ",
+      trial.category && html("span", { class: "tag" }, source)], evidence));
+}
+
+const verdict = (artifact) => [
+  html("h4", {}, artifact.file, " ", tag(artifact.status), " ", score(artifact.score)),
+  artifact.notes.map((note) => muted(note)),
+  artifact.criteria.map((one) => entry([html("b", {}, `${one.level} / 4`), ` ${one.id} `,
+    html("span", { class: "muted" }, `weight ${Number(one.weight.toPrecision(3))}`,
+      (one.levels.length > 1 || one.levels.includes(null)) &&
+        `, rated ${one.levels.map((level) => level ?? "cannot assess").join(", ")}`)], one.evidence)),
+];
+
+function preview(file) {
+  const onerror = (event) => event.target.replaceWith(muted("No preview: it is not a valid picture."));
+  return html("figure", {},
+    html("figcaption", {}, html("b", {}, file.name), " ", file.bytes != null &&
+      html("span", { class: "muted" }, counted(file.bytes, "byte"), file.cut && ", the start")),
+    file.picture && html("img", { src: file.picture, alt: file.name, onerror }),
+    file.text && html("pre", {}, file.text), file.note && muted(file.note));
+}
+
+function trialView(trial, detail) {
+  const config = report.configs[trial.config];
+  return [
+    html("header", {},
+      html("div", {}, html("h2", {}, trial.task), muted(`${label(config)} · repeat ${trial.repeat}`)),
+      html("button", { onclick: () => byId("trial").close() }, "Close")),
+    html("p", { class: "said" }, tag(outcome(trial)), " ",
+      trial.status !== "error" && tag(trial.status), " ", detail.reason),
+    facts(trial, detail),
+    !detail.onDisk && muted("This trial's folder was not found, so only its record is shown."),
+    detail.diagnosis && diagnosis(trial, detail.diagnosis),
+    detail.notes.length > 0 && part("notes", "Notes", detail.notes.map((note) => entry(null, note))),
+    detail.instruction && part("instruction", "Instruction", html("pre", {}, detail.instruction)),
+    part("checks", "Checks", !detail.checks.length && muted("No check was evaluated."),
+      detail.checks.map(([id, status, text]) => entry([tag(status), " ", id], text))),
+    (detail.artifacts.length > 0 || detail.judgeNote) &&
+      part("judge", detail.judge ? `Judge: ${detail.judge}` : "Judge",
+        detail.judgeNote && muted(detail.judgeNote), detail.artifacts.map(verdict)),
+    detail.onDisk && [
+      part("files", "Deliverables", detail.files.map(preview),
+        !detail.files.length && muted("There is no file in outputs/."),
+        detail.moreFiles && muted("More files are in the trial's folder.")),
+      part("timeline", "Timeline", timeline(detail)),
+    ],
+    muted(`${config.run}/${detail.path}`),
+  ];
+}
+
+async function followAddress() {
+  const address = location.hash, dialog = byId("trial");
+  const trial = report.trials[/^#trial-(\d+)$/.exec(address)?.[1]];
+  if (!trial) return dialog.close();
+  const detail = await unpack(trial.number);
+  if (address !== location.hash) return;
+  show(dialog, html("article", {}, trialView(trial, detail)));
+  if (!dialog.open) dialog.showModal();
+  dialog.scrollTop = 0;
+}

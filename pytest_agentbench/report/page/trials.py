@@ -1,0 +1,79 @@
+"""The trials of some runs, with their folders and diagnoses."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.text import printable
+from pytest_agentbench.report.diagnosis import LABELS, Diagnosis, diagnoses
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.summary import Configuration, configurations
+
+
+@dataclass(frozen=True)
+class Trial:
+    record: TrialRecord
+    folder: Path | None
+    diagnosis: Diagnosis | None
+
+    def file(self, name: str) -> Path | None:
+        """A regular file in the trial's folder. Reports get shared, so no link leads out."""
+        if self.folder is None:
+            return None
+        try:
+            path = (self.folder / name).resolve()
+            return path if path.is_relative_to(self.folder) and path.is_file() else None
+        except (OSError, ValueError, RuntimeError):
+            return None
+
+
+@dataclass(frozen=True)
+class Column:
+    """One configuration of one run. Runs are never pooled: their tasks or judges may differ."""
+
+    run: str
+    group: Configuration
+    trials: Sequence[Trial]
+    caveat: str | None
+
+
+def gather(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> list[Column]:
+    columns = []
+    roots = [directory.resolve() for directory, _ in runs]
+    for root, name, (_, records) in zip(roots, _names(roots), runs, strict=True):
+        try:
+            found, caveat = diagnoses(root, records), None
+        except ConfigError:
+            found, caveat = {}, f"{name}/{LABELS} cannot be read, so no failure has a category."
+        for group in configurations(records):
+            trials = [Trial(r, _folder(root, r.path), found.get(r.path)) for r in group.records]
+            columns.append(Column(name, group, trials, caveat))
+    return columns
+
+
+def clip(text: object, most: int) -> str:
+    whole = str(text)
+    start = printable(whole[:most].replace("\r\n", "\n"))
+    return start if len(whole) <= most else f"{start}… ({len(whole) - most:,} more characters)"
+
+
+def _names(roots: Sequence[Path]) -> list[str]:
+    uses = Counter(root.name for root in roots)
+    return [
+        root.name if uses[root.name] == 1 else f"{root.name} ({number})"
+        for number, root in enumerate(roots, 1)
+    ]
+
+
+def _folder(root: Path, path: str) -> Path | None:
+    try:
+        folder = (root / path).resolve()
+        return (
+            folder if folder != root and folder.is_relative_to(root) and folder.is_dir() else None
+        )
+    except (OSError, ValueError, RuntimeError):
+        return None

@@ -1,0 +1,145 @@
+"""Measure writing and opening report.html, for a made-up run.
+
+python scripts/benchmark_report.py [--tasks 250] [--keep DIR]
+
+Each task has 16 trials: four agents at four noise levels.
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import json
+import random
+import resource
+import tempfile
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from pytest_agentbench.artifacts.rendering.render import find_chromium
+from pytest_agentbench.report.page import write_report
+from pytest_agentbench.results.record import (
+    ArtifactVerdict,
+    CheckResult,
+    CriterionVerdict,
+    Tokens,
+    TrialRecord,
+)
+
+AGENTS = {"alpha": 0.95, "beta": 0.88, "gamma": 0.8, "delta": 0.65}
+NOISE = ("normal", "low", "medium", "high")
+CAPABILITIES = ("coding", "documents", "spreadsheets", "web_research", "file_organisation")
+DOMAINS = ("finance", "education", "legal", "software")
+WORDS = "the total of each region is in sheet two but rates for March were missing from it".split()  # noqa: SIM905
+STEPS = 30
+
+
+def prose(chance: random.Random, words: int) -> str:
+    return " ".join(chance.choices(WORDS, k=words))
+
+
+def make_record(chance: random.Random, task: int, agent: str, noise: str) -> TrialRecord:
+    skill = AGENTS[agent] - 0.04 * NOISE.index(noise)
+    passed = [chance.random() < skill for _ in range(8)]
+    levels = [sum(chance.random() < skill for _ in range(4)) for _ in range(5)]
+    partial, judge = sum(passed) / 8, sum(levels) / 20
+    criteria = [
+        CriterionVerdict(f"criterion_{n}", 1, level, [level], prose(chance, 30))
+        for n, level in enumerate(levels)
+    ]
+    return TrialRecord(
+        task=f"task-{task:03}",
+        agent=agent,
+        model="made-up",
+        noise=noise,
+        repeat=1,
+        path=f"trials/{task}-{agent}-{noise}",
+        status="timeout" if chance.random() < 0.1 else "finished",
+        checks=[
+            CheckResult(f"check_{n}", "passed" if ok else "failed", "" if ok else prose(chance, 15))
+            for n, ok in enumerate(passed)
+        ],
+        complete=all(passed),
+        partial=partial,
+        judge=judge,
+        final=0.3 * partial + 0.7 * judge,
+        judge_model="made-up",
+        artifacts=[ArtifactVerdict("a", "run_outputs/answer.md", "judged", judge, "", criteria)],
+        seconds=chance.uniform(90, 160) * AGENTS[agent],
+        tokens=Tokens(total=chance.randrange(50_000, 400_000)),
+        cost=chance.uniform(0.1, 0.5) * AGENTS[agent] ** 3,
+        model_calls=STEPS,
+        capabilities=[CAPABILITIES[task % 5], CAPABILITIES[task % 3]],
+        domain=DOMAINS[task % 4],
+    )
+
+
+def make_files(chance: random.Random, folder: Path) -> None:
+    start = datetime(2026, 1, 1, tzinfo=UTC)
+    steps = [
+        {
+            "timestamp": (start + timedelta(seconds=n and 2 * n + chance.random())).isoformat(),
+            "source": "agent",
+            "message": prose(chance, 20),
+            "tool_calls": [{"function_name": "bash", "arguments": {"command": prose(chance, 10)}}],
+            "observation": {"results": [{"content": prose(chance, 30) * 10}]},
+        }
+        for n in range(STEPS)
+    ]
+    events = [
+        {"event": event, "kind": "dns_fail", "host": "rates.example.com", "t": t}
+        for event, t in (("apply", 0), ("met", 3), ("clear", 8), ("apply", 45), ("clear", 51))
+    ]
+    for name, content in {
+        "instruction.md": prose(chance, 150),
+        "outputs/answer.md": prose(chance, 800),
+        "trajectory.json": json.dumps({"steps": steps}),
+        "logs/network_faults.jsonl": "\n".join(map(json.dumps, events)),
+    }.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content)
+
+
+def measure_opening(report: Path) -> None:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
+        began = time.perf_counter()
+        page.goto(report.as_uri())
+        page.wait_for_selector(".chip")
+        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        print(f"open the page: {time.perf_counter() - began:.2f} s")
+        began = time.perf_counter()
+        page.evaluate("document.querySelector('.chip').click()")
+        page.wait_for_selector("#checks")
+        print(f"open a trial: {time.perf_counter() - began:.2f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", type=int, default=250)
+    parser.add_argument("--keep", type=Path, help="write the run here, and leave it")
+    options = parser.parse_args()
+    chance = random.Random(0)
+    with tempfile.TemporaryDirectory() as scratch:
+        run = (options.keep or Path(scratch)).absolute()
+        trials = itertools.product(range(options.tasks), AGENTS, NOISE)
+        records = [make_record(chance, *trial) for trial in trials]
+        for record in records:
+            make_files(chance, run / record.path)
+        report = run / "report.html"
+        began, processor = time.perf_counter(), time.process_time()
+        write_report([(run, records)], report)
+        print(
+            f"write {len(records):,} trials: {time.perf_counter() - began:.2f} s "
+            f"({time.process_time() - processor:.2f} s of processor time), "
+            f"{report.stat().st_size / 1e6:.1f} MB, "
+            f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
+        )
+        measure_opening(report)
+
+
+if __name__ == "__main__":
+    main()
