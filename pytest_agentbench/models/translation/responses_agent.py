@@ -128,7 +128,7 @@ class Writer(sides.Writer):
 
     def _response(self, status: str) -> Json:
         # The tools are not repeated: a recording would hold them several times for each call.
-        settings = {"tools": [], "tool_choice": self._body.get("tool_choice") or "auto"}
+        settings: Json = {"tools": [], "tool_choice": self._body.get("tool_choice") or "auto"}
         settings["parallel_tool_calls"] = not self._conversation.serial
         return {**self._head, "model": self._model, "status": status, "output": [], **settings}
 
