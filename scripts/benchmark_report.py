@@ -8,6 +8,7 @@ Each task has 16 trials: four agents at four noise levels.
 from __future__ import annotations
 
 import argparse
+import gzip
 import itertools
 import json
 import random
@@ -99,6 +100,8 @@ def make_files(chance: random.Random, folder: Path) -> None:
     }.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)
+    recording = f'{{"format": 1}}\n{json.dumps({"at": 1.5, "request": prose(chance, 50) * 100})}\n'
+    (folder / "recording.jsonl.gz").write_bytes(gzip.compress(recording.encode(), 1))
 
 
 def measure_opening(report: Path) -> None:

@@ -1,11 +1,15 @@
 import json
 import random
 from dataclasses import replace
+from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from pytest_agentbench.artifacts.rendering.render import find_chromium
+from pytest_agentbench.models.tape.recording import Recorder, Recording
+from pytest_agentbench.models.tape.trajectory import trajectory
 from pytest_agentbench.report.diagnosis import CATEGORIES, checks_digest
 from pytest_agentbench.report.page import previews, write_report
 from pytest_agentbench.results.record import (
@@ -14,6 +18,7 @@ from pytest_agentbench.results.record import (
     CriterionVerdict,
     TrialRecord,
 )
+from pytest_agentbench.results.summary import summarise
 
 HOSTILE = "</script><!--<script>window.ran=1</script><img src=x onerror=window.ran=1>$style&lt;"
 
@@ -47,6 +52,30 @@ def steps(*moments, text="hello"):
             ]
         }
     )
+
+
+def record_calls(folder, ends):
+    """A real recording and its trajectory, of an agent that takes a second to start up."""
+    recorder = Recorder(folder / "recording.jsonl.gz", model="m", protocol="chat", redact=str)
+    reply = json.dumps({"choices": [{"message": {"role": "assistant", "content": "hello"}}]})
+    for end in ends:
+        request = {"messages": [{"role": "user", "content": f"question {end}"}]}
+        exchange = SimpleNamespace(
+            protocol="chat",
+            request=request,
+            reply=reply,
+            status=200,
+            streamed=False,
+            tokens=None,
+            started=end - 0.5,
+            ended=end,
+        )
+        recorder.add(exchange, end, None)
+    recorder.close()
+    recording = Recording.open(folder / "recording.jsonl.gz")
+    started = datetime(2026, 1, 1, tzinfo=UTC)
+    document = trajectory(recording, agent="a", version="1", model="m", prompt="", started=started)
+    put(folder, {"trajectory.json": json.dumps(document)})
 
 
 def lines(*events):
@@ -232,19 +261,34 @@ def test_fault_windows_lie_over_the_steps_on_one_clock(report, tmp_path):
         {"tool": "curl", "fault_injected": False, "t": 8},
     )
     files = {"logs/network_faults.jsonl": network + '{"cut', "logs/tool_faults.jsonl": tools}
-    put(tmp_path / "trials/t", {"trajectory.json": steps(0, 4, 10), **files})
+    put(tmp_path / "trials/t", files)
+    record_calls(tmp_path / "trials/t", ends=(1.5, 4, 10))
     dialog = open_trial(report(trial("x")))
     lane = dialog.locator(".lane").first
     whole, window = lane.bounding_box(), lane.locator(".window").bounding_box()
-    step = lane.locator(".step").nth(1).bounding_box()
+    step = lane.locator(".step[data-source=agent]").nth(1).bounding_box()
     places = window["x"], step["x"] + step["width"] / 2, window["x"] + window["width"]
     assert [round(10 * (x - whole["x"]) / whole["width"], 1) for x in places] == [2, 4, 6]
     assert dialog.locator(".strike").evaluate_all("all => all.map(one => one.title)") == [
         "3.0 s: struck rates.test",
         "7.0 s: struck curl",
     ]
-    summaries = dialog.locator("summary").all_text_contents()
+    summaries = dialog.locator("summary:has([data-tone=agent])").all_text_contents()
     assert ["dns fail" in summary for summary in summaries] == [False, True, False]
+    assert "later than drawn" not in dialog.inner_text()
+
+    (tmp_path / "trials/t/recording.jsonl.gz").write_bytes(b"cut")
+    expect(open_trial(report(trial("x")))).to_contain_text("later than drawn")
+
+
+def test_numbers_are_rounded_as_in_the_terminal(report, tmp_path):
+    (tmp_path / "summary.json").write_text(json.dumps(summarise([], not_run=3), indent=2))
+    page = report(trial("x", 21 / 32))
+    assert rows(page, "#leaderboard")[0][1] == "0.6562"
+    expect(page.locator("#leaderboard")).to_contain_text("stopped early: 3 trials did not run")
+    cases = [(n / parts, d) for parts in (64, 160, 7) for n in range(200) for d in (0, 1, 2, 4)]
+    shown = page.evaluate("cases => cases.map(one => fixed(...one))", cases)
+    assert shown == [f"{value:.{digits}f}" for value, digits in cases]
 
 
 def test_previews_and_their_budget(report, tmp_path, monkeypatch):

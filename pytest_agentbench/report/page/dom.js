@@ -30,11 +30,16 @@ const table = (head, rows) =>
 const rowHead = (...content) => html("th", { scope: "row" }, content);
 const cell = (...content) => html("td", {}, content);
 
+// The terminal rounds an exact tie, such as 21/32, to the even digit. toFixed rounds it up.
+function fixed(value, digits) {
+  const tie = (value * 2 ** (digits + 1)) % 2 === 1, unit = 10 ** digits;
+  return (tie ? (2 * Math.round((value * unit) / 2)) / unit : Number(value)).toFixed(digits);
+}
 const orDash = (format) => (value) => (value == null ? "–" : format(value));
-const score = orDash((value) => Number(value).toFixed(4));
-const whole = orDash((value) => Math.round(value).toLocaleString("en"));
-const seconds = orDash((value) => `${value.toFixed(1)} s`);
-const dollars = orDash((value) => `$${value.toFixed(4)}`);
+const score = orDash((value) => fixed(value, 4));
+const whole = orDash((value) => Number(fixed(value, 0)).toLocaleString("en"));
+const seconds = orDash((value) => `${fixed(value, 1)} s`);
+const dollars = orDash((value) => `$${fixed(value, 4)}`);
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const distinct = (values) => [...new Set(values)];
 const largest = (values) => values.reduce((a, b) => Math.max(a, b), 0);

@@ -35,7 +35,7 @@ const matches = (trial) => trial.task.toLowerCase().includes(chosen.search) &&
 function chip(trial, metric) {
   const value = trial[metric], state = outcome(trial);
   const text = isError(trial) && value == null ? "error"
-    : value == null ? "–" : Number(value).toFixed(2);
+    : value == null ? "–" : fixed(value, 2);
   return html("a", { class: "chip", href: `#trial-${trial.number}`,
     "data-tone": text === "error" ? "error" : state,
     title: `Repeat ${trial.repeat}: ${state}, ${metric} ${score(value)}` }, `${SIGNS[state]} ${text}`);

@@ -11,6 +11,7 @@ from typing import Any
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.report.diagnosis import CATEGORIES
 from pytest_agentbench.report.page.trials import Column, Trial
+from pytest_agentbench.report.summary import caveats
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.statistics import interval, pass_all_k, pass_at_k
 from pytest_agentbench.results.summary import METRICS, Configuration
@@ -22,6 +23,7 @@ def overview(columns: Sequence[Column]) -> dict[str, Any]:
         "runs": [printable(run) for run in runs],
         "categories": dict(CATEGORIES),
         "caveats": [printable(caveat) for caveat in _caveats(columns)],
+        "notes": [printable(note) for note in caveats([column.group for column in columns], 0)],
         "configs": [_configuration(column) for column in columns],
         "trials": [
             _trial(trial, number)
@@ -34,7 +36,7 @@ def overview(columns: Sequence[Column]) -> dict[str, Any]:
 def _configuration(column: Column) -> dict[str, Any]:
     group = column.group
     scored = [record for record in group.records if record.status != "error"]
-    k = min(Counter(record.task for record in scored).values(), default=0)
+    k = max(record.repeat for record in group.records)
     return {
         "run": printable(column.run),
         "agent": printable(group.agent),
@@ -103,7 +105,7 @@ def _trial(trial: Trial, configuration: int) -> dict[str, Any]:
 
 def _caveats(columns: Sequence[Column]) -> Iterator[str]:
     records = [record for column in columns for record in column.group.records]
-    yield from dict.fromkeys(column.caveat for column in columns if column.caveat)
+    yield from dict.fromkeys(caveat for column in columns for caveat in column.caveats)
     if any(column.group.not_judged for column in columns):
         yield "Not judged: name a judge with --bench-judge=MODEL for judge and final scores."
     if len({frozenset(r.task for r in column.group.records) for column in columns}) > 1:

@@ -24,7 +24,7 @@ function leaderboard(metric) {
     metrics.map((name) => {
       const mean = config.scores[name], range = config.intervals[name];
       return html("td", { "data-metric": name, class: name === metric && "chosen" }, meanText(mean),
-        range && small(`CI ${range.map((end) => end.toFixed(2)).join("–")}`),
+        range && small(`CI ${range.map((end) => fixed(end, 2)).join("–")}`),
         name === metric && mean.value != null && intervalBar(mean.value, range));
     }),
     repeated && ["any", "all"].map((kind) =>
@@ -41,7 +41,9 @@ function leaderboard(metric) {
     muted("Scores are means over tasks, and CI is their 95% interval. Time, tokens and cost are ",
       "means per trial. Errors are in no mean. ",
       bounded && "Bounds are the mean with the unscored trials at 0 and at 1."),
-    report.caveats.map((text) => html("p", { class: "warn" }, text)));
+    report.caveats.map((text) => html("p", { class: "warn" }, text)),
+    report.notes.length > 0 && html("details", { id: "run-notes" },
+      html("summary", {}, counted(report.notes.length, "note")), report.notes.map((text) => muted(text))));
 }
 
 function slices(metric, field, title) {

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gzip
 import itertools
 import json
 import math
+import zlib
 from collections.abc import Iterator
-from datetime import datetime
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, TypeGuard
 
 from pytest_agentbench.report.page.trials import Trial, clip
 
@@ -17,6 +19,10 @@ _FILE_BYTES = 32 * _MB
 _MOST_STEPS = 500
 _MOST_FAULTS = 200
 _MOST_LOG_LINES = 60_000
+_UNALIGNED = (
+    "The recording cannot be read, so steps are timed from the first request, and faults from "
+    "the agent's start. The steps came later than drawn."
+)
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -27,11 +33,10 @@ class Timelines:
 
     def of(self, trial: Trial) -> dict[str, Any]:
         try:
-            steps, note = self._steps(trial)
+            steps, notes = self._steps(trial)
         except _DAMAGE:
-            steps, note = [], "trajectory.json is damaged."
+            steps, notes = [], ["trajectory.json is damaged."]
         windows, strikes = _faults(trial)
-        notes = [note] if note else []
         if max(len(windows), len(strikes)) > _MOST_FAULTS:
             notes.append(f"Only the first {_MOST_FAULTS} fault windows and strikes are drawn.")
         return {
@@ -41,20 +46,42 @@ class Timelines:
             "timelineNotes": notes,
         }
 
-    def _steps(self, trial: Trial) -> tuple[list[dict[str, Any]], str | None]:
+    def _steps(self, trial: Trial) -> tuple[list[dict[str, Any]], list[str]]:
         if (path := trial.file("trajectory.json")) is None:
-            return [], "There is no trajectory.json."
+            return [], ["There is no trajectory.json."]
         if (size := path.stat().st_size) > min(_FILE_BYTES, self._bytes_left):
-            return [], "The steps are past this report's budget. They are in trajectory.json."
+            return [], ["The steps are past this report's budget. They are in trajectory.json."]
         self._bytes_left -= size
         steps = json.loads(path.read_bytes())["steps"]
-        zero = datetime.fromisoformat(steps[0]["timestamp"])
-        note = None
+        notes = []
+        if (zero := _agents_start(trial, steps)) is None:
+            zero = datetime.fromisoformat(steps[0]["timestamp"])
+            notes.append(_UNALIGNED)
         if (extra := len(steps) - _MOST_STEPS) > 0:
             steps = steps[: _MOST_STEPS // 2] + steps[-_MOST_STEPS // 2 :]
-            note = f"{extra:,} steps from the middle are left out. They are in trajectory.json."
+            notes.append(f"{extra:,} steps from the middle are only in trajectory.json.")
         most = max(40, min(4_000, self._characters // (2 * len(steps))))
-        return [_step(step, zero, most) for step in steps], note
+        return [_step(step, zero, most) for step in steps], notes
+
+
+def _agents_start(trial: Trial, steps: list[dict[str, Any]]) -> datetime | None:
+    """The fault logs' t = 0. The first step is later, by the time the agent took to start up.
+
+    The recording has the first reply's time on the faults' clock, which ties the two together.
+    """
+    replies = (s for s in steps if s["source"] == "agent" or "status" in s.get("extra", {}))
+    if (reply := next(replies, None)) is None:
+        return datetime.fromisoformat(steps[0]["timestamp"])
+    if (path := trial.file("recording.jsonl.gz")) is None:
+        return None
+    try:
+        with gzip.open(path) as file:
+            _header, call = file.readline(_MB), file.readline(_FILE_BYTES)
+        return datetime.fromisoformat(reply["timestamp"]) - timedelta(
+            seconds=json.loads(call)["at"]
+        )
+    except (*_DAMAGE, EOFError, zlib.error, OverflowError):
+        return None
 
 
 def _step(step: dict[str, Any], zero: datetime, most: int) -> dict[str, Any]:
@@ -123,5 +150,5 @@ def _events(trial: Trial, name: str) -> Iterator[tuple[float, str, dict[str, Any
             continue
 
 
-def _is_time(value: object) -> bool:
+def _is_time(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and 0 <= value < 1e9

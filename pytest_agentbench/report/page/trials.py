@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.core.text import printable
+from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.report.diagnosis import LABELS, Diagnosis, diagnoses
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import Configuration, configurations
@@ -38,20 +39,24 @@ class Column:
     run: str
     group: Configuration
     trials: Sequence[Trial]
-    caveat: str | None
+    caveats: Sequence[str]
 
 
 def gather(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> list[Column]:
     columns = []
     roots = [directory.resolve() for directory, _ in runs]
     for root, name, (_, records) in zip(roots, _names(roots), runs, strict=True):
+        caveats = []
+        if not_run := _not_run(root):
+            caveats.append(f"{name} stopped early: {counted(not_run, 'trial')} did not run.")
         try:
-            found, caveat = diagnoses(root, records), None
+            found = diagnoses(root, records)
         except ConfigError:
-            found, caveat = {}, f"{name}/{LABELS} cannot be read, so no failure has a category."
+            found = {}
+            caveats.append(f"{name}/{LABELS} cannot be read, so no failure has a category.")
         for group in configurations(records):
             trials = [Trial(r, _folder(root, r.path), found.get(r.path)) for r in group.records]
-            columns.append(Column(name, group, trials, caveat))
+            columns.append(Column(name, group, trials, caveats))
     return columns
 
 
@@ -59,6 +64,16 @@ def clip(text: object, most: int) -> str:
     whole = str(text)
     start = printable(whole[:most].replace("\r\n", "\n"))
     return start if len(whole) <= most else f"{start}… ({len(whole) - most:,} more characters)"
+
+
+def _not_run(root: Path) -> int:
+    """The count opens summary.json, whose many megabytes of trials we already have."""
+    try:
+        with (root / "summary.json" if root.is_dir() else root).open("rb") as file:
+            found = re.search(rb'"not_run":\s*(\d+)', file.read(200))
+    except OSError:
+        return 0
+    return int(found[1]) if found else 0
 
 
 def _names(roots: Sequence[Path]) -> list[str]:
