@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -22,14 +23,15 @@ class Trial:
     diagnosis: Diagnosis | None
 
     def file(self, name: str) -> Path | None:
-        """A regular file in the trial's folder. Reports get shared, so no link leads out."""
+        """A regular file in the trial's folder. Reports get shared, so no link is followed."""
         if self.folder is None:
             return None
-        try:
-            path = (self.folder / name).resolve()
-            return path if path.is_relative_to(self.folder) and path.is_file() else None
-        except (OSError, ValueError, RuntimeError):
-            return None
+        path = str(self.folder)
+        for part in name.split("/"):
+            path = f"{path}/{part}"
+            if part == ".." or os.path.islink(path):
+                return None
+        return Path(path) if os.path.isfile(path) else None
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ def gather(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> list[Column]:
 
 def clip(text: object, most: int) -> str:
     whole = str(text)
-    start = printable(whole[:most].replace("\r\n", "\n"))
+    if not (start := whole[:most]).isprintable():
+        start = printable(start.replace("\r\n", "\n"))
     return start if len(whole) <= most else f"{start}… ({len(whole) - most:,} more characters)"
 
 
