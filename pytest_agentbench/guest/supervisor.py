@@ -122,8 +122,9 @@ class Supervisor:
         self._watch.volunteer()
         self._user.become()
         self._watch.confine()
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        # Python ignores the first two, and nohup or a shell on the host may have the others.
+        for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGHUP, signal.SIGQUIT):
+            signal.signal(number, signal.SIG_DFL)
         os.chdir(message["cwd"])
         os.execvpe(message["argv"][0], message["argv"], message["env"])
 

@@ -93,7 +93,7 @@ def _by_rule(run_dir: Path, record: TrialRecord) -> Diagnosis:
     ]
     needed = [fault for fault in faults if _was_needed(fault, instruction_of(run_dir, record))]
     crashed = record.status == "agent_failed"
-    at_a_limit = crashed and (record.reason or "").startswith(("stopped at ", "it reached "))
+    at_a_limit = crashed and bool(record.limits.get("stopped_by"))
 
     category = None
     if record.status == "diverged":

@@ -162,7 +162,9 @@ def test_ctrl_c_keeps_what_finished(project):
     project.task("a")
     project.task("b", solve=f"exec -a {marker} sleep 600")
     out, arguments = project.arguments("--agent=oracle")
-    with subprocess.Popen([sys.executable, "-m", "pytest", *arguments]) as process:
+    # A shell's background job, as CI may be, starts with Ctrl-C ignored.
+    command = ["env", "--default-signal=INT", sys.executable, "-m", "pytest", *arguments]
+    with subprocess.Popen(command) as process:
         eventually(lambda: running(marker))
         process.send_signal(signal.SIGINT)
     run = Run(None, out)

@@ -24,7 +24,7 @@ def met(target="rates.example.com", kind="dns_fail", layer="network", recovered=
         ({}, None),
         ({"status": "timeout", **met()}, "incomplete"),
         ({"status": "over_budget"}, "incomplete"),
-        ({"status": "agent_failed", "reason": "stopped at the disk limit", **met()}, "incomplete"),
+        ({"status": "agent_failed", "limits": {"stopped_by": "storage_mb"}, **met()}, "incomplete"),
         ({"status": "agent_failed", "reason": "it exited with status 1"}, "incomplete"),
         ({"status": "agent_failed", **met()}, "environment"),
         ({"status": "diverged"}, "other"),

@@ -55,21 +55,26 @@ def test_bubblewrap_and_python_are_fetched_when_the_host_lacks_them(monkeypatch)
         assert "(python 3.12)" in box.run("pip -V").stdout
 
 
+def readable_view(*needed):
+    """Mounts that let another user reach these folders, which may lie in private ones."""
+    closed = {one for path in needed for one in (path, *path.parents) if not one.stat().st_mode & 1}
+    shown = {one for path in needed for one in (path.iterdir() if path in closed else [path])}
+    words = []
+    for path in sorted(closed | shown):
+        words += [word for up in reversed(path.parents) for word in ("--dir", up)]
+        words += ["--tmpfs", path] if path in closed else ["--ro-bind", path, path]
+    return words
+
+
 def test_bubblewrap_works_for_an_ordinary_user():
     """Under root, this runs the bubblewrap tests again as somebody else."""
     if os.geteuid():
         with opened(Bubblewrap()) as box:
             assert box.run("id -u").stdout == "1000\n"
         return
-    home = Path(tempfile.mkdtemp())
+    home = Path(tempfile.mkdtemp(dir="/tmp"))
     os.chown(home, 61_001, 61_001)
-    # Python or the checkout may lie under root's home. A private view lets the user reach them.
-    needed = [Path(sys.base_prefix), Path(sys.prefix), REPOSITORY]
-    closed = {up for path in needed for up in path.parents if not up.stat().st_mode & 1}
-    view = [word for folder in sorted(closed) for word in ("--tmpfs", folder)]
-    for path in needed:
-        view += [word for up in reversed(path.parents) for word in ("--dir", up)]
-        view += ["--ro-bind", path, path]
+    view = readable_view(Path(sys.base_prefix), Path(sys.prefix), REPOSITORY)
     backend = Bubblewrap()
     backend.prepare(None, print)
     command = [backend._prepared[0], "--dev-bind", "/", "/", *view, "--"]
