@@ -1,6 +1,6 @@
 function timelineChart(detail, reveal) {
   const { steps, windows, strikes } = detail;
-  const ticks = roundTicks(largest([detail.seconds ?? 0, ...steps.map((step) => step.t),
+  const ticks = roundTicks(largest([1, detail.seconds ?? 0, ...steps.map((step) => step.t),
     ...strikes.map((strike) => strike.t), ...windows.map((one) => one.to ?? one.from)]));
   const share = (t) => `${(100 * Math.max(t, 0)) / ticks.at(-1)}%`;
   const band = (one) => html("i", { class: "window",
