@@ -1,0 +1,1 @@
+"""Making tasks, and making sure of them."""
