@@ -63,4 +63,6 @@ def backend(request):
 def project(pytester, monkeypatch):
     for name in ("PYTEST_XDIST_WORKER", "PYTEST_XDIST_WORKER_COUNT"):
         monkeypatch.delenv(name, raising=False)
+    # pytester would unload what a test imported, and C extensions do not survive a second import.
+    pytester._sys_modules_snapshot.restore = lambda: None
     return Project(pytester, monkeypatch)

@@ -1,0 +1,1 @@
+"""Drafting a task's checks, rubrics and labels with a model."""
