@@ -10,6 +10,8 @@ from pathlib import Path
 
 from pytest_agentbench.core.errors import TaskError
 
+REVIEW_FILE = "review.json"
+
 _LITTER = {"__pycache__", "__macosx", ".ds_store", "thumbs.db", "desktop.ini"}
 
 
@@ -19,13 +21,17 @@ def is_litter(name: str) -> bool:
 
 
 def task_digest(path: Path) -> str:
-    """SHA-256 over the files' names and content. Links count as what they point to."""
+    """SHA-256 over the files' names and content. Links count as what they point to.
+
+    The task's review is left out, since it records this digest.
+    """
     digest = hashlib.sha256()
     try:
         # macOS may store a name in another Unicode form than the one it was given.
         files = sorted(
             (os.fsencode(unicodedata.normalize("NFC", file.relative_to(path).as_posix())), file)
             for file in _files(path, frozenset())
+            if file != path / REVIEW_FILE
         )
         for name, file in files:
             with file.open("rb") as stream:
