@@ -1,4 +1,4 @@
-"""The two agents that need no model: a task's ceiling and its floor."""
+"""The agents that need no model: a task's ceiling and its floor."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ class Noop:
 
 class Oracle(Noop):
     name = "oracle"
+    script = "solve.sh"
 
     def bundles(self, task: Task) -> Sequence[Bundle]:
         file = task.solution_dir and task.solution_dir / "requirements.txt"
@@ -38,12 +39,23 @@ class Oracle(Noop):
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         solution = job.task.solution_dir
-        if not solution or not (solution / "solve.sh").is_file():
+        if not solution or not (solution / self.script).is_file():
             raise TaskError(
-                f"{job.task.path / 'solution/solve.sh'} is missing, so the oracle has nothing to "
-                "run. Write it, or run this task with another agent."
+                f"{job.task.path / 'solution' / self.script} is missing, so the oracle has nothing "
+                "to run. Write it, or run this task with another agent."
             )
         sandbox.upload(solution, "/solution")
-        if b"\r\n" in (script := (solution / "solve.sh").read_bytes()):
-            sandbox.write("/solution/solve.sh", script.replace(b"\r\n", b"\n"))
-        return sandbox.run(["bash", "/solution/solve.sh"], log=job.log).exit_code
+        # A wrong solution often calls the right one.
+        for name in {self.script, Oracle.script}:
+            if (file := solution / name).is_file() and b"\r\n" in (script := file.read_bytes()):
+                sandbox.write(f"/solution/{name}", script.replace(b"\r\n", b"\n"))
+        return sandbox.run(["bash", f"/solution/{self.script}"], log=job.log).exit_code
+
+
+class WrongSolution(Oracle):
+    """Runs a script of solution/wrong/, which the checks should catch."""
+
+    name = "wrong"
+
+    def __init__(self, file_name: str) -> None:
+        self.script = f"wrong/{file_name}"

@@ -1,0 +1,81 @@
+"""What can be told of a task without running it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.authoring.finding import Finding, Topic
+from pytest_agentbench.authoring.validation.deliverables import deliverables, never_asked_for
+from pytest_agentbench.authoring.validation.leaks import leaks
+from pytest_agentbench.authoring.validation.project import bench_for
+from pytest_agentbench.authoring.validation.visible import Visible
+from pytest_agentbench.core.errors import ConfigError, TaskError, describe
+from pytest_agentbench.results.discovery import is_run
+from pytest_agentbench.tasks.discovery import is_task
+from pytest_agentbench.trial.bench import Bench
+
+Note = Callable[[str], None]
+
+
+def find_tasks(paths: Iterable[Path | str]) -> list[Path]:
+    """The tasks at or below the paths, each once. A path that is not there is a ConfigError."""
+    found: list[Path] = []
+    seen: set[Path] = set()
+    for given in paths:
+        path = Path(os.path.abspath(given))
+        if not path.exists():
+            raise ConfigError(f"{given} is not there. Name a task, or a folder of tasks.")
+        if path.name.lower() in ("task.yaml", "instruction.md"):
+            path = path.parent
+        found += _tasks_below(path, seen)
+    return found
+
+
+def _tasks_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    if not folder.is_dir() or folder.resolve() in seen:
+        return
+    seen.add(folder.resolve())
+    if is_task(folder):
+        yield folder
+    elif not is_run(folder) and not (folder / "pyvenv.cfg").exists():
+        for child in sorted(folder.iterdir()):
+            if not child.name.startswith(".") and child.name != "node_modules":
+                yield from _tasks_below(child, seen)
+
+
+def static_findings(task_dir: Path, note: Note = lambda _: None) -> list[Finding]:
+    """A bad task never raises; a bad project does. ``note`` hears what could not be looked at."""
+    task_dir = Path(os.path.abspath(task_dir))
+    bench = bench_for(task_dir)
+    findings = []
+    for look in (_contents(task_dir, bench),):
+        try:
+            for topic, text in look:
+                findings.append(finding(task_dir, topic, text))
+        except Exception as error:
+            text = f"it could not be examined to the end: {describe(error)}"
+            findings.append(finding(task_dir, "format", text))
+    return list(dict.fromkeys(findings))
+
+
+def finding(task_dir: Path, topic: Topic, text: str) -> Finding:
+    """On one line, and with paths that start at the task."""
+    return Finding(task_dir.name, topic, " ".join(text.replace(f"{task_dir}/", "").split()))
+
+
+def _contents(task_dir: Path, bench: Bench) -> Iterator[tuple[Topic, str]]:
+    try:
+        task = bench.load(task_dir)
+    except TaskError as error:
+        first, *rest = str(error).split(f"\n{task_dir}/")
+        yield from (("format", text) for text in (first, *rest))
+        return
+    yield from (("format", text) for text in task.warnings)
+    types = bench.registry.check_types
+    visible = Visible(task, Library(bench.registry.readers))
+    needed = deliverables(task, types)
+    yield from (("fidelity", text) for text in never_asked_for(visible, needed))
+    yield from (("leakage", text) for text in leaks(visible, types, needed))
