@@ -5,14 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 
 from pytest_agentbench.authoring.conversation import Conversation, Said
-from pytest_agentbench.authoring.logs import atif, chat
+from pytest_agentbench.authoring.logs import atif, chat, claude_code, codex, opencode
 from pytest_agentbench.authoring.logs.records import load_records
 from pytest_agentbench.core.errors import ConfigError
 
 __all__ = ["read_conversation"]
 
 # Plain chat is last, since the others hold messages too.
-_READERS = (atif, chat)
+_READERS = (atif, claude_code, codex, opencode, chat)
 
 
 def read_conversation(path: Path) -> Conversation:
@@ -24,6 +24,8 @@ def read_conversation(path: Path) -> Conversation:
             f"{path} is not a conversation log. Give a session of Claude Code or Codex, the output "
             "of `opencode export`, an ATIF trajectory, or JSON messages with role and content."
         )
+    if reader is claude_code:
+        records += claude_code.subagent_records(path)
     try:
         conversation: Conversation = reader.read(records)
     except KeyError as error:
