@@ -1,0 +1,1 @@
+"""Turning a logged conversation and its workspace into a task."""

@@ -1,0 +1,154 @@
+"""Weighing the log, file times and git to tell what each file held at the cut."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_agentbench.authoring.conversation import Event, Ran, Touched
+from pytest_agentbench.authoring.reconstruction import shell
+from pytest_agentbench.authoring.reconstruction.clock import Clock
+from pytest_agentbench.authoring.reconstruction.commit import Commit
+from pytest_agentbench.authoring.reconstruction.cut import Cut
+from pytest_agentbench.authoring.reconstruction.paths import Roots, covers, is_named
+from pytest_agentbench.authoring.reconstruction.present import Present
+from pytest_agentbench.authoring.reconstruction.versions import (
+    Gap,
+    Step,
+    Version,
+    backwards,
+    forwards,
+)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """``nearest`` is what --keep takes, and ``source`` says where that is from."""
+
+    reason: str
+    nearest: bytes | None = None
+    source: str = ""
+
+
+class _Side:
+    """The events on one side of the cut."""
+
+    def __init__(self, events: Sequence[Event], roots: Roots) -> None:
+        self.touches: dict[str, list[tuple[int, Touched]]] = defaultdict(list)
+        self.writers: dict[int, str] = {}
+        for place, event in enumerate(events):
+            if isinstance(event, Touched) and (path := roots.inside(event.path)):
+                self.touches[path].append((place, event))
+            elif isinstance(event, Ran) and shell.may_write(event.command):
+                self.writers[place] = event.command
+
+    def steps(self, path: str) -> list[Step]:
+        steps: dict[int, Step] = dict.fromkeys(self.writers)
+        steps.update(self.touches.get(path, ()))
+        return [steps[place] for place in sorted(steps)]
+
+
+class Evidence:
+    def __init__(self, cut: Cut, workspace: Path, present: Present, roots: Roots) -> None:
+        self._workspace, self._present = workspace, present
+        self._earlier, self._later = _Side(cut.earlier, roots), _Side(cut.later, roots)
+        self._commit = Commit(workspace, cut.time)
+        self._changes = {
+            path: touch
+            for path, touches in self._later.touches.items()
+            for _, touch in touches
+            if touch.action != "read"
+        }
+        self.clock = Clock(cut, present.files, self._changes)
+        commands = self._later.writers.values()
+        operands = (one for command in commands for one in shell.moved_or_removed(command))
+        self._moved = {path for one in operands if (path := roots.inside(one)) and path != "."}
+        self._reverted = any(map(shell.may_revert, commands))
+        self._text = "\n".join(
+            [*cut.turns, *(said.text for said in cut.history)]
+            + [event.command for event in cut.later if isinstance(event, Ran)]
+        )
+
+    def paths(self) -> list[str]:
+        """Every file that may have been there at the cut."""
+        known = {*self._present.files, *self._present.others, *self._commit.blobs}
+        known |= {*self._earlier.touches, *self._later.touches}
+        gone = {
+            one
+            for one in self._moved
+            if not re.search(r"[*?$]", one) and not any(covers([one], path) for path in known)
+        }
+        return sorted(
+            path
+            for path in known | gone
+            if path in self._changes or not (self._workspace / path).is_dir()
+            if path not in self._present.others
+        )
+
+    def is_essential(self, path: str) -> bool:
+        return (
+            path in self._later.touches or covers(self._moved, path) or is_named(path, self._text)
+        )
+
+    def now(self, path: str) -> bytes | None:
+        return (self._workspace / path).read_bytes() if path in self._present.files else None
+
+    def at_cut(self, path: str) -> bytes | Doubt | None:
+        """None: there was no such file."""
+        status, now, moved = (
+            self._present.files.get(path),
+            self.now(path),
+            covers(self._moved, path),
+        )
+        if status and path not in self._changes and not moved and self.clock.predates_cut(status):
+            return now
+        steps = self._later.steps(path)
+        unlogged = status is not None and self.clock.shows_unlogged_change(path, status)
+        if status and unlogged and path not in self._changes:
+            # What was read after that change is no sight of the file at the cut.
+            steps = [
+                one if one and one.time and one.time.timestamp() < status.st_mtime else None
+                for one in steps
+            ]
+        back = backwards(Version(Gap.ABSENT if now is None else now, not unlogged), steps)
+        forth = forwards(self._earlier.steps(path))
+        if back.sure and isinstance(back.content, bytes) and any(steps):
+            return back.content
+        if back.sure and back.content is Gap.ABSENT and path in self._changes:
+            return None
+        if forth.sure:
+            return forth.content if isinstance(forth.content, bytes) else None
+        if back.sure:
+            return back.content if isinstance(back.content, bytes) else None
+        return self._corroborated(path, back.content, forth.content, moved)
+
+    def _corroborated(
+        self, path: str, back: bytes | Gap, forth: bytes | Gap, moved: bool
+    ) -> bytes | Doubt | None:
+        """Neither side is sure, but a file that is the same on both sides did not change."""
+        committed, now = self._commit.read(path), self.now(path)
+        earlier = committed if forth is Gap.UNKNOWN else forth
+        if back is Gap.ABSENT and earlier in (None, Gap.ABSENT) and not moved:
+            return None
+        if isinstance(back, bytes) and back == earlier and not (self._reverted or moved):
+            return back
+        if back is Gap.ABSENT:
+            reason = "a command may have deleted it after the cut"
+        elif isinstance(back, Gap):
+            reason = "it was written or deleted after the cut, and the log lacks what it held"
+        elif self.clock.useless or path in self._changes:
+            reason = "a command may have made or changed it after the cut"
+        else:
+            reason = "it was made or changed after the cut, by a command or outside the log"
+        for content, source in (
+            (back if back != now or path in self._changes else None, "as the log next shows it"),
+            (forth, "as the log last shows it before the cut"),
+            (committed, f"from commit {self._commit.name[:10]}"),
+            (now, "as it is now"),
+        ):
+            if isinstance(content, bytes):
+                return Doubt(reason, content, source)
+        return Doubt(reason)
