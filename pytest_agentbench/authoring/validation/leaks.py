@@ -76,7 +76,9 @@ def _forms(visible: Visible, file: Path) -> set[bytes]:
 
 def _solution(visible: Visible, needed: Iterable[str]) -> Iterator[Path]:
     """A solution may carry copies of its inputs, under their own names."""
-    inputs = {file.name for file in visible.files} - set(map(posixpath.basename, needed))
+    seed = visible.task.seed_dir
+    there = {f"run_workspace/{file.relative_to(seed)}" for file in visible.files if seed}
+    inputs = set(map(posixpath.basename, there)) - set(map(posixpath.basename, {*needed} - there))
     for file in files_under(folder := visible.task.solution_dir):
         assert folder
         parts = file.relative_to(folder).parts

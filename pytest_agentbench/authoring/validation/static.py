@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pytest_agentbench.artifacts.library import Library
 from pytest_agentbench.authoring.finding import Finding, Topic
+from pytest_agentbench.authoring.screening import screen_folder
 from pytest_agentbench.authoring.validation.deliverables import deliverables, never_asked_for
 from pytest_agentbench.authoring.validation.leaks import leaks
 from pytest_agentbench.authoring.validation.project import bench_for
@@ -51,7 +52,7 @@ def static_findings(task_dir: Path, note: Note = lambda _: None) -> list[Finding
     task_dir = Path(os.path.abspath(task_dir))
     bench = bench_for(task_dir)
     findings = []
-    for look in (_contents(task_dir, bench),):
+    for look in (_contents(task_dir, bench), _private_data(task_dir, note)):
         try:
             for topic, text in look:
                 findings.append(finding(task_dir, topic, text))
@@ -70,8 +71,7 @@ def _contents(task_dir: Path, bench: Bench) -> Iterator[tuple[Topic, str]]:
     try:
         task = bench.load(task_dir)
     except TaskError as error:
-        first, *rest = str(error).split(f"\n{task_dir}/")
-        yield from (("format", text) for text in (first, *rest))
+        yield from (("format", text) for text in str(error).split(f"\n{task_dir}/"))
         return
     yield from (("format", text) for text in task.warnings)
     types = bench.registry.check_types
@@ -79,3 +79,15 @@ def _contents(task_dir: Path, bench: Bench) -> Iterator[tuple[Topic, str]]:
     needed = deliverables(task, types)
     yield from (("fidelity", text) for text in never_asked_for(visible, needed))
     yield from (("leakage", text) for text in leaks(visible, types, needed))
+
+
+def _private_data(task_dir: Path, note: Note) -> Iterator[tuple[Topic, str]]:
+    screening = screen_folder(task_dir)
+    values: dict[tuple[str, str], list[str]] = {}
+    for hit in screening.hits:
+        values.setdefault((hit.path, hit.kind), []).append(hit.masked)
+    for (path, kind), (first, *others) in values.items():
+        shown = f"{first} and {len(others):,} more" if others else first
+        yield "privacy", f"{path} holds what looks like private data ({kind}: {shown}). Replace it."
+    for path, why in screening.unscreened.items():
+        note(f"{path} was not fully screened for private data: {why}")

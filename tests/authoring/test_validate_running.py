@@ -1,0 +1,57 @@
+from pytest_agentbench.cli import main
+from tests.support.projects import ANSWER, REPOSITORY
+
+
+def validate(path, capsys):
+    def snapshot():
+        return {one: one.stat().st_mtime_ns for one in path.rglob("*")}
+
+    before = snapshot()
+    status = main(["validate", "--sandbox=bubblewrap", str(path)])
+    assert snapshot() == before
+    lines = capsys.readouterr().out.splitlines()
+    assert status == (1 if lines else 0)
+    return lines
+
+
+def test_the_bundled_tasks_are_clean(capsys):
+    assert validate(REPOSITORY / "benchmark_tasks", capsys) == []
+
+
+def test_a_task_that_passes_idle_and_whose_solution_spoils_it(project, capsys):
+    check = {**ANSWER, "args": {"file": "run_workspace/a.txt", "keywords": ["42"]}}
+    task = project.task("t", "rm /workspace/a.txt", [check], files={"workspace_seed/a.txt": "42"})
+    idle, solution = validate(task, capsys)
+    assert idle.startswith("t: verdicts: it passes when nothing is done")
+    assert "the solution does not complete it: check answer failed" in solution
+
+
+def test_a_solution_that_noise_defeats(project, capsys):
+    solve = '[ "$(find /workspace -type f | wc -l)" = 1 ] && echo 42 >/outputs/a.txt'
+    task = project.task("t", solve, files={"workspace_seed/n.csv": "a,b\n1,2\n3,4\n"})
+    (line,) = validate(task, capsys)
+    assert "under faults and high noise" in line
+
+
+def test_a_solution_that_faults_defeat(project, capsys):
+    fault = {"kind": "CRASH", "probability": 1, "exit_code": 3, "max_injections": 1}
+    faults = {"enabled": True, "tools": {"sort": {"faults": [fault]}}}
+    task = project.task("t", "echo 42 | sort >/outputs/a.txt", files={"tool_faults.yaml": faults})
+    (line,) = validate(task, capsys)
+    assert "under faults and high noise" in line
+
+
+def test_wrong_solutions(project, capsys):
+    files = {
+        "solution/wrong/caught.sh": "cd /solution/wrong\r\necho 41 >/outputs/a.txt\r\n",
+        "solution/wrong/crashes.sh": "no-such-command",
+        "solution/wrong/slips by.sh": 'bash "$(dirname "$0")/../solve.sh"',
+    }
+    crashes, slips = validate(project.task("t", files=files), capsys)
+    assert "crashes.sh shows nothing about the checks" in crashes
+    assert "slips by.sh passes every check" in slips
+
+
+def test_an_unknown_sandbox_is_not_the_tasks_fault(project, capsys):
+    assert main(["validate", "--sandbox=dokcer", str(project.task("t"))]) == 4
+    assert capsys.readouterr().out == ""
