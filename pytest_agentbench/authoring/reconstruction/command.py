@@ -16,7 +16,8 @@ from pytest_agentbench.authoring.reconstruction.cut import (
     requests,
     why_thin,
 )
-from pytest_agentbench.authoring.reconstruction.paths import Roots
+from pytest_agentbench.authoring.reconstruction.paths import Roots, covers
+from pytest_agentbench.authoring.reconstruction.present import scan
 from pytest_agentbench.authoring.reconstruction.rebuild import rebuild
 from pytest_agentbench.authoring.reconstruction.wording import propose_span, word_instruction
 from pytest_agentbench.authoring.screening import Replacer
@@ -32,7 +33,7 @@ def reconstruct(options: argparse.Namespace) -> None:
     conversation = _read(options.log, options.allow_thin)
     asked, replacer = requests(conversation.events), Replacer(also=options.redact)
     if options.request is None and options.model is None:
-        _list([replacer.text(text) for text in asked])
+        _list(_screened(asked, replacer))
         return
     workspace, out, model = _workspace(options), options.out, None
     roots = Roots(conversation.cwd, workspace)
@@ -44,13 +45,20 @@ def reconstruct(options: argparse.Namespace) -> None:
         model = resolve_model(options.model, load_config(find_project(Path.cwd()) or Path.cwd()))
     if model and options.request is None:
         # Its own replacer, so that the task's placeholders and counts owe nothing to later turns.
-        apart = Replacer(also=options.redact)
-        first, last = propose_span(model, [apart.text(roots.relocate(text)) for text in asked])
+        apart, drop = Replacer(also=options.redact), roots.given(options.drop)
+        for path in scan(workspace, options.log, lambda path: covers(drop, path)).files:
+            apart.file(path, (workspace / path).read_bytes())
+        first, last = propose_span(model, _screened(list(map(roots.relocate, asked)), apart))
         _say(f"{model.label} proposes --request {first}{f'-{last}' if last > first else ''}")
     else:
         first, last = parse_span(options.request, len(asked))
     cut = cut_before(conversation, first, last)
     seed = rebuild(cut, workspace, roots, options.log, options.drop, options.keep)
+    # A first pass, since a value may show itself as a secret only after it has stood bare.
+    for text in (*cut.turns, *(said.text for said in cut.history)):
+        screen(text)
+    for path, content in seed.files.items():
+        replacer.file(path, content)
     turns = [screen(text).strip() for text in cut.turns]
     instruction = word_instruction(model, turns) if model else "\n\n".join(turns)
     with writing.new_folder(out) as task:
@@ -93,6 +101,12 @@ def _workspace(options: argparse.Namespace) -> Path:
         raise ConfigError(f"{workspace} is not a folder. --workspace is where the agent worked.")
     writing.require_new(options.out)
     return workspace.resolve()
+
+
+def _screened(texts: Sequence[str], replacer: Replacer) -> list[str]:
+    for text in texts:
+        replacer.text(text)
+    return [replacer.text(text) for text in texts]
 
 
 def _list(asked: Sequence[str]) -> None:

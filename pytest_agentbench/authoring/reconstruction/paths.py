@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+from pytest_agentbench.core.errors import ConfigError
 
 
 class Roots:
@@ -24,6 +26,12 @@ class Roots:
             if f"{path}/".startswith(f"{root}/"):
                 return path[len(root) + 1 :] or "."
         return None if re.match(r"/|~/|[A-Za-z]:/|\.\.(/|$)", path) else path
+
+    def given(self, options: Sequence[str]) -> list[str]:
+        for one in options:
+            if not one or self.inside(one) is None:
+                raise ConfigError(f"--drop and --keep take paths inside the workspace: {one!r}.")
+        return [path for one in options if (path := self.inside(one))]
 
     def relocate(self, text: str) -> str:
         for root in filter(None, {self._cwd, self._names[0]}):

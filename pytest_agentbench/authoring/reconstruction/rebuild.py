@@ -36,7 +36,7 @@ def rebuild(
     drop: Sequence[str] = (),
     keep: Sequence[str] = (),
 ) -> Seed:
-    drop, keep = _inside(drop, roots), _inside(keep, roots)
+    drop, keep = roots.given(drop), roots.given(keep)
     present = scan(workspace, log, lambda path: covers(drop, path))
     evidence = Evidence(cut, workspace, present, roots)
     paths = [*evidence.paths(), *present.others]
@@ -76,13 +76,6 @@ def rebuild(
         if evidence.clock.predates_cut(status)
     ]
     return seed
-
-
-def _inside(given: Sequence[str], roots: Roots) -> list[str]:
-    for one in given:
-        if not one or roots.inside(one) is None:
-            raise ConfigError(f"--drop and --keep take paths inside the workspace, not {one!r}.")
-    return [path for one in given if (path := roots.inside(one))]
 
 
 def _require_matches(patterns: Sequence[str], paths: Sequence[str]) -> None:
