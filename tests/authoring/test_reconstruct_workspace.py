@@ -179,3 +179,13 @@ def test_paths_under_the_cwd_move_and_no_others(tmp_path):
     windows = Roots("C:\\job", tmp_path)
     assert windows.relocate("C:\\job\\a\\b.txt") == "/workspace/a/b.txt"
     assert [windows.inside(one) for one in ("C:\\job\\a", "..\\a", "D:\\a")] == ["a", None, None]
+
+
+def test_a_file_that_may_have_been_new_stops_it_only_if_the_request_names_it(tmp_path):
+    story = Story(tmp_path, {"a": b"1"})
+    story.ask("Fill in form.txt.")
+    story.touch("write", "form.txt", b"2", after=b"2")
+    story.touch("write", "other.txt", b"3", after=b"3")
+    with pytest.raises(Unrecoverable, match=r"form\.txt: .* whether it was new"):
+        story.rebuild()
+    assert story.rebuild(drop=["form.txt"]).files == {"a": b"1"}

@@ -22,7 +22,7 @@ class Clock:
         self.useless: str | None = None
         if cut.time is None:
             self.useless = "the log has no time for the request"
-        elif files and all(one.st_mtime > max(self._times) + _SLACK for one in files.values()):
+        elif files and all(one.st_mtime > max(self._times) for one in files.values()):
             self.useless = "every file is newer than the conversation, as in a copy"
         elif any(
             files[path].st_mtime < self._times[0] - _SLACK for path in changes if path in files

@@ -89,9 +89,16 @@ class Evidence:
         )
 
     def is_essential(self, path: str) -> bool:
-        return (
-            path in self._later.touches or covers(self._moved, path) or is_named(path, self._text)
-        )
+        # Work that starts by writing a file which nobody mentioned did not depend on it.
+        used = path in self._later.touches and not self._written_blindly(path)
+        return used or covers(self._moved, path) or is_named(path, self._text)
+
+    def _written_blindly(self, path: str) -> bool:
+        touches = self._later.touches.get(path)
+        if not touches or path in self._earlier.touches or path in self._commit.blobs:
+            return False
+        _, first = touches[0]
+        return first.action == "write" and first.existed is None and first.before is None
 
     def now(self, path: str) -> bytes | None:
         return (self._workspace / path).read_bytes() if path in self._present.files else None
@@ -137,6 +144,8 @@ class Evidence:
             return back
         if back is Gap.ABSENT:
             reason = "a command may have deleted it after the cut"
+        elif self._written_blindly(path):
+            reason = "it was written after the cut, and the log does not say whether it was new"
         elif isinstance(back, Gap):
             reason = "it was written or deleted after the cut, and the log lacks what it held"
         elif self.clock.useless or path in self._changes:
