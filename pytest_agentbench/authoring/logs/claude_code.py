@@ -13,6 +13,7 @@ from pytest_agentbench.authoring.logs.records import Record, load_records, momen
 
 FORMAT = "claude-code"
 _FILE_TOOLS = ("Read", "Write", "Edit", "MultiEdit", "NotebookEdit")
+_SURELY_UNCUT = 10_000
 _UNSEEN = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 _NOT_TYPED = re.compile(
     r"\s*(<(command-name|local-command-\w+|bash-\w+|task-notification|ide_\w+|teammate-message)\b"
@@ -120,10 +121,7 @@ def _touched(call: Record, result: Record, details: object, time: datetime | Non
     path = facts.get("filePath") or given.get("file_path") or given["notebook_path"]
     before = file_bytes(facts.get("originalFile", facts.get("original_file")))
     if call["name"] == "Read":
-        file = facts.get("file", {})
-        whole = file.get("startLine") == 1 and file["numLines"] == file["totalLines"]
-        whole = whole and not file.get("truncatedByTokenCap")
-        return Touched("read", path, time, True, file_bytes(file["content"]) if whole else None)
+        return Touched("read", path, time, True, _file_read(given, result, facts.get("file")))
     if call["name"] == "Write":
         created = "".join(texts(result.get("content"))).startswith("File created")
         existed = facts["type"] != "create" if "type" in facts else not created
@@ -139,3 +137,18 @@ def _touched(call: Record, result: Record, details: object, time: datetime | Non
         # This makes a file or fills an empty one, and the log does not say which.
         return Touched("write", path, time, after=file_bytes(pairs[0][1]))
     return Touched("edit", path, time, True, before, replacements=pairs)
+
+
+def _file_read(given: Record, result: Record, file: Record | None) -> bytes | None:
+    if file:
+        whole = file.get("startLine") == 1 and file["numLines"] == file["totalLines"]
+        return (
+            file_bytes(file["content"]) if whole and not file.get("truncatedByTokenCap") else None
+        )
+    # A subagent's log has only the numbered lines. Few enough of them cannot have been cut short.
+    shown = "".join(texts(result.get("content")))
+    lines = [line.partition("\t") for line in shown.split("\n")]
+    numbered = all(line[0] == str(number) for number, line in enumerate(lines, 1))
+    if not numbered or "limit" in given or len(shown) > _SURELY_UNCUT:
+        return None
+    return file_bytes("\n".join(line[2] for line in lines))

@@ -60,7 +60,7 @@ def _parse(path: Path, text: str) -> list[Any]:
 
 
 def moment(value: object) -> datetime | None:
-    """ISO 8601, or Unix time in seconds or a thousandth part of them. No zone means UTC."""
+    """ISO 8601, or Unix time in any unit from seconds to nanoseconds. No zone means UTC."""
     if value is None or value == "":
         return None
     with suppress(ValueError, OverflowError, OSError):
