@@ -47,7 +47,7 @@ def test_chat_in_each_shape(read, content):
 
 
 def test_chat_is_put_in_order_and_keeps_what_the_user_saw(read):
-    parts = [{"type": "thinking", "text": "no"}, {"type": "text", "text": "b"}, {"type": "image"}]
+    parts = [{"type": "thinking", "text": "no"}, {"type": "Text", "text": "b"}, {"type": "image"}]
     call = {"function": {"name": "sh", "arguments": '{"command": "rm x"}'}}
     events = read(
         [
@@ -76,6 +76,7 @@ def test_chat_is_put_in_order_and_keeps_what_the_user_saw(read):
         ([*CHAT, {"content": "x"}], "no field 'role'"),
         ([{"role": "robot"}], "'robot' is none of user"),
         ([{"role": "user", "content": 7}], "content is 7"),
+        ([{"role": "user", "content": [{"type": "txt", "text": "a"}]}], "type 'txt', not 'text'"),
         ([CHAT[0] | {"ts": "Monday"}], "'Monday' is neither ISO 8601"),
         ([{"uuid": "a", "parentUuid": "a"}], "form a loop"),
     ],

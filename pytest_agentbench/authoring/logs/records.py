@@ -17,6 +17,7 @@ Record = dict[str, Any]
 
 MAX_BYTES = 256 * 2**20
 _TEXT_PARTS = ("text", "input_text", "output_text")
+_UNSEEN_PART = re.compile("think|reason|summary|tool")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 
 
@@ -85,8 +86,12 @@ def texts(content: object) -> list[str]:
     if isinstance(content, dict):
         if "parts" in content:
             return texts(content["parts"])
-        is_text = content.get("type", "text") in _TEXT_PARTS and not content.get("thought")
-        return texts(content.get("text")) if is_text else []
+        kind = str(content.get("type", "text")).strip().lower()
+        if not content.get("text") or content.get("thought") or _UNSEEN_PART.search(kind):
+            return []
+        if kind not in _TEXT_PARTS:
+            raise ValueError(f"a part with text has the type {kind!r:.60}, not 'text'")
+        return texts(content["text"])
     raise TypeError(f"a message's content is {content!r:.60}, not text or a list of parts")
 
 
