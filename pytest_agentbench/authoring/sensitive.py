@@ -80,7 +80,8 @@ def _secrets(text: str) -> Iterator[Found]:
     yield from _scan("API key", _KEY, text, lambda key: _is_real(key) and not _is_words(key))
     header = r"(?:Bearer|Authorization: Basic) (?P<value>[\w.~+/=-]{16,})"
     yield from _scan("API key", header, text, _is_password)
-    yield from _scan("password", r"://[^\s:/@]{0,64}:(?P<url>[^\s/\"']{1,200})@\w", text, _is_real)
+    url = r"://[^\s:/@]{0,64}:(?!\d+[?#])(?P<url>[^\s/\"']{1,200})@\w"
+    yield from _scan("password", url, text, _is_real)
     for found in _scan("password", _ASSIGNED, text, _is_real):
         value = text[found.start : found.end]
         # Letters alone are prose or a variable, unless written as in a .env file or a literal.
@@ -107,7 +108,9 @@ def _addresses(text: str) -> Iterator[Found]:
     if "@" in text:
         mail = r"(?<![\w.+-])(?:(?<=\\)[nrt])?(?P<to>[\w.+-]{1,64}@(?:[\w-]+\.)+[A-Za-z]{2,24})\b"
         for found in _scan("mail address", mail, text, _is_mailbox):
-            if not re.search(r"://[^\s/]*:$|UID:$", text[max(found.start - 80, 0) : found.start]):
+            if not re.search(
+                r"://[^\s/?]*:[^\s/?]*$|UID:$", text[max(found.start - 80, 0) : found.start]
+            ):
                 yield found
     home = (
         r"(?:(?:(?<![\w.])|(?<=\\n)|(?<=/mnt/c))/(?:home|Users)/|\b[A-Za-z]:\\{1,2}Users\\{1,2})"
