@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from typing import Any
 
 from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.core.schema import validate
+from pytest_agentbench.core.text import unwrapped
 from pytest_agentbench.judging.prompt import encodable
 from pytest_agentbench.models.client import JsonClient
 from pytest_agentbench.models.sdks import Message
 from pytest_agentbench.models.spec import Model
 
 _ATTEMPTS = 3
-_WRAPPED = re.compile(r"(?:<think>.*?</think>)?\s*(?:```(?:json)?(.*)```|(.*))", re.DOTALL)
 
 
 def ask(
@@ -57,20 +56,9 @@ def ask(
     raise ModelError(f"model {model.label} gave no usable answer in {_ATTEMPTS} tries: {problem}")
 
 
-def record_of(**properties: object) -> dict[str, Any]:
-    """An object schema as structured output wants it: every key required, and no other."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
 def _read(text: str, schema: Mapping[str, Any]) -> dict[str, Any]:
-    found = _WRAPPED.fullmatch(text.strip())
     try:
-        answer: dict[str, Any] = json.loads((found and (found[1] or found[2])) or "", strict=False)
+        answer: dict[str, Any] = json.loads(unwrapped(text), strict=False)
     except (ValueError, RecursionError):
         raise ValueError("it is not JSON.") from None
     findings = validate(answer, schema)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pytest_agentbench.core.schema import mapping_of
+
 if TYPE_CHECKING:
     from pytest_agentbench.checks.trial import Trial
 
@@ -43,12 +45,7 @@ class CheckType:
 
 def arguments(*required: str, **properties: object) -> dict[str, Any]:
     """The schema of a mapping whose unknown keys are warned of."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(required),
-        "additionalProperties": False,
-    }
+    return mapping_of(*required, **properties)
 
 
 def list_of(item: Mapping[str, Any], *, at_least: int = 0) -> dict[str, Any]:

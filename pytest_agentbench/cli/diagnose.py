@@ -6,7 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from pytest_agentbench.core.config import find_project, load_config
+from pytest_agentbench.core.config import config_here
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.models.spec import resolve_model
@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
     if not records:
         raise ConfigError(f"{run_dir} has no finished trial. Finish it with --bench-resume.")
     if options.model is not None:
-        config = load_config(find_project(Path.cwd()) or Path.cwd())
+        config = config_here()
         failures = label_undecided(run_dir, records, resolve_model(options.model, config))
     found = diagnoses(run_dir, records)
     for configuration in configurations(records):

@@ -7,11 +7,10 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 from pytest_agentbench.agents.builtin import find_agent, pytest_agentbench_agents
 from pytest_agentbench.artifacts.rendering.render import find_chromium, find_libreoffice
-from pytest_agentbench.core.config import Config, find_project, load_config
+from pytest_agentbench.core.config import Config, config_here
 from pytest_agentbench.core.errors import BenchError, ModelError
 from pytest_agentbench.core.protocols import Backend, SandboxSpec
 from pytest_agentbench.core.text import printable
@@ -37,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    config = load_config(find_project(Path.cwd()) or Path.cwd())
+    config = config_here()
     backends: list[Backend] = []
     _show("Sandbox", _sandboxes(backends))
     _show("Agents", _agents(config, backends[0] if backends else None))

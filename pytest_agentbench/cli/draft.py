@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from pytest_agentbench.core.config import find_project, load_config
+from pytest_agentbench.core.config import config_here
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.models.spec import resolve_model
 
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from pytest_agentbench.authoring.drafting.draft import Draft
 
-    model = resolve_model(options.model, load_config(find_project(Path.cwd()) or Path.cwd()))
+    model = resolve_model(options.model, config_here())
     written = Draft(options.task, model, lambda line: print(printable(line), flush=True)).write()
     for name in written:
         print(printable(f"wrote {options.task / name}"))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.core.schema import validate
+from pytest_agentbench.core.schema import mapping_of, validate
 
 FILE_NAME = "agentbench.toml"
 
@@ -17,21 +17,12 @@ _TEXT = {"type": "string", "minLength": 1}
 _TEXTS = {"type": "array", "items": _TEXT}
 
 
-def _table(*required: str, **properties: object) -> dict[str, object]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(required),
-        "additionalProperties": False,
-    }
-
-
-_MODEL = _table(
+_MODEL = mapping_of(
     protocol={"enum": ["openai-chat", "openai-responses", "anthropic"]},
     name=_TEXT,
     base_url=_TEXT,
     api_key_env=_TEXT,
-    price=_table(
+    price=mapping_of(
         "input",
         "output",
         **{
@@ -40,7 +31,7 @@ _MODEL = _table(
         },
     ),
 )
-_AGENT = _table(
+_AGENT = mapping_of(
     "command",
     command=_TEXT,
     protocol={"enum": ["prompt", "step"]},
@@ -57,12 +48,12 @@ _AGENT = _table(
     pass_env=_TEXTS,
 )
 _PORTS = {"type": "array", "items": {"type": "integer", "minimum": 1, "maximum": 65535}}
-_SCHEMA = _table(
+_SCHEMA = mapping_of(
     tasks={**_TEXTS, "minItems": 1},
     judge=_TEXT,
     models={"type": "object", "additionalProperties": _MODEL},
     agents={"type": "object", "additionalProperties": _AGENT},
-    network=_table(allow_hosts=_TEXTS, ports=_PORTS),
+    network=mapping_of(allow_hosts=_TEXTS, ports=_PORTS),
 )
 
 
@@ -86,6 +77,11 @@ class Config:
 def find_project(start: Path) -> Path | None:
     """The nearest folder, from ``start`` upwards, that holds an agentbench.toml."""
     return next((one for one in (start, *start.parents) if (one / FILE_NAME).is_file()), None)
+
+
+def config_here() -> Config:
+    """The config of the project that the working directory is in."""
+    return load_config(find_project(Path.cwd()) or Path.cwd())
 
 
 def load_config(root: Path) -> Config:

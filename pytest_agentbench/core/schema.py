@@ -31,6 +31,21 @@ class Findings:
     unknown_keys: list[str] = field(default_factory=list)
 
 
+def mapping_of(*required: str, **properties: object) -> dict[str, Any]:
+    """The schema of a mapping that knows these keys and no other."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+
+
+def record_of(**properties: object) -> dict[str, Any]:
+    """The same with every key required, as structured output wants it."""
+    return mapping_of(*properties, **properties)
+
+
 def validate(value: object, schema: Mapping[str, Any]) -> Findings:
     from jsonschema import Draft202012Validator
 

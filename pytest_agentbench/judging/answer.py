@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pytest_agentbench.core.schema import record_of
 from pytest_agentbench.results.scores import TOP_LEVEL
 
 CANNOT_ASSESS = "cannot_assess"
@@ -33,12 +34,12 @@ class Rating:
 def answer_schema(ids: Sequence[str]) -> dict[str, Any]:
     """Only keywords that the strict modes of both protocols take. Evidence precedes the score."""
     levels = [{"type": "integer", "enum": _LEVELS}, {"type": "string", "enum": [CANNOT_ASSESS]}]
-    entry = _object(
+    entry = record_of(
         id={"type": "string", "enum": list(ids)},
         evidence={"type": "string"},
         score={"anyOf": levels},
     )
-    return _object(criteria={"type": "array", "items": entry})
+    return record_of(criteria={"type": "array", "items": entry})
 
 
 def answer_instructions(ids: Sequence[str]) -> str:
@@ -102,12 +103,3 @@ def _rating(entry: dict[str, Any]) -> Rating:
         if score in (level, str(level)) and not isinstance(score, bool):
             return Rating(level, evidence)
     raise Malformed(f"it scores criterion {name} {json.dumps(score)}, not 0 to {TOP_LEVEL}")
-
-
-def _object(**properties: object) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
 from pathlib import Path
 
 from pytest_agentbench.core.errors import ModelError
+from pytest_agentbench.core.schema import record_of
+from pytest_agentbench.core.text import unwrapped
 from pytest_agentbench.judging.prompt import encodable
 from pytest_agentbench.report.diagnosis import CATEGORIES, instruction_of
 from pytest_agentbench.results.record import TrialRecord
 
-SCHEMA = {
-    "type": "object",
-    "properties": {
-        "evidence": {"type": "string"},
-        "category": {"type": "string", "enum": list(CATEGORIES)},
-    },
-    "required": ["evidence", "category"],
-    "additionalProperties": False,
-}
+SCHEMA = record_of(
+    evidence={"type": "string"}, category={"type": "string", "enum": list(CATEGORIES)}
+)
 
 _BRIEF = """\
 An AI agent worked on a task and did not pass all of its checks. Find the one primary cause.
@@ -39,7 +34,6 @@ Answer with one JSON object and nothing else, in this form:
 {{"evidence": "<one or two sentences that cite the decisive step or check>", "category": "<id>"}}"""
 
 _TEXT, _STEP, _STEPS, _EVIDENCE = 8_000, 2_000, 40_000, 1_000
-_WRAPPED = re.compile(r"(?:<think>.*?</think>)?\s*(?:```(?:json)?(.*)```|(.*))", re.DOTALL)
 
 
 def question(run_dir: Path, record: TrialRecord) -> tuple[str, str]:
@@ -64,9 +58,8 @@ def question(run_dir: Path, record: TrialRecord) -> tuple[str, str]:
 
 def read_label(text: str) -> tuple[str, str]:
     """The category and the evidence. JSON is never picked out of prose, which may be quoting."""
-    found = _WRAPPED.fullmatch(text.strip())
     try:
-        answer = json.loads((found and (found[1] or found[2])) or "", strict=False)
+        answer = json.loads(unwrapped(text), strict=False)
     except (ValueError, RecursionError):
         raise ModelError("the answer is not JSON") from None
     if not isinstance(answer, dict) or answer.get("category") not in list(CATEGORIES):

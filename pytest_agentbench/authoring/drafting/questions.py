@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from pytest_agentbench.authoring.asking import record_of
+from pytest_agentbench.core.schema import record_of
 from pytest_agentbench.tasks.validation import schema
 
 CHECKS = "evaluator/checks.yaml"

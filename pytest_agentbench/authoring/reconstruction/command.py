@@ -21,7 +21,7 @@ from pytest_agentbench.authoring.reconstruction.present import scan
 from pytest_agentbench.authoring.reconstruction.rebuild import rebuild
 from pytest_agentbench.authoring.reconstruction.wording import propose_span, word_instruction
 from pytest_agentbench.authoring.screening import Replacer
-from pytest_agentbench.core.config import find_project, load_config
+from pytest_agentbench.core.config import config_here
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.models.spec import resolve_model
@@ -42,7 +42,7 @@ def reconstruct(options: argparse.Namespace) -> None:
         return replacer.text(roots.relocate(text))
 
     if options.model is not None:
-        model = resolve_model(options.model, load_config(find_project(Path.cwd()) or Path.cwd()))
+        model = resolve_model(options.model, config_here())
     if model and options.request is None:
         # Its own replacer, so that the task's placeholders and counts owe nothing to later turns.
         apart, drop = Replacer(also=options.redact), roots.given(options.drop)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pytest_agentbench.authoring.asking import ask, record_of
+from pytest_agentbench.authoring.asking import ask
+from pytest_agentbench.core.schema import record_of
 from pytest_agentbench.models.spec import Model
 
 _CHOOSE = """\
