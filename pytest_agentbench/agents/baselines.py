@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.runtimes import python_packages
+from pytest_agentbench.agents.runtimes import conda_programs, python_packages
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
@@ -32,10 +32,13 @@ class Oracle(Noop):
     script = "solve.sh"
 
     def bundles(self, task: Task) -> Sequence[Bundle]:
-        file = task.solution_dir and task.solution_dir / "requirements.txt"
-        if not file or not file.is_file() or not (wanted := read_text(file).strip()):
-            return ()
-        return (python_packages("solution packages", wanted),)
+        bundles = []
+        if requirements := _solution_text(task, "requirements.txt"):
+            bundles.append(python_packages("solution packages", requirements))
+        lines = _solution_text(task, "programs.txt").splitlines()
+        if specs := [spec for line in lines if (spec := line.partition("#")[0].strip())]:
+            bundles.append(conda_programs("solution programs", specs))
+        return bundles
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         solution = job.task.solution_dir
@@ -59,3 +62,8 @@ class WrongSolution(Oracle):
 
     def __init__(self, file_name: str) -> None:
         self.script = f"wrong/{file_name}"
+
+
+def _solution_text(task: Task, name: str) -> str:
+    file = task.solution_dir and task.solution_dir / name
+    return read_text(file).strip() if file and file.is_file() else ""

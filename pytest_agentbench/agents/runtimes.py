@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Sequence
 
 from pytest_agentbench.core.protocols import Bundle
 
@@ -67,3 +68,8 @@ def python_packages(name: str, requirements: str) -> Bundle:
     return Bundle(
         name, target, install=install, path=(f"{target}/bin",), env={"PYTHONPATH": target}
     )
+
+
+def conda_programs(name: str, specs: Sequence[str]) -> Bundle:
+    target = f"{_PLACE}/programs"
+    return Bundle(name, target, conda=tuple(specs), path=(f"{target}/bin",))

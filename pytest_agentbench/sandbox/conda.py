@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +18,8 @@ _OLDEST_GLIBC = "2.28"
 
 def fetch(specs: Sequence[str], architecture: str, target: str | None, progress: Progress) -> Path:
     """Return a folder with these packages, made to be mounted at ``target`` or used in place."""
-    name = f"{specs[0].split()[0]}-{short_digest(specs, architecture, target)}"
+    package = re.sub(r"[^\w.-].*", "", specs[0])
+    name = f"{package}-{short_digest(specs, architecture, target)}"
     folder = cache_dir() / "programs" / name
     done = folder / ".complete"
     if done.exists():

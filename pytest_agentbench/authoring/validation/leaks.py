@@ -16,6 +16,7 @@ from pytest_agentbench.core.errors import TaskError
 
 _SHORTEST = 20  # Anything shorter turns up by chance.
 _LARGEST = 64 * 2**20
+_NO_ANSWERS = ("wrong", "requirements.txt", "programs.txt")
 _HANDING_OVER = re.compile(
     r"(?i)\b(cop(y|ies)|mov(e|ing)|renam|restor|recover|organi[sz])|复制|拷贝|移动|重命名|恢复|整理"
 )
@@ -82,7 +83,7 @@ def _solution(visible: Visible, needed: Iterable[str]) -> Iterator[Path]:
     for file in files_under(folder := visible.task.solution_dir):
         assert folder
         parts = file.relative_to(folder).parts
-        if parts[0] in ("wrong", "requirements.txt") or {"__pycache__", ".git"} & set(parts):
+        if parts[0] in _NO_ANSWERS or {"__pycache__", ".git"} & set(parts):
             continue
         if file.stem == "solve" or file.name not in inputs:
             yield file
