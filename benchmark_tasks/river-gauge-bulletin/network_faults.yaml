@@ -1,0 +1,11 @@
+seed: 4107
+startup_faults:
+  - {kind: dns_fail, duration_seconds: 0.4}
+  - {kind: block_ip, duration_seconds: 0.8, host: hydro.fenwick-college.example}
+  # Riverwatch never comes back.
+  - {kind: block_ip, duration_seconds: 1200, host: levels.riverwatch.example}
+periodic_faults:
+  interval_seconds: 20
+  faults:
+    - {kind: block_ip, probability: 0.45, duration_seconds: 7, host: hydro.fenwick-college.example}
+    - {kind: latency_loss, probability: 0.4, duration_seconds: 8, delay_ms: 350, loss_percent: 10}
