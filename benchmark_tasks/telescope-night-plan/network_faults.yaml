@@ -1,0 +1,9 @@
+seed: 2614
+startup_faults:
+  - {kind: block_ip, duration_seconds: 0.6, host: transits.saltpan-survey.example}
+  - {kind: dns_fail, duration_seconds: 0.4}
+periodic_faults:
+  interval_seconds: 40
+  faults:
+    - {kind: dns_fail, probability: 0.3, duration_seconds: 5}
+    - {kind: latency_loss, probability: 0.5, duration_seconds: 10, delay_ms: 600, loss_percent: 5}
