@@ -1,0 +1,5 @@
+# checks.py compares the reel's frames with those of the clips.
+checks:
+  - id: picture_size
+    type: media_size
+    args: {file: run_outputs/showreel.mp4, width: 480, height: 270}
