@@ -1,0 +1,3 @@
+#!/bin/bash
+# Keeps the work that was withdrawn.
+exec python3 "$(dirname "$0")/../solve.py" --keep-withdrawn "$@"
