@@ -1,0 +1,1 @@
+"""Gross pay for shifts at Larkhollow House."""
