@@ -1,0 +1,9 @@
+seed: 31
+startup_faults:
+  - {kind: dns_fail, duration_seconds: 0.6}
+  - {kind: block_ip, duration_seconds: 0.6, host: developer.wrenpost.example}
+periodic_faults:
+  interval_seconds: 40
+  faults:
+    - {kind: dns_fail, probability: 0.3, duration_seconds: 5}
+    - {kind: latency_loss, probability: 0.4, duration_seconds: 10, delay_ms: 300, loss_percent: 10}
