@@ -1,0 +1,9 @@
+seed: 58
+startup_faults:
+  - {kind: block_ip, duration_seconds: 0.7, host: security.spindle.example}
+  - {kind: dns_fail, duration_seconds: 0.4}
+periodic_faults:
+  interval_seconds: 40
+  faults:
+    - {kind: dns_fail, probability: 0.3, duration_seconds: 5}
+    - {kind: latency_loss, probability: 0.4, duration_seconds: 10, delay_ms: 300, loss_percent: 10}
