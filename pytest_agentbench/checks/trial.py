@@ -91,18 +91,20 @@ class Trial:
         Wildcards never match the distractors that we added.
         """
         parts = unicodedata.normalize("NFC", self.name_of(pattern)).split("/")
-        if parts[0] in RUN_ROOTS:
-            return sorted(set(self._matches(parts[0], parts[1:])))
-        return sorted(set(self._matches(".", parts)))
+        root = parts.pop(0) if parts[0] in RUN_ROOTS else "."
+        place = self.files.trial_dir / RUN_ROOTS[root] if root in RUN_ROOTS else self.files.task_dir
+        return sorted(set(self._matches(root, place, parts)))
 
     def walk(self, folder: AnyPath) -> list[str]:
         """Every file and folder below ``folder``, sorted, without the distractors we added."""
-        found, pending = [], [self.name_of(folder)]
+        root = self.name_of(folder)
+        found, pending = [], [(root, self._entries(root))]
         while pending:
-            parent = pending.pop()
-            paths = [task_path(f"{parent}/{entry}") for entry in self._entries(parent)]
-            found += paths
-            pending += [path for path in paths if not self.path(path).is_symlink()]
+            parent, entries = pending.pop()
+            for entry in entries:
+                found.append(path := task_path(f"{parent}/{entry.name}"))
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append((path, self._listing(entry.path)))
         return sorted(found)
 
     def document(self, path: AnyPath, doc_type: str | None = None) -> Document:
@@ -213,30 +215,37 @@ class Trial:
         blame = AssertionError if self.files.is_agents(name) else TaskError
         return blame(f"expected {name} to be readable, but {cause}")
 
-    def _entries(self, folder: str, named: str | None = None) -> list[str]:
-        """What a folder holds. Of our distractors, only the one that is ``named`` shows."""
+    def _entries(self, folder: str, named: str | None = None) -> list[os.DirEntry[str]]:
         found = self.files.find(folder)
-        if not found or not found.is_dir():
-            return []
-        spelled = self.name_of(found.absolute())
-        return sorted(
-            entry
-            for entry in os.listdir(found)
-            if f"{spelled}/{entry}" not in self.files.added
-            or unicodedata.normalize("NFC", entry) == named
-        )
+        return self._listing(found, named) if found else []
 
-    def _matches(self, folder: str, parts: list[str]) -> list[str]:
+    def _listing(self, folder: AnyPath, named: str | None = None) -> list[os.DirEntry[str]]:
+        """What a folder holds. Of our distractors, only the one that is ``named`` shows."""
+        if not os.path.isdir(folder):
+            return []
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        if not self.files.added:
+            return entries
+        spelled = self.name_of(Path(folder).absolute())
+        return [
+            entry
+            for entry in entries
+            if f"{spelled}/{entry.name}" not in self.files.added
+            or unicodedata.normalize("NFC", entry.name) == named
+        ]
+
+    def _matches(self, name: str, place: AnyPath, parts: list[str]) -> list[str]:
         if not parts:
-            return [task_path(folder)]
-        found = self._matches(folder, parts[1:]) if parts[0] == "**" else []
-        for entry in self._entries(folder, parts[0]):
-            inner = f"{folder}/{entry}"
+            return [task_path(name)]
+        found = self._matches(name, place, parts[1:]) if parts[0] == "**" else []
+        for entry in self._listing(place, parts[0]):
+            inner = f"{name}/{entry.name}"
             if parts[0] == "**":
-                if not self.path(inner).is_symlink():
-                    found += self._matches(inner, parts)
-            elif fnmatchcase(unicodedata.normalize("NFC", entry), parts[0]):
-                found += self._matches(inner, parts[1:])
+                if not entry.is_symlink():
+                    found += self._matches(inner, entry.path, parts)
+            elif fnmatchcase(unicodedata.normalize("NFC", entry.name), parts[0]):
+                found += self._matches(inner, entry.path, parts[1:])
         return found
 
     def _in_its_place(self, name: str) -> str:
@@ -245,7 +254,7 @@ class Trial:
         folder = posixpath.dirname(name)
         while "/" in folder and not self.exists(folder):
             folder = posixpath.dirname(folder)
-        entries = self._entries(folder) if folder else []
+        entries = [entry.name for entry in self._entries(folder)] if folder else []
         if not entries:
             return f"found nothing in {folder or name}"
         more = f" and {len(entries) - _LISTED} more" if len(entries) > _LISTED else ""

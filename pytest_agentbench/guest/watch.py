@@ -9,6 +9,7 @@ import stat
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 
 from .system import put
 
@@ -20,6 +21,7 @@ _MB = 1 << 20
 _GLANCE_SECONDS = 0.2
 _WALK_SLICE_SECONDS = 0.02
 _WALK_EVERY_SECONDS = 30
+_LAST_WALK_SECONDS = 60  # The host waits twice as long for an answer.
 _CGROUP = "/sys/fs/cgroup"
 
 
@@ -136,7 +138,9 @@ class _Disk:
     def is_over(self, thorough: bool) -> bool:
         if not (thorough or self._walk or self._may_be_over()):
             return False
-        return sum(_new_bytes(self._since)) > self._limit
+        until = time.monotonic() + _LAST_WALK_SECONDS
+        sizes = takewhile(lambda _: time.monotonic() < until, _new_bytes(self._since))
+        return sum(sizes) > self._limit
 
     def _may_be_over(self) -> bool:
         return self._total + _space()[0] - self._used_before > self._limit * 0.9

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pytest_agentbench.checks.families.folders import uncollected
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import (
     FILE_ALIASES,
@@ -24,8 +25,8 @@ def file_not_exist(trial: Trial, args: Args) -> None:
         found = trial.path(file).absolute()
         holds_only_distractors = found.is_dir() and trial.name_of(found) in trial.files.added
         expect(holds_only_distractors, f"expected no {file}, but it exists")
-    if cause := trial.files.why_left_out(file):
-        raise AssertionError(f"expected no {file}, but the agent left something there: {cause}")
+    if cause := uncollected(trial, trial.name_of(file)):
+        raise AssertionError(f"expected no {file}, but {cause}")
 
 
 def file_format_valid(trial: Trial, args: Args) -> None:

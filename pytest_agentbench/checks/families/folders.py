@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import unicodedata
 from fnmatch import fnmatchcase
@@ -36,13 +37,14 @@ def _presence(trial: Trial, name: str) -> str | None:
     if trial.exists(name):
         ours = trial.name_of(trial.path(name).absolute()) in trial.files.added
         return None if ours else "it exists"
-    return _uncollected(trial, name)
+    return uncollected(trial, name)
 
 
-def _uncollected(trial: Trial, name: str) -> str | None:
+def uncollected(trial: Trial, name: str) -> str | None:
     """Why a path that is not among the collected files may have been there all the same."""
     left_out = {_composed(path): why for path, why in trial.files.left_out.items()}
-    while name:
+    name = _composed(name)
+    while name.strip("/"):
         if name in left_out:
             return f"{name} was not collected in full: {left_out[name]}"
         if trial.exists(name):
@@ -72,19 +74,21 @@ def no_extra_files(trial: Trial, args: Args) -> None:
 
 def _holdings(trial: Trial, root: str) -> list[tuple[str, str]]:
     """The files below ``root``, and how to name each. A cut listing stands as ``folder/``."""
-    if not trial.exists(root) and (cause := _uncollected(trial, root)):
+    if not trial.exists(root) and (cause := uncollected(trial, root)):
         raise AssertionError(f"expected to list {root}, but {cause}")
     base = trial.path(root)
     if not base.is_dir():
         raise trial.unreadable(root, "it is a file, not a folder")
+    paths, prefix = trial.walk(root), f"{trial.name_of(root)}/"
+    collected = {root, *map(_composed, paths)}
     found = [
         (_composed(path), repr(path))
-        for path in trial.walk(root)
-        if not (base / posixpath.relpath(path, root)).is_dir()
+        for path in paths
+        if not os.path.isdir(f"{base}/{path.removeprefix(prefix)}")
     ]
     for path, why in trial.files.left_out.items():
         if f"{_composed(path)}/".startswith(f"{root}/") and path not in trial.files.added:
-            if trial.exists(path):
+            if _composed(path) in collected:
                 found.append((f"{_composed(path)}/", f"a cut listing of {path!r} ({why})"))
             else:
                 found.append((_composed(path), f"{path!r} ({why})"))
