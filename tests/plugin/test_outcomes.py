@@ -103,9 +103,41 @@ def test_the_agents_own_failures_are_graded_and_counted(project, backend):
     assert (run.trials["late"]["status"], run.trials["late"]["partial"]) == ("timeout", 0.5)
     assert run.trials["crash"]["status"] == "agent_failed"
     assert "link to the outside" in run.trials["link"]["checks"][0]["detail"]
-    assert run.summary["configs"][0]["partial"] == 0.5
+    (config,) = run.summary["configs"]
+    assert (config["partial"], config["scored"]["partial"]) == (0.5, 3)
     assert run.trials["late"]["limits"]["seconds"] == 2
     assert len(run.trials["late"]["task_digest"]) == 64
+
+
+def test_nothing_of_the_agents_runs_when_its_files_are_collected(project, backend):
+    marker = f"late-{uuid.uuid4().hex}"
+    solve = f"""
+        setsid -f bash -c 'echo 42 >/outputs/a.txt; exec -a {marker} sleep 600'
+        until grep -qs '^{marker}' /proc/*/cmdline; do sleep .05; done
+    """
+    project.task("finished", solve)
+    project.task("timeout", f"{solve}sleep 600", settings={"agent": {"timeout_sec": 3}})
+    project.write(
+        "conftest.py",
+        f"""
+        import subprocess
+        import pytest
+
+        @pytest.fixture
+        def sandbox(sandbox):
+            def collect(*args, original=sandbox.collect):
+                found = subprocess.getoutput("grep -ls '^{marker}' /proc/*/cmdline")
+                with open("survivors", "a") as file:
+                    file.write(found)
+                return original(*args)
+
+            sandbox.collect = collect
+            return sandbox
+        """,
+    )
+    run = project.run("--agent=oracle", sandbox=backend.name)
+    assert [trial["status"] for trial in run.trials.values()] == list(run.trials)
+    assert (project.root / "survivors").read_text() == ""
 
 
 def test_a_flood_of_output_is_capped_and_stays_text(project):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.projects import write
+from tests.support.projects import rubric_files, write
 
 PLANTED = "raise SystemExit('a file of the task was imported')"
 RECORDING_CONFTEST = """
@@ -14,6 +14,16 @@ RECORDING_CONFTEST = """
     def pytest_runtest_setup(item):
         with open(__file__ + ".seen", "a") as file:
             print(item.name, file=file)
+"""
+AUDITING_CONFTEST = """
+    import sys
+    from pathlib import Path
+
+    opened = []
+    sys.addaudithook(lambda event, args: event == "open" and opened.append(str(args[0])))
+
+    def pytest_collection_finish():
+        Path("opened").write_text("\\n".join(opened))
 """
 
 
@@ -42,6 +52,23 @@ def test_k_selects_by_name_tag_and_capability(project, expression, selected):
         files={flags: {"read_excel": 1, "web_retrieval": 1, "code_writing": 1}},
     )
     assert names(project, "--agent=opencode", "--model=openai/m", "-k", expression) == selected
+
+
+@pytest.mark.parametrize("extra", [["--collect-only"], []], ids=["collect-only", "run"])
+def test_collection_opens_no_workspace_file(project, extra):
+    seed = dict.fromkeys(("input.csv", "user.md", "deep/task.yaml", "test_input.py"), "a: 1")
+    files = {f"workspace_seed/{name}": text for name, text in seed.items()} | rubric_files()
+    files["evaluator/llm_judge_references.json"] = {
+        "references": [{"path": "workspace_seed/input.csv"}]
+    }
+    for name in ("wanted", "other"):
+        project.task(name, files=files)
+    project.write("conftest.py", AUDITING_CONFTEST)
+    run = project.run("--agent=oracle", "-k", "wanted", *extra)
+    assert (run.status, "1 deselected" in run.output) == (0, True)
+    opened = (project.root / "opened").read_text().splitlines()
+    assert any(path.endswith("wanted/task.yaml") for path in opened)
+    assert [path for path in opened if "workspace_seed" in path] == []
 
 
 def test_only_the_axes_that_vary_are_in_the_name(project):

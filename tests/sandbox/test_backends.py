@@ -12,7 +12,7 @@ from pytest_agentbench.core.files import remove_tree
 from pytest_agentbench.sandbox import host_system
 from pytest_agentbench.sandbox.bubblewrap import Bubblewrap
 from tests.support.projects import REPOSITORY
-from tests.support.sandboxes import opened
+from tests.support.sandboxes import eventually, opened
 
 
 def test_auto_prefers_docker_and_falls_back(project, docker, monkeypatch):
@@ -40,6 +40,16 @@ def test_a_lost_container_is_our_error(docker):
         docker._api.kill(box._process._container)
         with pytest.raises(SandboxError, match="the sandbox was lost"):
             box.run("true")
+
+
+def test_a_container_is_removed_by_force_and_never_asked_to_stop(docker, monkeypatch):
+    stops = []
+    monkeypatch.setattr(docker._api, "stop", lambda *args, **_: stops.append(args))
+    with opened(docker) as box:
+        container = box._process._container
+        docker._api.pause(container)  # Or it would end by itself when its pipe closes.
+    eventually(lambda: not docker._api.containers(all=True, filters={"id": container}))
+    assert not stops
 
 
 def test_an_image_needs_docker(bubblewrap):
@@ -82,6 +92,7 @@ def test_bubblewrap_works_for_an_ordinary_user():
     command += [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", "bubblewrap"]
     command += ["tests/sandbox/test_contract.py", "tests/agents/test_opencode.py"]
     command += ["tests/conditions/test_limits.py", "tests/network/test_faults.py"]
+    command += ["tests/survival/test_messy_agents.py"]
     env = {**os.environ, "HOME": str(home), "TMPDIR": str(home), "AGENTBENCH_CACHE": f"{home}/c"}
     env["PATH"] = os.defpath + ":/usr/sbin"
     try:
