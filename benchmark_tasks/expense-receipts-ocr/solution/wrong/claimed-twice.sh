@@ -1,0 +1,3 @@
+#!/bin/bash
+# Claims the dinner that was scanned twice.
+exec python3 "$(dirname "$0")/../solve.py" --every-scan "$@"
