@@ -1,0 +1,3 @@
+#!/bin/bash
+# Counts bank holidays as working days.
+exec python3 "$(dirname "$0")/../solve.py" --no-holidays "$@"

@@ -1,0 +1,3 @@
+#!/bin/bash
+# Applies the Harbour Parade letter, which the landlord never signed.
+exec python3 "$(dirname "$0")/../solve.py" --every-letter "$@"
