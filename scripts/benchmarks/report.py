@@ -1,20 +1,20 @@
-"""Measure writing and opening report.html, for a made-up run.
-
-python scripts/benchmark_report.py [--tasks 250] [--keep DIR]
+"""Writing and opening report.html, for a made-up run.
 
 Each task has 16 trials: four agents at four noise levels.
 """
 
 from __future__ import annotations
 
-import argparse
 import gzip
 import itertools
 import json
+import multiprocessing
 import random
 import resource
 import tempfile
 import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -27,6 +27,9 @@ from pytest_agentbench.results.record import (
     Tokens,
     TrialRecord,
 )
+
+from .context import Context
+from .figures import Figure
 
 AGENTS = {"alpha": 0.95, "beta": 0.88, "gamma": 0.8, "delta": 0.65}
 NOISE = ("normal", "low", "medium", "high")
@@ -104,7 +107,7 @@ def make_files(chance: random.Random, folder: Path) -> None:
     (folder / "recording.jsonl.gz").write_bytes(gzip.compress(recording.encode(), 1))
 
 
-def measure_opening(report: Path) -> None:
+def measure_opening(report: Path) -> Iterator[Figure]:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
@@ -113,36 +116,37 @@ def measure_opening(report: Path) -> None:
         page.goto(report.as_uri())
         page.wait_for_selector(".chip")
         page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-        print(f"open the page: {time.perf_counter() - began:.2f} s")
+        yield Figure("open the page", time.perf_counter() - began, "s")
         began = time.perf_counter()
         page.evaluate("document.querySelector('.chip').click()")
         page.wait_for_selector("#checks")
-        print(f"open a trial: {time.perf_counter() - began:.2f} s")
+        yield Figure("open a trial", time.perf_counter() - began, "s")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", type=int, default=250)
-    parser.add_argument("--keep", type=Path, help="write the run here, and leave it")
-    options = parser.parse_args()
+def write_and_open(run: Path, tasks: int) -> list[Figure]:
+    """Run in a fresh process, whose peak memory is then the report's."""
     chance = random.Random(0)
-    with tempfile.TemporaryDirectory() as scratch:
-        run = (options.keep or Path(scratch)).absolute()
-        trials = itertools.product(range(options.tasks), AGENTS, NOISE)
-        records = [make_record(chance, *trial) for trial in trials]
-        for record in records:
-            make_files(chance, run / record.path)
-        report = run / "report.html"
-        began, processor = time.perf_counter(), time.process_time()
-        write_report([(run, records)], report)
-        print(
-            f"write {len(records):,} trials: {time.perf_counter() - began:.2f} s "
-            f"({time.process_time() - processor:.2f} s of processor time), "
-            f"{report.stat().st_size / 1e6:.1f} MB, "
-            f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
-        )
-        measure_opening(report)
+    trials = itertools.product(range(tasks), AGENTS, NOISE)
+    records = [make_record(chance, *trial) for trial in trials]
+    for record in records:
+        make_files(chance, run / record.path)
+    report = run / "report.html"
+    began, processor = time.perf_counter(), time.process_time()
+    write_report([(run, records)], report)
+    return [
+        Figure(f"write {len(records):,} trials", time.perf_counter() - began, "s"),
+        Figure("CPU time", time.process_time() - processor, "s"),
+        Figure("the file", report.stat().st_size / 1e6, "MB"),
+        Figure("peak memory", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, "MB"),
+        *measure_opening(report),
+    ]
 
 
-if __name__ == "__main__":
-    main()
+def measure(context: Context) -> Iterator[Figure]:
+    tasks = context.options.tasks or context.size(250, quick=1)
+    with (
+        tempfile.TemporaryDirectory(dir=context.scratch) as scratch,
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
+    ):
+        run = (context.options.keep or Path(scratch)).absolute()
+        yield from pool.submit(write_and_open, run, tasks).result()

@@ -1,17 +1,14 @@
-"""Measure five checks on a large workbook, through the check runner.
-
-python scripts/benchmark_workbook.py [--rows 100000 1000000] [--only values|formulas]
-"""
+"""Five checks on a large workbook, through the check runner."""
 
 from __future__ import annotations
 
-import argparse
 import multiprocessing
 import resource
 import sys
 import tempfile
 import time
 import zipfile
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -22,6 +19,10 @@ from pytest_agentbench.checks.runner import run_checks
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.tasks.model import Check, Task
+
+from .context import Context
+from .figures import Figure
+from .processes import RunFailed
 
 
 def price(row: int) -> float:
@@ -69,7 +70,7 @@ def five_checks(rows: int) -> tuple[Check, ...]:
     return tuple(Check(type, type, {**file, **args}) for type, args in checks.items())
 
 
-def measure(root: Path, rows: int) -> str:
+def cost(root: Path, rows: int, name: str) -> list[Figure]:
     """Run in a fresh process, whose one child is the reader."""
     task = Task("big", root, "", checks=five_checks(rows))
     trial = Trial(task, TrialFiles(root, root / "trial", {}), Library(pytest_agentbench_readers()))
@@ -77,33 +78,29 @@ def measure(root: Path, rows: int) -> str:
     results = run_checks(task, trial, pytest_agentbench_check_types())
     wall, cpu = time.perf_counter() - started, time.process_time() - used
     if wrong := [one for one in results if one.status != "passed"]:
-        raise RuntimeError(f"these checks did not pass: {wrong}")
+        raise RunFailed(f"these checks did not pass: {wrong}")
     own, reader = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     if not reader.ru_maxrss:
-        raise RuntimeError("the reader is still running, so its cost is unknown. Use more rows.")
+        raise RunFailed("the reader is still running, so its cost is unknown. Use more rows.")
     unit = 2**20 if sys.platform == "darwin" else 2**10
-    return (
-        f"wall {wall:.1f} s, CPU {cpu + reader.ru_utime + reader.ru_stime:.1f} s, "
-        f"peak {own.ru_maxrss // unit} MB (runner) + {reader.ru_maxrss // unit} MB (reader)"
-    )
+    return [
+        Figure(f"{name}: wall", wall, "s"),
+        Figure(f"{name}: CPU", cpu + reader.ru_utime + reader.ru_stime, "s"),
+        Figure(f"{name}: the runner's peak", own.ru_maxrss // unit, "MB"),
+        Figure(f"{name}: the reader's peak", reader.ru_maxrss // unit, "MB"),
+    ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[100_000])
-    parser.add_argument("--only", choices=("values", "formulas"))
-    options = parser.parse_args()
-    for rows in options.rows:
+def measure(context: Context) -> Iterator[Figure]:
+    options = context.options
+    for rows in options.rows or [100_000]:
         for kind in [options.only] if options.only else ["values", "formulas"]:
             with (
-                tempfile.TemporaryDirectory() as folder,
+                tempfile.TemporaryDirectory(dir=context.scratch) as folder,
                 ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
             ):
                 (outputs := Path(folder, "trial/outputs")).mkdir(parents=True)
                 write_workbook(outputs / "big.xlsx", rows, kind == "formulas")
-                cost = pool.submit(measure, Path(folder), rows).result()
-                sys.stdout.write(f"{rows:,} rows of {kind}: {cost}\n")
-
-
-if __name__ == "__main__":
-    main()
+                yield from pool.submit(
+                    cost, Path(folder), rows, f"{rows:,} rows of {kind}"
+                ).result()

@@ -1,0 +1,6 @@
+"""Measure the harness against its speed targets. docs/speed.md has the method."""
+
+from benchmarks.command import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())
