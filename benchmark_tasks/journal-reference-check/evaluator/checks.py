@@ -76,14 +76,18 @@ def check_only_the_faulty_entries_changed(trial: Trial) -> None:
         assert now == was
 
 
-def check_log_gives_each_entrys_record(trial: Trial) -> None:
-    rows = trial.csv("run_outputs/checked.csv")
+def check_log_gives_each_record_and_each_change(trial: Trial) -> None:
+    rows = [row for row in trial.csv("run_outputs/checked.csv") if "".join(row).strip()]
     header = [bare(name) for name in rows[0]] if rows else []
     assert {"ref", "record", "change"} <= set(header)
-    found = []
+    found, changes = [], {}
     for row in rows[1:]:
         cells = dict(zip(header, row, strict=False))
         record = re.search(r"w\d{5}|none", cells.get("record", "").lower())
-        found.append((bare(cells.get("ref", "")).lstrip("0"), record[0] if record else ""))
-    gold = trial.json("evaluator/gold_answer_reference.json")["records"]
-    assert sorted(found) == sorted((ref, record.lower()) for ref, record in gold.items())
+        number = bare(cells.get("ref", "")).lstrip("0")
+        found.append((number, record[0] if record else ""))
+        changes[number] = bare(cells.get("change", ""))
+    gold = trial.json("evaluator/gold_answer_reference.json")
+    assert sorted(found) == sorted((ref, record.lower()) for ref, record in gold["records"].items())
+    unsaid = [ref for ref in gold["corrections"] if changes[ref] in ("", "none", "nochange")]
+    assert not unsaid, f"expected the log to say what changed in entries {unsaid}"
