@@ -82,14 +82,20 @@ def check_her_slides_are_kept_and_nothing_stray_is_shown(trial: Trial) -> None:
 
 
 def check_clean_text_is_right_in_every_passage(trial: Trial) -> None:
-    text = han(trial.text("run_outputs/校定本.txt"))
+    # Punctuation is free, but an editor's mark stays in, and so breaks the passage it stands in.
+    text = re.sub(
+        r"[^\u4e00-\u9fff*~【】〔〕（）()［］\[\]]", "", trial.text("run_outputs/校定本.txt")
+    )
     wrong = [passage for passage in trial.json(GOLD)["校定本"] if han(passage) not in text]
-    assert not wrong, f"expected these passages word for word: {wrong}"
+    assert not wrong, f"expected these passages word for word, unmarked: {wrong}"
+    slips = re.findall("十八年|壁|三千|已酉", text)
+    assert not slips, f"expected the text without notes, but found the typists' {slips}"
 
 
 def check_collation_note_gives_both_readings_of_each_slip(trial: Trial) -> None:
-    # Emphasis and brackets may stand inside a quotation; other punctuation ends it.
-    text = re.sub(r"</?\w+>|[*_~`【】〔〕（）()\[\] ]", "", trial.text("run_outputs/校勘记.md"))
+    # Emphasis, quotation marks and brackets may stand inside a reading; other punctuation ends it.
+    marks = r"</?\w+>|[*_~`“”‘’「」『』【】〔〕（）()\[\] ]"
+    text = re.sub(marks, "", trial.text("run_outputs/校勘记.md"))
     for typed, right in (
         ("十八年", "(?<!十)八年"),
         ("壁", "璧"),
