@@ -63,8 +63,10 @@ def check_pays_when_the_clocks_go_forward(trial: Trial) -> None:
 
 
 def check_tests_catch_the_old_code(trial: Trial) -> None:
+    # The old code comes back, but tests that were put inside the package stay.
     done = trial.run(
-        SERVER + "python3 -m unittest >&2; new=$?; rm -rf shiftpay; cp -r /evaluator shiftpay; "
+        SERVER + "python3 -m unittest >&2; new=$?; "
+        "find shiftpay -type f ! -path '*/test*' -delete; cp -r /evaluator/. shiftpay; "
         'python3 -m unittest >/dev/null 2>&1; echo "$new $?"',
         files="workspace_seed/payroll/shiftpay",
         timeout=60,
