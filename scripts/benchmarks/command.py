@@ -74,6 +74,7 @@ def main() -> int:
                 )
         except KeyboardInterrupt:
             interrupted = True
+            print("interrupted, so the table is incomplete", file=sys.stderr)
     print(f"\n{description}\n\n{table(figures)}")
     if options.quick:
         print("\nThe targets are for the full sizes, not for --quick.")
