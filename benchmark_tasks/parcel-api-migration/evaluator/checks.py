@@ -101,6 +101,7 @@ def check_units_and_cost_before_vat(trial: Trial) -> None:
         "2026-11-12,OV-21003,delivered,1.500,30.0,8.46",
     ]
     assert_report(trial, "units", lines)
+    assert "\r" not in results(trial)["units"]["stdout"], "expected today's line endings, not CRLF"
 
 
 def check_follows_cursors_past_an_empty_page(trial: Trial) -> None:

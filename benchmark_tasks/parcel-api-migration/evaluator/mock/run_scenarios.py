@@ -31,10 +31,10 @@ class Api(ThreadingHTTPServer):
             return 404, "not_found"
         if credential != "Bearer test-token":
             return 401, "bad_token"
-        if "cursor" in query:
-            return self.later_page(query["cursor"])
         if not {"created_from", "created_to"} <= query.keys():
             return 400, "bad_request"
+        if "cursor" in query:
+            return self.later_page(query["cursor"])
         found = [
             one
             for one in self.scenario["shipments"]
