@@ -7,6 +7,7 @@ from pytest_agentbench import Trial
 BOOK = "run_outputs/triage.xlsx"
 NOTE = "run_outputs/note.md"
 GOLD = "evaluator/gold_answer_reference.json"
+LAPSE = r"laps|expir|accept|waiver|exception|exempt|renew|r[au]n out|\bnov|11\D30|30\D11"
 
 
 def plain(value: object) -> str:
@@ -78,5 +79,6 @@ def check_short_note_has_the_urgent_upgrades_and_the_lapse(trial: Trial) -> None
             version = rf"(?<![\d.]){re.escape(row['Upgrade to'])}(?!\d|-rc)"
             assert re.search(version, text), f"expected {row['Upgrade to']} for {row['Package']}"
     assert "csvanner" in text or "0204" in text, "expected the lapsed acceptance of csvanner"
+    assert re.search(LAPSE, text), "expected word of the lapse, and not just the package's name"
     words = [word for word in text.split() if re.search(r"\w", word)]
     assert len([word for word in words if not re.fullmatch(r"\d[.)]", word)]) <= 200
