@@ -54,7 +54,7 @@ def leases() -> None:
     vacant = "The Tenant must have paid the rent due and must give up occupation by the Break Date."
     lease(
         "coopers_row_lease.pdf", "Cooper's Row",
-        {"Date": "3 August 2022", "Landlord": "Garrowby Estates Ltd",
+        {"Date": "3 August 2022", "Landlord": "Quarlby Estates Ltd",
          "Address for Notices": "4 Minster Gate, Thornwick", "Term Start": "29 September 2022",
          "Annual Rent": "£46,000"},
         ["The Tenant may end this lease on the fifth anniversary of the Term Start (the Break "
@@ -101,7 +101,7 @@ def letter(name: str, sender: str, paragraphs: list[str]) -> None:
 
 
 def letters() -> None:
-    letter("letter_2024-06-10.pdf", "Garrowby Estates Ltd", [
+    letter("letter_2024-06-10.pdf", "Quarlby Estates Ltd", [
         "10 June 2024", f"The Directors, {TENANT}",
         "<b>Side letter: lease of Cooper's Row dated 3 August 2022</b>",
         "In return for your putting up with our scaffolding this summer, we agree to vary the "
@@ -109,7 +109,7 @@ def letters() -> None:
         "1. In clause 6, for nine months read six months.",
         "2. The Address for Notices is now 18 Saddlers Court, Thornwick.",
         "3. Nothing else in the lease changes.",
-        "Signed for the Landlord: <i>Piers Garrowby</i>, 10 June 2024",
+        "Signed for the Landlord: <i>Piers Quarlby</i>, 10 June 2024",
         "Signed for the Tenant: <i>Bram Oakeshott</i>, 13 June 2024",
     ])  # fmt: skip
     letter("letter_2026-09-02.pdf", TENANT, [
