@@ -10,7 +10,7 @@ VIDEO = "run_outputs/trayB.mp4"
 SCRIPT = "run_outputs/pick_frames.py"
 # Well over what the clip has at 120 frames a second.
 MOST_FRAMES = 1200
-# In grey levels. A compressed copy of a photo is much closer to it than this.
+# In levels of a colour, out of 255. A compressed copy of a photo is much closer to it than this.
 FURTHEST = 25
 
 
@@ -19,7 +19,8 @@ def gold(trial: Trial, tray: str) -> list[str]:
 
 
 def thumbnail(image: Image.Image) -> Image.Image:
-    return image.convert("L").resize((40, 30), Image.Resampling.BOX)
+    # In colour, as the two trays are nearly the same shade of grey.
+    return image.convert("RGB").resize((40, 30), Image.Resampling.BOX)
 
 
 @cache
@@ -40,7 +41,7 @@ def photos_shown(trial: Trial) -> list[str]:
 
     def nearest(frame: Image.Image) -> str:
         distance, name = min(
-            (ImageStat.Stat(ImageChops.difference(frame, photo)).rms[0], name)
+            (max(ImageStat.Stat(ImageChops.difference(frame, photo)).rms), name)
             for name, photo in photos.items()
         )
         return name if distance <= FURTHEST else "something that is not one of the photos"
