@@ -35,17 +35,25 @@ def flatten(shapes: Any) -> Iterator[Any]:
 def plotted(chart: Any) -> Chart:
     """Each site's values in every series, as bars may be split by colour or lie under a line."""
     found: Chart = {}
+    places: dict[str, int] = {}
     for series in chart.part._element.iterfind(".//{*}ser"):
         sites = {}
         for point in series.iterfind("{*}cat//{*}pt"):
             if site := site_in(point.findtext("{*}v", "")):
                 sites[point.get("idx")] = site
                 found.setdefault(site, [])
+                places.setdefault(site, int(point.get("idx")))
         for point in series.iterfind("{*}val//{*}pt"):
             text = point.findtext("{*}v", "")
             if point.get("idx") in sites and re.fullmatch(r"[0-9.]+([eE]-?[0-9]+)?", text):
                 found[sites[point.get("idx")]].append(float(text))
-    return found
+    # Into reading order: horizontal bars are drawn from the bottom up, and an axis can be flipped.
+    root = chart.part._element
+    sideways = root.find(".//{*}barDir[@val='bar']") is not None
+    axis = root.find(".//{*}catAx/{*}scaling/{*}orientation")
+    flipped = axis is not None and axis.get("val") == "maxMin"
+    order = sorted(found, key=places.__getitem__, reverse=sideways != flipped)
+    return {site: found[site] for site in order}
 
 
 def read(trial: Trial) -> Deck:
@@ -93,9 +101,12 @@ def listed(table: list[list[str]]) -> list[list[Any]]:
     for top, row in enumerate(table):
         labels = ["".join(text.split()) for text in row]
         matches = [[n for n, text in enumerate(labels) if word in text] for word in HEADINGS]
-        # The shortest, so that a column such as 实测值/筛选值 is not taken for either.
+        # The plainest, so that a column such as Pi(实测值/筛选值) is not taken for either.
+        ranks = [(sum(word in text for word in HEADINGS), len(text)) for text in labels]
         columns = [
-            min(found, key=lambda n: len(labels[n].split("(")[0])) for found in matches if found
+            min(found, key=lambda n: (not labels[n].startswith(word), ranks[n]))
+            for word, found in zip(HEADINGS, matches, strict=True)
+            if found
         ]
         if len(set(columns)) < len(HEADINGS):
             continue
@@ -122,8 +133,9 @@ def check_chart_shows_the_cadmium_index(trial: Trial) -> None:
 def check_chart_is_ranked(trial: Trial) -> None:
     wanted = trial.json(GOLD)["镉的单因子污染指数"]
     orders = [[wanted[site] for site in chart if site in wanted] for chart in index_charts(trial)]
-    # Horizontal bars are stored bottom first, so the direction is left to the rubric.
-    assert any(order in (sorted(order), sorted(order, reverse=True)) for order in orders)
+    assert any(order == sorted(order, reverse=True) for order in orders), (
+        f"expected the highest index first, at the left or the top, but found {orders}"
+    )
 
 
 def check_table_lists_exactly_the_exceedances(trial: Trial) -> None:
