@@ -126,6 +126,7 @@ def check_no_draft_superseded_or_market_terms(trial: Trial) -> None:
         rf"(?:fee|carried interest|preferred return|hurdle) (?:of|is) (?:2|8|20){PERCENT}",
         rf"(?:usual|customary|typical|standard) (?:2|8|20){PERCENT}",
         r"partnership_agreement_final|deed_of_amendment_2|fund_terms_summary",
+        r"second\s+deed|\bharle\b",
     ):
         found = re.search(pattern, text)
         assert not found, f"expected only the terms in force, but found {found[0]!r}"
