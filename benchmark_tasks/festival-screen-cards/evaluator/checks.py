@@ -8,10 +8,11 @@ from pytest_agentbench import Trial
 CANCELLED = "TL12"
 CHANGED = ("TL03", "TL04", "TL09", "TL10", "TL17")
 ROOMS = ("Ropewalk", "Chandlery", "Net Loft")
+NEVER = ("cancelled", "was", "moved")
 STALE = {
     "TL04": ("17:30", "17:40", "17:50"),
     "TL09": ("PG",),
-    "TL10": ("14:00",),
+    "TL10": ("14:00", "Saturday"),
     "TL17": ("Beach Huts", "Sorrowby"),
     "TL20": ("21:00",),
 }
@@ -53,7 +54,7 @@ def mistakes(trial: Trial, slot: str) -> list[str]:
     card, text = cards(trial)[slot], lettering(trial, slot)
     lacks = [card[key] for key in ("title", "director", "day") if not has_words(text, card[key])]
     lacks += [card[k] for k in ("start", "minutes", "certificate") if not has_code(text, card[k])]
-    stale = [old for old in (*STALE.get(slot, ()), "cancelled") if has_code(text, old)]
+    stale = [old for old in (*STALE.get(slot, ()), *NEVER) if has_code(text, old)]
     return [f"{slot} lacks {one}" for one in lacks] + [f"{slot} shows {one}" for one in stale]
 
 
