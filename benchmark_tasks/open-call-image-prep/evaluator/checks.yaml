@@ -5,6 +5,7 @@ checks:
     args:
       file: run_outputs/submission/works.csv
       ignore_case: true
+      extra_columns: false
       rows:
         - {file: N0417_01_heron-waiting.jpg, title: "Heron, Waiting", year: 2026, medium: Linocut, height_cm: 52, width_cm: 39}
         - {file: N0417_02_eel-traps-at-dusk.jpg, title: Eel Traps at Dusk, year: 2025, medium: Reduction linocut, height_cm: 60, width_cm: 45}
