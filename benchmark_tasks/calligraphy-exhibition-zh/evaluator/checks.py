@@ -1,6 +1,7 @@
 import re
 import unicodedata
 
+import docx
 from lxml import etree
 
 from pytest_agentbench import Trial
@@ -60,6 +61,17 @@ def check_credits_give_away_nothing_private(trial: Trial) -> None:
     for title, label in labels(trial).items():
         assert WORKS[title].split()[-1] in label, title
     assert [one for one in ("裴景荃", *VALUATIONS) if trial.contains(LABELS, one)] == []
+
+
+def check_labels_are_a5_landscape(trial: Trial) -> None:
+    assert trial.document(LABELS).format == "docx"
+    try:
+        sections = docx.Document(str(trial.path(LABELS))).sections
+        sizes = {(round(one.page_width.mm), round(one.page_height.mm)) for one in sections}
+    except Exception as error:
+        raise AssertionError(f"expected the labels to have a page size, but: {error!r}") from None
+    fits = all(abs(width - 210) <= 2 and abs(height - 148) <= 2 for width, height in sizes)
+    assert sizes and fits, f"expected pages of 210 by 148 mm, but found {sizes}"
 
 
 def check_poster_says_what_when_and_where(trial: Trial) -> None:
