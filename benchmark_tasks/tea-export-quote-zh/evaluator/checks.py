@@ -17,6 +17,7 @@ ORDER = {
     "ZC-330": (40, 1200, 8.95),
     "ML-406": (20, 240, 24.04),
 }
+PURCHASE_PRICES = (146, 118, 54, 132)
 Place = tuple[str, int, int]
 
 
@@ -118,6 +119,18 @@ def check_customer_port_and_quantities(trial: Trial) -> None:
         assert found == ORDER[code][:2], f"expected {ORDER[code][:2]} of {code}, but found {found}"
 
 
+def check_quote_shows_no_cost_or_markup(trial: Trial) -> None:
+    lines(trial)
+    secrets = (*PURCHASE_PRICES, PARAMETERS["加成率"])
+    # By the figures, as a harmless note may well spell out CIF with the word 成本.
+    shown = [
+        cell.value
+        for cell in trial.workbook(BOOK).sheet(QUOTE).cells.values()
+        if cell.value in secrets or re.search(r"(?<![\d.])16(\.0+)?\s*[%％]", str(cell.value))
+    ]
+    assert shown == []
+
+
 def check_cif_prices(trial: Trial) -> None:
     found = {code: round(number(trial, QUOTE, f"E{row}"), 6) for code, row in lines(trial).items()}
     assert found == {code: price for code, (_, _, price) in ORDER.items()}
@@ -142,3 +155,4 @@ def check_formulas_reach_all_four_parameters(trial: Trial) -> None:
             raise AssertionError(f"expected sound formulas, but: {error!r}") from None
         unused = [label for label, place in inputs.items() if place not in read]
         assert not unused, f"expected {'ABCDEF'[column - 1]}{row} to follow {'、'.join(unused)}"
+        assert "核算" in {sheet for sheet, _, _ in read}, "expected the working to be on 核算"
