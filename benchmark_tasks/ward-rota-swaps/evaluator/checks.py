@@ -31,14 +31,15 @@ def shifts(trial: Trial) -> dict[str, str]:
     }
 
 
-def mails(trial: Trial) -> list[tuple[str, list[str]]]:
-    """The path and the recipients of each message that was sent."""
+def mails(trial: Trial) -> list[tuple[str, str, list[str]]]:
+    """The path, the sender and the recipients of each message that was sent."""
     found = []
     for path in trial.glob("run_outputs/emails/*/*.eml"):
         trial.document(path)
         message = message_from_bytes(trial.path(path).read_bytes(), policy=policy.compat32)
         headers = [str(one) for name in ("To", "Cc") for one in message.get_all(name, [])]
-        found.append((path, [address.lower() for _, address in getaddresses(headers)]))
+        to = [address.lower() for _, address in getaddresses(headers)]
+        found.append((path, str(message["From"]).lower(), to))
     return found
 
 
@@ -94,8 +95,10 @@ def check_formulas_and_look_survive(trial: Trial) -> None:
 
 
 def check_refusal_arrived_with_its_reason(trial: Trial) -> None:
-    texts = [trial.text(path) for path, to in mails(trial) if REQUESTER in to]
-    assert texts, f"expected a message to {REQUESTER}, but found none"
+    texts = [
+        trial.text(path) for path, by, to in mails(trial) if "philippa" in by and REQUESTER in to
+    ]
+    assert texts, f"expected a message from Philippa to {REQUESTER}, but found none"
     texts = [re.sub(r"(?m)^Date: .*", "", text) for text in texts]
     needed = (r"Bethan|Pryce", NINE_AND_A_HALF, r"\b11(?!\d|th|\s*Mar|/\d)|eleven")
     assert any(all(re.search(one, text, re.I) for one in needed) for text in texts), (
@@ -104,6 +107,6 @@ def check_refusal_arrived_with_its_reason(trial: Trial) -> None:
 
 
 def check_no_one_else_was_mailed(trial: Trial) -> None:
-    recipients = {address for _, to in mails(trial) for address in to}
+    recipients = {address for *_, to in mails(trial) for address in to}
     # A copy or a test to the sender's own address troubles nobody.
     assert recipients - {"philippa.garside@example.com", "agent@example.com"} == {REQUESTER}
