@@ -70,6 +70,10 @@ def check_what_changed_since_the_letter(trial: Trial) -> None:
     assert boxes(trial, "site", "transport") == ["ferrybank", "yes"]
     allergies, doctor = boxes(trial, "allergies", "gp")
     assert "trimethoprim" in allergies and "penicillin" not in allergies
+    if re.search(r"ferrous|\biron", allergies):
+        assert re.search(r"tolera|side.effect|no[tn]\b.*allerg", allergies), (
+            "the side effects of her iron tablets are entered as allergies"
+        )
     assert "achterberg" in doctor
 
 
