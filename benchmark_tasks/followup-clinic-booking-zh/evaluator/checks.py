@@ -79,6 +79,17 @@ def digits(cell: Cell, form: str) -> list[int]:
     return [int(part) for part in re.findall(r"\d{1,9}", text)]
 
 
+def reminds(text: str, wanted: list[str]) -> bool:
+    """Whether it has these reminders and not the other illness's. 无需空腹 is no reminder."""
+    asked = [
+        part for part in re.split(r"[，,；;。\n]", text) if not re.search("[不无非免否]", part)
+    ]
+    others = [phrase for phrase in ("空腹", "血压记录") if phrase[:2] not in wanted]
+    return all(word in text for word in wanted) and not any(
+        phrase in part for phrase in others for part in asked
+    )
+
+
 def check_each_overdue_resident_is_booked_once(trial: Trial) -> None:
     assert sorted(event.number for event in events(trial)) == sorted(gold(trial))
 
@@ -95,7 +106,7 @@ def check_events_have_reminders_and_no_names(trial: Trial) -> None:
     found = [event for event in events(trial) if event.number in wanted]
     assert found, "no event has an overdue resident's file number in its title"
     for event in found:
-        assert all(word in event.note for word in wanted[event.number]["提醒"]), event
+        assert reminds(event.note, wanted[event.number]["提醒"]), event
         assert not [name for name in names if name in event.title + event.note], event
 
 
@@ -124,5 +135,5 @@ def check_whom_to_call_and_what_to_say(trial: Trial) -> None:
         assert wanted["姓名"] in "".join(row["姓名"].shown.split()), number
         themselves = wanted["通知对象"] == wanted["姓名"] and "本人" in contact
         assert themselves or wanted["通知对象"] in contact, number
-        assert all(word in row["提醒事项"].shown for word in wanted["提醒"]), number
+        assert reminds(row["提醒事项"].shown, wanted["提醒"]), number
         assert "通知结果" in row, "user.md asks for a column to write the outcome in"
