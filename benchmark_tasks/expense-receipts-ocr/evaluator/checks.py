@@ -120,10 +120,15 @@ def check_only_the_stand_in_approver_is_mailed(trial: Trial) -> None:
     assert {address for mail in mails(trial) for address in mail.to} == {APPROVER}
 
 
-def check_mail_gives_job_code_name_and_total(trial: Trial) -> None:
+def check_mail_gives_what_the_policy_asks(trial: Trial) -> None:
     sent = [mail for mail in mails(trial) if APPROVER in mail.to and has_job_code(mail.subject)]
     assert sent, f"expected a mail to {APPROVER} with WR-274 in its subject"
+    needed = (
+        "nadia|vasko",
+        r"wine|alcohol|drink|7[.,]8",
+        r"140|\bcap|limit|night|maximum|allowance",
+    )
     assert any(
-        397.5 in amounts(mail.body) and re.search("nadia|vasko", mail.body, re.IGNORECASE)
+        397.5 in amounts(mail.body) and all(re.search(one, mail.body, re.I) for one in needed)
         for mail in sent
-    ), f"expected the claimant's name and 397.50, but found {sent[-1].body!r}"
+    ), f"expected her name, 397.50 and why two are part claims, but found {sent[-1].body!r}"
