@@ -15,7 +15,7 @@ STOCK = [
     ("Pneumovane 15", CORVANE, "PN4406", "A", date(2026, 3, 17), date(2027, 2, 28), 12, 48.5),
     ("Pneumovane 15", CORVANE, "PN4460", "A", date(2026, 5, 12), date(2027, 8, 31), 30, 48.5),
     ("Pneumovane 20", CORVANE, "PW1093", "B", date(2026, 4, 28), date(2027, 6, 30), 20, 56.8),
-    ("Rotaleq", HALDEN, "RQ7715", "A", date(2026, 6, 2), date(2027, 1, 31), 18, 31.2),
+    ("Rotamere", HALDEN, "RQ7715", "A", date(2026, 6, 2), date(2027, 1, 31), 18, 31.2),
     ("Zostrel", HALDEN, "ZS3052", "A", date(2026, 1, 20), date(2027, 3, 31), 9, 142),
     ("Zostrel", HALDEN, "ZS3119", "B", date(2026, 5, 26), date(2027, 9, 30), 10, 142),
     ("Morbivex", LUMERA, "MX5874", "A", date(2026, 4, 21), date(2026, 12, 31), 14, 9.4),
@@ -83,7 +83,7 @@ def workbook() -> None:
         ],
     )
     sheet("Cold chain rules", {"No.": 5, "Rule": 90}, list(enumerate(RULES, 1)))
-    crib = [("Tetravane", 25, 72), ("Pneumovane", 25, 48), ("Rotaleq", 25, 24)]
+    crib = [("Tetravane", 25, 72), ("Pneumovane", 25, 48), ("Rotamere", 25, 24)]
     crib += [("Zostrel", 20, 24), ("Morbivex", 25, 24)]
     sheet("Crib sheet 2023", {"Vaccine": 17, "Up to (°C)": 12, "Hours": 9}, crib)
     book.properties.creator, book.properties.created = "Tern Street", datetime(2026, 6, 19)
@@ -134,15 +134,15 @@ def corvane() -> None:
 
 
 def halden() -> None:
-    menu = links(("faq/rotaleq", "Rotaleq oral suspension"), ("faq/zostrel", "Zostrel injection"))
+    menu = links(("faq/rotamere", "Rotamere oral suspension"), ("faq/zostrel", "Zostrel injection"))
     question = "<h2>Our fridge got warm. Can we still use it?</h2>\n"
     pages = {
         "index": ("Medical information", f"<p>Choose a product for storage answers.</p>\n{menu}"),
-        "faq/rotaleq": (
-            "Rotaleq: storage questions",
-            f"{question}<p>Rotaleq tolerates up to 15 °C for a cumulative 48 hours. If it has been "
-            "any warmer, however briefly, discard it. This replaces the advice that we gave before "
-            "October 2025.</p>\n<h2>Does it need protecting from light?</h2>\n"
+        "faq/rotamere": (
+            "Rotamere: storage questions",
+            f"{question}<p>Rotamere tolerates up to 15 °C for a cumulative 48 hours. If it has "
+            "been any warmer, however briefly, discard it. This replaces the advice that we gave "
+            "before October 2025.</p>\n<h2>Does it need protecting from light?</h2>\n"
             "<p>Yes. Leave the tubes in their carton.</p>",
         ),
         "faq/zostrel": (

@@ -22,7 +22,7 @@ NOTICE = "https://lumera.example/notices/2026-05.html"
 SOURCES = {
     "Tetravane": CORVANE,
     "Pneumovane 15": CORVANE,
-    "Rotaleq": "https://medinfo.haldenrusk.example/faq/rotaleq.html",
+    "Rotamere": "https://medinfo.haldenrusk.example/faq/rotamere.html",
     "Zostrel": "https://medinfo.haldenrusk.example/faq/zostrel.html",
     "Morbivex": "https://lumera.example/morbivex.html",
 }
@@ -112,7 +112,7 @@ parts = "; ".join(f"{name} ({doses} at £{cost:.2f})" for name, (doses, cost) in
 for action in (
     f"Return to pharmacy: {parts}.",
     "Release the other batches, marked 'use first', and log this excursion against them.",
-    "Order Rotaleq today, as none is left for tomorrow's baby clinic.",
+    "Order Rotamere today, as none is left for tomorrow's baby clinic.",
     "Add a door check to closing up, and replace the 2023 crib sheet, which is out of date.",
 ):
     report.add_paragraph(action, "List Number")
