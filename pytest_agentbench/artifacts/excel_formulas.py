@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,6 +20,8 @@ from pytest_agentbench.artifacts.limits import MB
 
 _ENGINE_FAILURES = ("#ERROR!", "#N/IMPL", "#SPILL!")
 _FILE_PREFIX = re.compile(r'("[^"]*")|_xl(?:fn|ws|pm)\.')
+# Text, sheet names and table columns are matched whole, so that no name is found inside them.
+_WORD = re.compile(r""""[^"]*"|'[^']*'|\[[^\]]*\]|[\w.]+[!(\[]?""")
 # The engine recurses along chains of references, such as a running total read bottom up.
 _STACK = 512 * MB
 
@@ -82,8 +84,9 @@ def _model_with_tables(source: Source, path: Path) -> ironcalc.Model | None:
     names = [one["name"] for one in model.get_worksheets_properties()]
     if names != [sheet.name for sheet in source.sheets]:
         return None
+    aliases = _define_names(model, source)
     for index, sheet in enumerate(source.sheets):
-        _set_formulas(model, index, sheet)
+        _set_formulas(model, index, sheet, aliases)
     return model
 
 
@@ -92,15 +95,25 @@ def _model(source: Source) -> ironcalc.Model:
     model.rename_sheet(0, source.sheets[0].name)
     for sheet in source.sheets[1:]:
         model.add_sheet(sheet.name)
+    aliases = _define_names(model, source)
+    for index, sheet in enumerate(source.sheets):
+        _fill(model, index, sheet)
+        _set_formulas(model, index, sheet, aliases)
+    return model
+
+
+def _define_names(model: ironcalc.Model, source: Source) -> dict[str, str]:
+    """The engine takes only ASCII names. Return what it calls the others, by their upper case."""
+    aliases: dict[str, str] = {}
     scopes = [(None, source.names), *enumerate(sheet.names for sheet in source.sheets)]
     for scope, names in scopes:
         for name, formula in names.items():
+            if not name.isascii():
+                name = aliases.setdefault(name.upper(), f"agentbench_name_{len(aliases)}")
             # Doubts marks the formulas that use a name which is more than a reference.
             with contextlib.suppress(ironcalc.WorkbookError):
                 model.new_defined_name(name, scope, formula)
-    for index, sheet in enumerate(source.sheets):
-        _fill(model, index, sheet)
-    return model
+    return aliases
 
 
 def _fill(model: ironcalc.Model, index: int, sheet: SourceSheet) -> None:
@@ -114,12 +127,15 @@ def _fill(model: ironcalc.Model, index: int, sheet: SourceSheet) -> None:
                 model.update_cell_with_bool(index, row, column, value)
             elif value is not None:
                 model.update_cell_with_number(index, row, column, value)
-    _set_formulas(model, index, sheet)
 
 
-def _set_formulas(model: ironcalc.Model, index: int, sheet: SourceSheet) -> None:
+def _set_formulas(
+    model: ironcalc.Model, index: int, sheet: SourceSheet, aliases: Mapping[str, str]
+) -> None:
     for (row, column), stored in sheet.formulas.items():
         formula = with_excels_text(_FILE_PREFIX.sub(r"\1", stored) if "_xl" in stored else stored)
+        if aliases:
+            formula = _WORD.sub(lambda word: aliases.get(word[0].upper(), word[0]), formula)
         # A formula that is refused leaves its cell empty, which counts as not computed.
         with contextlib.suppress(ironcalc.WorkbookError):
             if last := sheet.arrays.get((row, column)):

@@ -19,6 +19,7 @@ def column(tmp_path, contents):
     cells = {f"D{row}": content for row, content in enumerate(contents, 1)}
     book = workbook(Sheet={**DATA, **cells}, 其他={"A1": 5, "A2": "=Sheet!D1"})
     book.defined_names["rate"] = DefinedName("rate", attr_text="'其他'!$A$1")
+    book.defined_names["其他"] = DefinedName("其他", attr_text="Sheet!$B$3")
     sheet = read(tmp_path / "a.xlsx", saved(book)).sheets[0]
     return [sheet.cell(row, 4) for row in range(1, len(contents) + 1)]
 
@@ -27,6 +28,7 @@ def test_formulas_are_computed(tmp_path):
     results = {
         "=SUM(B2:B4)": 6,
         "=其他!A2*rate": 30,
+        '=IFERROR(其他*其他!A1,0)&"其他"': "10其他",
         '=SUMPRODUCT((A2:A4="a")*B2:B4)': 4,
         '=_xlfn.XLOOKUP("b",A2:A4,B2:B4)': 2,
         '=VLOOKUP("b",A:B,2,FALSE)': 2,
