@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import random
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -16,6 +15,7 @@ from pytest_agentbench.authoring import office_text
 from pytest_agentbench.authoring.file_text import FileText, file_text
 from pytest_agentbench.authoring.sensitive import Found, disjoint, find
 from pytest_agentbench.authoring.stand_ins import identity, invent, spelled_like
+from pytest_agentbench.core.scratch import Scratch
 
 _ENCODINGS = (
     *("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
@@ -118,7 +118,7 @@ def _whole(word: str) -> str:
 
 
 def _read(name: str, content: bytes) -> FileText:
-    with tempfile.TemporaryDirectory() as folder:
+    with Scratch() as folder:
         path = Path(folder, "file" + Path(name).suffix[:20])
         path.write_bytes(content)
         return file_text(path)

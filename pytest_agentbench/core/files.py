@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -40,6 +41,10 @@ def write_json(path: Path, value: object) -> None:
 
 def remove_tree(path: Path) -> None:
     """Remove a folder that an agent may have made unreadable, or deeper than Python can recurse."""
+    with suppress(OSError):
+        path.rmdir()
+    if not os.path.lexists(path):
+        return
     if subprocess.run(["rm", "-rf", "--", path], capture_output=True).returncode:
         subprocess.run(["chmod", "-R", "u+rwX", "--", path], capture_output=True)
         subprocess.run(["rm", "-rf", "--", path], capture_output=True)

@@ -13,13 +13,14 @@ import signal
 import socket
 import subprocess
 import sys
-import tempfile
 from contextlib import suppress
+from glob import glob
 from pathlib import Path
 
 from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.files import cache_dir, remove_tree
 from pytest_agentbench.core.protocols import Progress, Sandbox, SandboxSpec, Store, System
+from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.sandbox import conda
 from pytest_agentbench.sandbox.cgroups import Cgroups
 from pytest_agentbench.sandbox.environment import HOSTNAME
@@ -113,8 +114,11 @@ def _kernel() -> tuple[int, ...]:
 
 
 def _require_namespaces(program: str) -> None:
-    command = [program, "--unshare-pid", "--unshare-net", "--ro-bind", "/", "/", "--proc", "/proc"]
-    probe = subprocess.run([*command, "true"], capture_output=True, text=True)
+    command = [program, "--unshare-pid", "--unshare-net", "--proc", "/proc"]
+    # Not all of /, which fails whenever another program unmounts something at that moment.
+    for folder in ("/usr", "/bin", *glob("/lib*")):
+        command += ["--ro-bind-try", folder, folder]
+    probe = subprocess.run([*command, "/bin/sh", "-c", ":"], capture_output=True, text=True)
     if probe.returncode:
         raise SandboxError(
             f"bubblewrap cannot make a sandbox here ({probe.stderr.strip()}). Allow unprivileged "
@@ -125,11 +129,9 @@ def _require_namespaces(program: str) -> None:
 
 class _Process:
     def __init__(self, program: str, host: HostSystem, spec: SandboxSpec, as_root: bool) -> None:
-        # Not /tmp, which is often held in memory.
-        parent = cache_dir() / "sandboxes"
-        parent.mkdir(parents=True, exist_ok=True)
-        self._scratch = Path(tempfile.mkdtemp(prefix=f"{os.getpid()}-", dir=parent))
-        self.cgroups = Cgroups(f"agentbench-{self._scratch.name}", spec.limits)
+        self._held = Scratch(large=True)
+        self._scratch = self._held.path
+        self.cgroups = Cgroups(self._scratch.name, spec.limits)
         self.channel, theirs = socket.socketpair()
         try:
             arguments = self._arguments(host, spec, as_root)
@@ -150,7 +152,7 @@ class _Process:
         except BaseException:
             self.channel.close()
             self.cgroups.remove()
-            remove_tree(self._scratch)
+            self._held.close()
             raise
 
     def _arguments(self, host: HostSystem, spec: SandboxSpec, as_root: bool) -> list[str]:
@@ -190,4 +192,4 @@ class _Process:
                 self._bwrap.kill()
                 self._bwrap.wait()
         self.cgroups.remove()
-        remove_tree(self._scratch)
+        self._held.close()

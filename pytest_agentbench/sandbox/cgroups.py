@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import time
 from contextlib import suppress
@@ -13,6 +14,10 @@ _ROOT = Path("/sys/fs/cgroup")
 _PERIOD = 100_000
 SPARE_PROCESSES = 16
 """Above the task's limit: for our own processes, and so that going over it can be seen."""
+
+
+def groups_named(name: str) -> list[Path]:
+    return [Path(folder, name) for folder, names, _ in os.walk(_ROOT) if name in names]
 
 
 class Cgroups:

@@ -2,30 +2,43 @@
 
 from __future__ import annotations
 
+import os
 import socket
 import struct
 import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from pytest_agentbench.core.scratch import Scratch
+from pytest_agentbench.sandbox.caching import cache_id
+from pytest_agentbench.sandbox.docker_engine import LABEL
+
 if TYPE_CHECKING:
     from docker import APIClient
+
+CACHE_LABEL = f"{LABEL}.cache"
+OWNER_LABEL = f"{LABEL}.owner"
 
 _FRAME = struct.Struct(">BxxxI")
 _STDERR = 2
 
 
 class ContainerProcess:
-    """Takes over a container that was created and not yet started."""
-
-    def __init__(self, api: APIClient, container: str) -> None:
+    def __init__(self, api: APIClient, **settings: Any) -> None:
         self._api = api
-        self._container = container
+        self._container: str | None = None
+        self._owner = Scratch(large=True)  # Its lock tells `agentbench clean` that we are alive.
         self._complaints = b""
         self._attached: Any = None
         self._engine: Any = None
         self.channel, self._inner = socket.socketpair()
         try:
+            labels = {
+                LABEL: f"{socket.gethostname()}:{os.getpid()}",
+                CACHE_LABEL: cache_id(),
+                OWNER_LABEL: str(self._owner.path),
+            }
+            self._container = container = api.create_container(**settings, labels=labels)["Id"]
             streams = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
             self._attached = api.attach_socket(container, params=streams)
             self._engine = getattr(self._attached, "_sock", self._attached)
@@ -44,7 +57,8 @@ class ContainerProcess:
         # An engine that is gone or already removing it needs no more from us: the container
         # removes itself once its pipe closes.
         with suppress(Exception):
-            self._api.remove_container(self._container, force=True, v=True)
+            if self._container:
+                self._api.remove_container(self._container, force=True, v=True)
         for end in filter(None, (self._engine, self._inner)):
             with suppress(OSError):
                 end.shutdown(socket.SHUT_RDWR)
@@ -53,6 +67,7 @@ class ContainerProcess:
             if held is not None:
                 with suppress(OSError, ValueError):
                     held.close()
+        self._owner.close()
 
     def _to_engine(self) -> None:
         with suppress(OSError):

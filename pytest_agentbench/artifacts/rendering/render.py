@@ -10,7 +10,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 from pathlib import Path
 
@@ -23,6 +22,7 @@ from pytest_agentbench.artifacts.rendering.pieces import (
     holds_pictures,
 )
 from pytest_agentbench.core.errors import describe
+from pytest_agentbench.core.scratch import Scratch
 
 IMAGES = frozenset({"png", "jpeg", "gif", "webp", "bmp", "tiff"})
 SOUNDS = frozenset({"mp3", "wav", "m4a", "flac", "ogg", "aac"})
@@ -60,11 +60,8 @@ def render(
         raise RenderError("LibreOffice is not installed. Install it, with soffice on PATH")
     job = Job(path.absolute(), format, root and root.absolute(), program, limits or RenderLimits())
     try:
-        with (
-            _slots,
-            tempfile.TemporaryDirectory(prefix="render-", ignore_cleanup_errors=True) as folder,
-        ):
-            return _collect(Path(folder), _run(job, Path(folder)))
+        with _slots, Scratch() as folder:
+            return _collect(folder, _run(job, folder))
     except OSError as error:
         raise RenderError(f"the renderer could not run ({describe(error)})") from None
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -21,6 +20,7 @@ from pytest_agentbench.checks.runner import validate_checks
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.files import write_atomically
 from pytest_agentbench.core.protocols import Progress
+from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.results.files import task_path
 from pytest_agentbench.tasks.loader import load_task
@@ -115,8 +115,7 @@ class Draft:
 
     def _try(self, files: Mapping[str, str]) -> None:
         """Load a stand-in for the task: these files, and links to its others."""
-        with tempfile.TemporaryDirectory() as scratch:
-            staged = Path(scratch)
+        with Scratch() as staged:
             for name, text in files.items():
                 write_atomically(staged / name, text.encode(errors="replace"))
             _link_rest(self._dir, staged)
@@ -126,10 +125,10 @@ class Draft:
                 if questions.CHECKS in files:
                     warnings += validate_checks(task, pytest_agentbench_check_types())
             except TaskError as error:
-                raise ValueError(str(error).replace(f"{scratch}/", "")) from None
+                raise ValueError(str(error).replace(f"{staged}/", "")) from None
         ours = [name for name in files if name.startswith("evaluator/")]
         if complaints := [one for one in warnings if any(name in one for name in ours)]:
-            raise ValueError(" ".join(complaints).replace(f"{scratch}/", ""))
+            raise ValueError(" ".join(complaints).replace(f"{staged}/", ""))
 
 
 def _artifacts(plan: Mapping[str, Any]) -> list[str]:

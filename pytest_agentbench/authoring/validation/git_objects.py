@@ -6,11 +6,11 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_agentbench.core.errors import TaskError
+from pytest_agentbench.core.scratch import Scratch
 
 
 def git_objects(git_dir: Path, largest: int) -> Iterator[tuple[str, bytes]]:
@@ -23,8 +23,7 @@ def git_objects(git_dir: Path, largest: int) -> Iterator[tuple[str, bytes]]:
         raise TaskError("git is not installed. Install it")
     config = git_dir / "config"
     sha256 = config.is_file() and re.search(rb"(?i)objectformat\s*=\s*sha256", config.read_bytes())
-    with tempfile.TemporaryDirectory(prefix="agentbench-git-") as scratch:
-        ours = Path(scratch)
+    with Scratch() as ours:
         for name in ("objects", "refs"):
             (ours / name).mkdir()
         (ours / "HEAD").write_text("ref: refs/heads/main\n")
@@ -39,7 +38,7 @@ def git_objects(git_dir: Path, largest: int) -> Iterator[tuple[str, bytes]]:
             subprocess.Popen(
                 [git, "cat-file", "--batch-all-objects", "--batch", "--unordered"],
                 cwd=ours,
-                env={"GIT_DIR": scratch, "GIT_CONFIG_NOSYSTEM": "1", "PATH": os.defpath},
+                env={"GIT_DIR": str(ours), "GIT_CONFIG_NOSYSTEM": "1", "PATH": os.defpath},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=errors,
@@ -57,4 +56,4 @@ def git_objects(git_dir: Path, largest: int) -> Iterator[tuple[str, bytes]]:
                     left -= len(part)
         said = (ours / "errors").read_text(errors="replace").strip().partition("\n")[0]
         if process.returncode or said.startswith(("error", "fatal")):
-            raise TaskError(f"git says {said.replace(scratch, '.git')!r}. Repair the repository")
+            raise TaskError(f"git says {said.replace(str(ours), '.git')!r}. Repair the repository")

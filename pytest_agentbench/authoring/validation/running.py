@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from pytest_agentbench.authoring.validation.static import Note, finding
 from pytest_agentbench.conditions.faults import Faults
 from pytest_agentbench.conditions.noise import Noise
 from pytest_agentbench.core.errors import BenchError, TaskError
-from pytest_agentbench.core.files import remove_tree
 from pytest_agentbench.core.protocols import Agent
+from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
@@ -76,12 +75,9 @@ def _shortfall(record: TrialRecord) -> str:
 def _trial(bench: Bench, task: Task, agent: Agent, *, harsh: bool = False) -> TrialRecord:
     noise, faults = (Noise("high"), Faults.of(task)) if harsh else (Noise(), Faults())
     variant = Variant(agent.name, noise=noise.level)
-    scratch = Path(tempfile.mkdtemp(prefix="agentbench-validate-"))
     try:
-        with bench.sandbox(task, agent) as sandbox:
+        with Scratch(large=True) as scratch, bench.sandbox(task, agent) as sandbox:
             stage = Stage(bench, task, variant, agent, sandbox, faults, noise)
             return run_trial(stage, error_record(task.name, variant, None), scratch)
     except (BenchError, OSError) as error:
         return error_record(task.name, variant, str(error))
-    finally:
-        remove_tree(scratch)
