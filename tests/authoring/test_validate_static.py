@@ -83,6 +83,8 @@ def test_a_deliverable_that_nobody_asked_for(project, more):
         {"workspace_seed/user.md": "My tables are always called 汇总."},
         {"workspace_seed/docs/brief.txt": "Deliver 汇总.csv"},
         {"workspace_seed/汇总.txt": "to be converted"},
+        {"workspace_seed/guide.txt": "Tables are filed as YYYY-MM_Topic.csv here."},
+        {"web/rules.example.org/index.html": "<p>Enclose 汇总.csv</p>"},
     ],
 )
 def test_the_ways_to_ask_for_a_deliverable(project, files):

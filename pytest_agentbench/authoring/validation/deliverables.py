@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from pytest_agentbench.authoring.validation.visible import Visible, folded
+from pytest_agentbench.authoring.validation.visible import Visible, files_under, folded
 from pytest_agentbench.checks.arguments import prepare
 from pytest_agentbench.checks.types import CheckType
 from pytest_agentbench.results.files import task_path
@@ -62,7 +62,9 @@ def _is_asked_for(path: PurePosixPath, visible: Visible) -> bool:
     ):
         return True
     word = path.stem if _NAMING_RULE.search(request) else path.name
-    return any(_mentions(folded(visible.text(file)), word) for file in visible.files)
+    scheme = rf"(?i)(YYYY|<\w+>)\S*{suffix}\b"
+    texts = map(visible.text, [*visible.files, *files_under(visible.task.web_dir)])
+    return any(_mentions(folded(text), word) or re.search(scheme, text) for text in texts)
 
 
 def _mentions(text: str, word: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pytest_agentbench.artifacts.library import Library
@@ -13,38 +13,12 @@ from pytest_agentbench.authoring.validation.deliverables import deliverables, ne
 from pytest_agentbench.authoring.validation.leaks import leaks
 from pytest_agentbench.authoring.validation.project import bench_for
 from pytest_agentbench.authoring.validation.visible import Visible
-from pytest_agentbench.core.errors import ConfigError, TaskError, describe
-from pytest_agentbench.results.discovery import is_run
-from pytest_agentbench.tasks.discovery import is_task
+from pytest_agentbench.core.errors import TaskError, describe
+from pytest_agentbench.core.text import counted
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.task_search import find_tasks as find_tasks
 
 Note = Callable[[str], None]
-
-
-def find_tasks(paths: Iterable[Path | str]) -> list[Path]:
-    """The tasks at or below the paths, each once. A path that is not there is a ConfigError."""
-    found: list[Path] = []
-    seen: set[Path] = set()
-    for given in paths:
-        path = Path(os.path.abspath(given))
-        if not path.exists():
-            raise ConfigError(f"{given} is not there. Name a task, or a folder of tasks.")
-        if path.name.lower() in ("task.yaml", "instruction.md"):
-            path = path.parent
-        found += _tasks_below(path, seen)
-    return found
-
-
-def _tasks_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    if not folder.is_dir() or folder.resolve() in seen:
-        return
-    seen.add(folder.resolve())
-    if is_task(folder):
-        yield folder
-    elif not is_run(folder) and not (folder / "pyvenv.cfg").exists():
-        for child in sorted(folder.iterdir()):
-            if not child.name.startswith(".") and child.name != "node_modules":
-                yield from _tasks_below(child, seen)
 
 
 def static_findings(task_dir: Path, note: Note = lambda _: None) -> list[Finding]:
@@ -89,5 +63,9 @@ def _private_data(task_dir: Path, note: Note) -> Iterator[tuple[Topic, str]]:
     for (path, kind), (first, *others) in values.items():
         shown = f"{first} and {len(others):,} more" if others else first
         yield "privacy", f"{path} holds what looks like private data ({kind}: {shown}). Replace it."
+    gaps: dict[str, list[str]] = {}
     for path, why in screening.unscreened.items():
-        note(f"{path} was not fully screened for private data: {why}")
+        gaps.setdefault(why, []).append(path)
+    for why, (first, *others) in gaps.items():
+        files = f"{first} and {counted(len(others), 'other')} were" if others else f"{first} was"
+        note(f"{files} not fully screened for private data: {why}")
