@@ -21,6 +21,7 @@ class EventLog:
         self._file = path.open("w", encoding="ascii", buffering=1)
         self._lock = threading.Lock()
         self._lines = 0
+        self._trouble: OSError | None = None
         self._began = time.monotonic()
 
     def restart(self) -> None:
@@ -35,8 +36,13 @@ class EventLog:
         with self._lock:
             self._lines += 1
             if not self._file.closed and not (routine and self._lines > _MOST_LINES):
-                self._file.write(json.dumps({**event, "t": self.elapsed}) + "\n")
+                try:
+                    self._file.write(json.dumps({**event, "t": self.elapsed}) + "\n")
+                except OSError as error:  # Raised here, it would break the agent's network.
+                    self._trouble = error
 
     def close(self) -> None:
         with self._lock:
             self._file.close()
+            if self._trouble:
+                raise self._trouble

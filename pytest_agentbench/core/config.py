@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -72,6 +74,17 @@ class Config:
     def relative(self, path: Path) -> str:
         """A path as we store it: from the project if it is inside, so that both can move."""
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+
+
+def seconds_from_environment(variable: str, default: float) -> float:
+    text = os.environ.get(variable, "").strip()
+    try:
+        seconds = float(text or default)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds < math.inf:
+        raise ConfigError(f"{variable} must be a number of seconds above 0, not {text!r}.")
+    return seconds
 
 
 def find_project(start: Path) -> Path | None:

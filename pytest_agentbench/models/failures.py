@@ -5,7 +5,6 @@ from __future__ import annotations
 import email.utils
 import json
 import math
-import os
 import random
 import re
 import ssl
@@ -14,7 +13,7 @@ from collections.abc import Mapping
 from datetime import UTC
 from typing import Literal
 
-from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.config import seconds_from_environment
 from pytest_agentbench.models.redaction import one_line, redact_error
 from pytest_agentbench.models.spec import Model
 
@@ -66,14 +65,7 @@ class CallFailed(Exception):
 def resolve_patience(seconds: float | None = None) -> float:
     if seconds is not None:
         return seconds
-    text = os.environ.get(PATIENCE_VARIABLE, "").strip()
-    try:
-        seconds = float(text or DEFAULT_PATIENCE)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds < math.inf:
-        raise ConfigError(f"{PATIENCE_VARIABLE} must be a number of seconds above 0, not {text!r}.")
-    return seconds
+    return seconds_from_environment(PATIENCE_VARIABLE, DEFAULT_PATIENCE)
 
 
 def status_failure(model: Model, status: int, body: str, headers: Mapping[str, str]) -> CallFailed:

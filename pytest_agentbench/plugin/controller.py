@@ -3,38 +3,52 @@
 from __future__ import annotations
 
 import json
+import shlex
 import time
 from collections.abc import Generator, Iterable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from pytest_agentbench.core.errors import BenchError, describe
-from pytest_agentbench.core.text import counted
+from pytest_agentbench.core.files import remove_tree
+from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.plugin import junit, terminal
-from pytest_agentbench.plugin.conftests import ANCHORS
-from pytest_agentbench.plugin.options import typed_path
+from pytest_agentbench.plugin.node_ids import task_folder, variant_of
+from pytest_agentbench.plugin.options import selected_paths
+from pytest_agentbench.plugin.signals import Signals
 from pytest_agentbench.report.files import write_summaries
 from pytest_agentbench.report.gate import Gate, Verdict
 from pytest_agentbench.report.progress import progress_line
+from pytest_agentbench.results.past import read_record
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.durations import Durations
 from pytest_agentbench.trial.judge_queue import Brief, JudgeQueue
 from pytest_agentbench.trial.runner import error_record
+from pytest_agentbench.trial.settings import Variant
 
 PROGRESS_SECONDS = 30.0
 
 
 class Controller:
     def __init__(
-        self, config: pytest.Config, bench: Bench, run: RunDirectory, gate: Gate | None
+        self,
+        config: pytest.Config,
+        bench: Bench,
+        run: RunDirectory,
+        gate: Gate | None,
+        durations: Durations,
+        signals: Signals,
     ) -> None:
+        self._durations = durations
+        self._signals = signals
         self._gate = gate
         self._verdict: Verdict | None = None
         self._began = self._last_progress = time.monotonic()
@@ -47,7 +61,8 @@ class Controller:
         self._records: dict[str, TrialRecord] = {}
         self._judging: JudgeQueue | None = None
         self._interrupted = False
-        self._halted = False
+        self._halted: str | None = None
+        self._unwritten: str | None = None
         self._finished = False
 
     def pytest_sessionstart(self) -> None:
@@ -59,6 +74,8 @@ class Controller:
             self._config.add_cleanup(self._run.hold().close)
         except BenchError as error:
             raise pytest.UsageError(str(error)) from None
+        self._run.reserve_space()
+        self._config.add_cleanup(self.finish)  # For a session that fails to start.
 
     def _manifest(self) -> dict[str, Any]:
         bench = self._bench
@@ -66,19 +83,12 @@ class Controller:
         return {
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
             "settings": {**asdict(bench.settings), "sandbox": bench.backend_name, "judge": judge},
-            "paths": [
-                bench.config.relative(typed_path(self._config, arg)) for arg in self._config.args
-            ],
+            "paths": selected_paths(self._config, bench.config),
             "keyword": self._config.option.keyword,
         }
 
     def pytest_report_header(self) -> str:
         return terminal.header(self._bench)
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
-        shared = {"run_dir": str(self._run.path), "sandbox": self._bench.backend_name}
-        node.workerinput["agentbench"] = shared
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._expect(item.nodeid for item in session.items)
@@ -88,9 +98,9 @@ class Controller:
         self._expect(ids)
 
     def _expect(self, nodeids: Iterable[str]) -> None:
-        folders: dict[str, PurePosixPath] = {}
+        folders: dict[str, Path] = {}
         for nodeid in nodeids:
-            if folder := self._folder_of(nodeid):
+            if folder := task_folder(nodeid, self._config.rootpath):
                 self._expected.add(nodeid)
                 if (other := folders.setdefault(folder.name, folder)) != folder:
                     raise pytest.UsageError(
@@ -99,28 +109,34 @@ class Controller:
                     )
         if self._gate and self._gate.baseline is not None and folders:
             try:
-                digests = {name: self._bench.digest(Path(one)) for name, one in folders.items()}
+                digests = {name: self._bench.digest(one) for name, one in folders.items()}
                 self._gate.require_comparable(digests)
             except BenchError as error:
                 raise pytest.UsageError(str(error)) from None
         self._began = time.monotonic()
 
-    def _folder_of(self, nodeid: str) -> PurePosixPath | None:
-        file = PurePosixPath(self._config.rootpath, nodeid.partition("::")[0])
-        return file.parent if file.name.lower() in ANCHORS else None
-
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if parcel := vars(report).pop("agentbench", None):
             record = TrialRecord.from_json(json.loads(parcel["record"]))
-            self._paths[report.nodeid] = record.path
-            self._records[record.path] = record
-            if "brief" in parcel and (judging := self._judge_queue()):
-                judging.add(record, Brief.loads(parcel["brief"]))
+            self._accept(
+                report.nodeid, record, parcel.get("brief") and Brief.loads(parcel["brief"])
+            )
+            history = self._bench.history
+            if not history.regraded and (record.task, Variant.of(record)) not in history.kept:
+                self._durations.add(record, report.duration)
             self._show_progress()
-        elif vars(report).pop("agentbench_halted", False):
-            self._halted = True
+        elif why := vars(report).pop("agentbench_halted", None):
+            self._halted = why
         elif report.skipped and report.nodeid not in self._paths:
             self._expected.discard(report.nodeid)
+
+    def _accept(self, nodeid: str, record: TrialRecord, brief: Brief | None) -> None:
+        self._paths[nodeid] = record.path
+        self._records[record.path] = record
+        if brief and (judging := self._judge_queue()):
+            judging.add(
+                record, replace(brief, task_dir=str(self._bench.config.root / brief.task_dir))
+            )
 
     def _show_progress(self) -> None:
         now, done = time.monotonic(), len(self._paths) - self._done_before
@@ -131,18 +147,24 @@ class Controller:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport) -> None:
-        folder = self._folder_of(crashitem)
+        folder = task_folder(crashitem, self._config.rootpath)
         if not folder or crashitem in self._paths:
             return
         report.when = "setup"
-        params = crashitem.partition("::")[2].partition("[")[2][:-1]
-        variants = self._bench.variants
-        name = max(
-            (one for one in variants if one in params), key=len, default=next(iter(variants))
-        )
-        record = error_record(folder.name, variants[name], "its pytest worker crashed")
+        variant = variant_of(crashitem, self._bench.variants)
+        record = error_record(folder.name, variant, "its pytest worker crashed")
+        with suppress(BenchError):  # It may have saved the trial, and died before it said so.
+            if (saved := read_record(self._run.path / record.path)).agent_is_done:
+                self._accept(crashitem, saved, self._brief(saved, folder))
+                return
         self._paths[crashitem] = record.path
         self._keep(record)
+
+    def _brief(self, record: TrialRecord, folder: Path) -> Brief | None:
+        with suppress(BenchError):
+            if record.status != "error" and record.judge is None:
+                return Brief.of(self._bench.load(folder))
+        return None
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         # xdist stops for -x with a subclass.
@@ -156,8 +178,13 @@ class Controller:
         if self._verdict:
             terminal.write_gate(terminalreporter, self._verdict)
         if self._halted:
-            advice = f"The run reached its cost limit. Go on with --bench-resume={self._run.path}"
-            terminalreporter.write_line(advice, yellow=True)
+            terminalreporter.write_line(f"Stopped: {self._halted}.", yellow=True)
+        if self._unwritten:
+            terminalreporter.write_line(self._unwritten, red=True)
+        has_errors = any(one.status == "error" for one in self._records.values())
+        if self._records and (self._not_run or self._unwritten or has_errors):
+            command = shlex.quote(f"--bench-resume={self._run.path}")
+            terminalreporter.write_line(f"To finish the run: pytest {command}", yellow=True)
         if (left := len(self._bench.history.to_regrade) - len(self._records)) > 0:
             terminalreporter.write_line(
                 f"{counted(left, 'saved trial')} not regraded.", yellow=True
@@ -166,16 +193,20 @@ class Controller:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         """Resumes after JUnit and the terminal summary are written, also under --no-summary."""
-        yield
-        self.finish()
+        self._run.release_space()
+        try:
+            yield
+        finally:  # A terminal that is gone, or a disk too full for JUnit, costs no summary.
+            self.finish()
         if xml := self._config.getoption("xmlpath", None):
             records = {nodeid: self._records[path] for nodeid, path in self._paths.items()}
-            junit.add_scores(self._config, xml, records, self._verdict)
+            with self._signals.shielded():
+                junit.add_scores(self._config, xml, records, self._verdict)
         spoiled = any(one.judge_failed or one.status == "error" for one in self._records.values())
         gate_failed = self._verdict and self._verdict.failures
         if (spoiled or gate_failed) and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
-        if self._halted:
+        if self._halted or self._unwritten or self._interrupted:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
 
     def finish(self) -> None:
@@ -183,25 +214,35 @@ class Controller:
         if self._finished:
             return
         self._finished = True
-        if self._judging:
-            with suppress(KeyboardInterrupt):
-                if not self._interrupted:
-                    self._judging.wait(self._bench.progress)
-            self._judging.close()
-        records = list(self._records.values())
-        self._verdict = self._gate.decide(records, self._not_run) if self._gate else None
+        if self._judging and not self._interrupted:
+            try:
+                self._judging.wait(self._bench.progress)
+            except KeyboardInterrupt:
+                self._interrupted = True
+        with self._signals.shielded():
+            if self._judging:
+                self._judging.close()
+            remove_tree(self._run.work)
+            self._durations.save()
+            records = list(self._records.values())
+            self._verdict = self._gate.decide(records, self._not_run) if self._gate else None
+            try:
+                if records:
+                    write_summaries(self._run, records, self._not_run, self._verdict)
+                elif not self._bench.history.resumed:
+                    self._run.discard()
+            except OSError as error:
+                self._unwritten = f"The summary was not written: {printable(describe(error))}"
         if records:
-            write_summaries(self._run, records, self._not_run, self._verdict)
             self._write_report(records)
-        elif not self._bench.history.resumed:
-            self._run.discard()
 
     def _write_report(self, records: list[TrialRecord]) -> None:
-        from pytest_agentbench.report.page import write_report
-
         try:
+            from pytest_agentbench.report.page import write_report
+
             write_report([(self._run.path, records)], self._run.path / "report.html")
-        except Exception as error:  # The scores and the exit status do not depend on the page.
+        # The scores and the exit status do not depend on the page.
+        except (Exception, KeyboardInterrupt) as error:
             self._bench.progress(f"report.html was not written: {describe(error)}")
 
     @property

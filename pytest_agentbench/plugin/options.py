@@ -6,9 +6,12 @@ import argparse
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
+
+if TYPE_CHECKING:
+    from pytest_agentbench.core.config import Config
 
 _SHORT_NAMES = {"--agent": "bench_agent", "--model": "bench_model"}
 _STARTERS = ("agent", "regrade", "replay", "resume")
@@ -66,6 +69,10 @@ def has_gate(option: argparse.Namespace) -> bool:
 
 def typed_path(config: pytest.Config, text: str) -> Path:
     return Path(os.path.abspath(config.invocation_params.dir / os.path.expanduser(text)))
+
+
+def selected_paths(config: pytest.Config, project: Config) -> list[str]:
+    return [project.relative(typed_path(config, arg)) for arg in config.args]
 
 
 def _count(text: str) -> int:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
@@ -13,12 +12,16 @@ from pytest_agentbench.core.config import FILE_NAME
 from pytest_agentbench.core.errors import BenchError, ConfigError
 from pytest_agentbench.plugin.controller import Controller
 from pytest_agentbench.plugin.options import has_gate, typed_path
+from pytest_agentbench.plugin.signals import Signals
 from pytest_agentbench.plugin.state import bench_of
 from pytest_agentbench.plugin.trials import Trials
+from pytest_agentbench.plugin.workers.orders import Orders
 from pytest_agentbench.report.gate import Gate
 from pytest_agentbench.results.past import read_records
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.durations import Durations
+from pytest_agentbench.trial.keeper import Keeper
 from pytest_agentbench.trial.preflight import require_ready
 
 
@@ -31,24 +34,40 @@ def _usage_errors() -> Iterator[None]:
 
 
 def start(config: pytest.Config) -> None:
+    if orders := Orders.received(config):
+        from pytest_agentbench.plugin.workers.worker import Worker
+
+        config.pluginmanager.register(Worker(config, orders))
+        return
     with _usage_errors():
         bench = bench_of(config)
         if config.args_source is not pytest.Config.ArgsSource.ARGS:
             config.args = _task_folders(bench)
             if bench.history.origin and not config.option.keyword:
                 config.option.keyword = bench.history.origin.manifest["keyword"]
-        if hasattr(config, "workerinput"):
-            run = RunDirectory(Path(config.workerinput["agentbench"]["run_dir"]))
-        else:
-            run = _run_directory(config, bench)
-            if _executes(config):
-                require_ready(bench)
-                gate = _gate(config, bench)
-                config.pluginmanager.register(_Preparation(bench))
-                config.pluginmanager.register(
-                    Controller(config, bench, run, gate), "agentbench-run"
-                )
-    config.pluginmanager.register(Trials(bench, run), "agentbench-trials")
+        keeper = Keeper(bench, _run_directory(config, bench))
+        if _executes(config):
+            _take_control(config, keeper)
+    config.pluginmanager.register(Trials(keeper), "agentbench-trials")
+
+
+def _take_control(config: pytest.Config, keeper: Keeper) -> None:
+    bench, plugins = keeper.bench, config.pluginmanager
+    require_ready(bench)
+    gate = _gate(config, bench)
+    origin = bench.history.origin
+    earlier = (gate and gate.baseline) or (origin.records if origin else ())
+    durations = Durations(bench.config.root, earlier)
+    runs_trials_here = True
+    if config.getoption("tx", None):
+        from pytest_agentbench.plugin.workers.fleet import Fleet
+
+        plugins.register(fleet := Fleet(config, keeper, durations))
+        runs_trials_here = fleet.has_local_workers
+    if runs_trials_here:
+        plugins.register(_Preparation(bench))
+    controller = Controller(config, bench, keeper.run, gate, durations, Signals(config))
+    plugins.register(controller, "agentbench-run")
 
 
 def _run_directory(config: pytest.Config, bench: Bench) -> RunDirectory:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from contextlib import nullcontext
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 import pytest
@@ -21,7 +21,7 @@ from pytest_agentbench.plugin.options import typed_path
 from pytest_agentbench.plugin.project import project_of
 from pytest_agentbench.sandbox import builtin as backends
 from pytest_agentbench.trial.bench import Bench
-from pytest_agentbench.trial.history import settle
+from pytest_agentbench.trial.history import History, settle
 from pytest_agentbench.trial.settings import Settings
 
 _BENCH = pytest.StashKey[Bench]()
@@ -29,22 +29,24 @@ _BENCH = pytest.StashKey[Bench]()
 
 def bench_of(config: pytest.Config) -> Bench:
     if _BENCH not in config.stash:
-        for module in (agents, readers, check_types, backends):
-            if not config.pluginmanager.is_registered(module):
-                config.pluginmanager.register(module)
         project = load_config(project_of(config))
         resume = config.option.bench_resume
         resume = None if resume is None else typed_path(config, resume)
-        settings, history = settle(_given(config, project), resume, project.root)
-        if from_controller := getattr(config, "workerinput", {}).get("agentbench"):
-            settings = replace(settings, sandbox=from_controller["sandbox"])
-        config.stash[_BENCH] = Bench(
-            settings,
-            project,
-            Registry.gather(config.hook),
-            lambda line: _show_progress(config, line),
-            history,
-        )
+        settle_bench(config, *settle(_given(config, project), resume, project.root))
+    return config.stash[_BENCH]
+
+
+def settle_bench(config: pytest.Config, settings: Settings, history: History) -> Bench:
+    for module in (agents, readers, check_types, backends):
+        if not config.pluginmanager.is_registered(module):
+            config.pluginmanager.register(module)
+    config.stash[_BENCH] = Bench(
+        settings,
+        load_config(project_of(config)),
+        Registry.gather(config.hook),
+        lambda line: _show_progress(config, line),
+        history,
+    )
     return config.stash[_BENCH]
 
 

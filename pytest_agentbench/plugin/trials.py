@@ -19,17 +19,15 @@ from pytest_agentbench.core.text import printable
 from pytest_agentbench.plugin.collection import TaskFile, TaskWarning
 from pytest_agentbench.plugin.options import has_gate
 from pytest_agentbench.results.record import TrialRecord
-from pytest_agentbench.results.run import RunDirectory
-from pytest_agentbench.results.spending import add_spending, spent
 from pytest_agentbench.tasks.model import Task
-from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.grading import regrade
 from pytest_agentbench.trial.judge_queue import Brief
+from pytest_agentbench.trial.keeper import Keeper
 from pytest_agentbench.trial.runner import Stage, error_record, run_trial
 from pytest_agentbench.trial.settings import Variant
 
 _RECORD = pytest.StashKey[TrialRecord]()
-_HALTED = pytest.StashKey[bool]()
+_HALTED = pytest.StashKey[str]()
 _PARTS = ("bench_task", "bench_variant", "agent", "sandbox", "faults", "noise")
 
 
@@ -65,9 +63,9 @@ def _failure(record: TrialRecord) -> str:
 
 
 class Trials:
-    def __init__(self, bench: Bench, run: RunDirectory) -> None:
-        self._bench = bench
-        self._run = run
+    def __init__(self, keeper: Keeper) -> None:
+        self._keeper = keeper
+        self._bench = keeper.bench
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         variants = self._bench.variants
@@ -79,15 +77,10 @@ class Trials:
             )
 
     @pytest.hookimpl(wrapper=True, specname="pytest_runtest_setup")
-    def pytest_halt_at_the_cost_limit(self, item: pytest.Item) -> Generator[None]:
-        limit = self._bench.settings.run_cost
-        if (
-            limit
-            and getattr(item, "function", None) is trial_test
-            and spent(self._run.path) >= limit
-        ):
-            item.stash[_HALTED] = True
-            item.add_marker(pytest.mark.skip(f"the run has reached --bench-run-cost={limit:g}"))
+    def pytest_halt_before_spending(self, item: pytest.Item) -> Generator[None]:
+        if getattr(item, "function", None) is trial_test and (why := self._keeper.why_halt()):
+            item.stash[_HALTED] = why
+            item.add_marker(pytest.mark.skip(why))
         yield
 
     @pytest.hookimpl(trylast=True)
@@ -102,22 +95,27 @@ class Trials:
         if item.function is saved_trial_test:
             record = self._saved(task, parts["bench_variant"])
         else:
+            self._keeper.prepare(task, parts["bench_variant"])
             stage = Stage(self._bench, *(parts[name] for name in _PARTS))
-            record = run_trial(stage, self._blank(item, None), self._run.path)
+            record = run_trial(stage, self._blank(item, None), self._keeper.run.path)
             if record.cost:
-                add_spending(self._run.path, record.cost)
+                self._keeper.add_spending(record.cost)
+            record = self._keeper.keep(record, task)
         item.stash[_RECORD] = record
         if record.status == "error":
             raise BenchError(record.reason)
 
     def _saved(self, task: Task, variant: Variant) -> TrialRecord:
-        history, run_dir = self._bench.history, self._run.path
+        history, keeper, run_dir = self._bench.history, self._keeper, self._keeper.run.path
         if kept := history.kept.get((task.name, variant)):
-            is_graded = kept.status != "error"
-            return kept if is_graded else regrade(self._bench, task, kept, run_dir, run_dir)
-        assert history.regraded
-        old = history.to_regrade[task.name, variant]
-        return regrade(self._bench, task, old, history.regraded.path, run_dir)
+            source, old = run_dir, keeper.recall(task, run_dir, kept.path)
+            if old.status != "error":
+                return old
+        else:
+            assert history.regraded
+            source = history.regraded.path
+            old = keeper.recall(task, source, history.to_regrade[task.name, variant].path)
+        return keeper.keep(regrade(self._bench, task, old, source, run_dir), task)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -131,13 +129,15 @@ class Trials:
             return report
         if call.when == "setup":
             if _HALTED in item.stash:
-                vars(report)["agentbench_halted"] = True
+                vars(report)["agentbench_halted"] = printable(item.stash[_HALTED])
             if _RECORD not in item.stash and error and report.failed:
-                item.stash[_RECORD] = self._blank(item, describe(error))
+                item.stash[_RECORD] = self._failed(item, describe(error))
             if record := item.stash.get(_RECORD, None):
                 self._hand_over(item, record, report)
         if report.failed and _RECORD in item.stash:
-            report.sections.append(("trial", str(self._run.path / item.stash[_RECORD].path)))
+            report.sections.append(
+                ("trial", str(self._keeper.final_path / item.stash[_RECORD].path))
+            )
         if (
             call.when == "call"
             and has_gate(item.config.option)
@@ -148,6 +148,12 @@ class Trials:
         if call.when == "teardown" and _RECORD in item.stash:
             del item.stash[_RECORD]
         return report
+
+    def _failed(self, item: pytest.Item, reason: str) -> TrialRecord:
+        """The record of a trial that raised. It never replaces that of a finished one."""
+        record = self._blank(item, reason)
+        is_kept = (record.task, Variant.of(record)) in self._bench.history.kept
+        return record if is_kept else self._keeper.keep(record, None)
 
     def _blank(self, item: pytest.Item, reason: str | None) -> TrialRecord:
         """A record that names the trial, by what really ran where a fixture was overridden."""
@@ -163,14 +169,11 @@ class Trials:
 
     def _hand_over(self, item: pytest.Item, record: TrialRecord, report: pytest.TestReport) -> None:
         """As JSON text, which crosses to the controller whatever the agent put in it."""
-        try:
-            self._run.save(record)
-        except OSError as error:
-            record = replace(record, notes=[*record.notes, f"trial.json was not saved: {error}"])
         parcel = {"record": json.dumps(record.to_json())}
         task = getattr(item, "funcargs", {}).get("bench_task")
         if task and task.rubrics and record.status != "error" and record.judge is None:
-            parcel["brief"] = Brief.of(task).dumps()
+            folder = self._bench.config.relative(task.path)
+            parcel["brief"] = replace(Brief.of(task), task_dir=folder).dumps()
         vars(report)["agentbench"] = parcel
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from pytest_agentbench.core.errors import ConfigError, describe
 from pytest_agentbench.results.discovery import MANIFEST, is_run
 from pytest_agentbench.results.record import FORMAT, TrialRecord
+from pytest_agentbench.results.run import RECORD
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class PastRun:
     def open(cls, path: Path) -> PastRun:
         if not is_run(path):
             raise ConfigError(f"{path} is not a run. Name a folder with {MANIFEST} and trials/.")
-        files = sorted(path.glob("trials/*/trial.json"))
-        return cls(path, read_stored(path / MANIFEST), tuple(map(_record, files)))
+        folders = (file.parent for file in sorted(path.glob(f"trials/*/{RECORD}")))
+        return cls(path, read_stored(path / MANIFEST), tuple(map(read_record, folders)))
 
 
 def read_records(path: Path) -> list[TrialRecord]:
@@ -52,8 +53,9 @@ def read_stored(path: Path) -> dict[str, Any]:
     return data
 
 
-def _record(file: Path) -> TrialRecord:
+def read_record(folder: Path) -> TrialRecord:
+    file = folder / RECORD
     try:
-        return TrialRecord.from_json({**read_stored(file), "path": f"trials/{file.parent.name}"})
+        return TrialRecord.from_json({**read_stored(file), "path": f"trials/{folder.name}"})
     except (KeyError, TypeError) as error:
         raise ConfigError(f"{file} is damaged ({describe(error)}). Remove its folder.") from None

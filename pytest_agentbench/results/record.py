@@ -102,6 +102,14 @@ class TrialRecord:
     def judge_failed(self) -> bool:
         return any(artifact.status == "error" for artifact in self.artifacts)
 
+    @property
+    def agent_is_done(self) -> bool:
+        """Whether the agent had its turn, and what it left is saved."""
+        return self.agent_status not in (None, "error")
+
+    def with_note(self, note: str) -> TrialRecord:
+        return replace(self, notes=[*self.notes, note])
+
     def ungraded(self) -> TrialRecord:
         """The record as it was when the agent's files had been collected."""
         ending = self.agent_status, self.agent_reason

@@ -8,15 +8,19 @@ import os
 import re
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.core.files import write_json
+from pytest_agentbench.core.files import remove_tree, write_json
 from pytest_agentbench.results.discovery import MANIFEST
 from pytest_agentbench.results.record import FORMAT, TrialRecord
+
+RECORD = "trial.json"
+RESERVE = 1 << 20
 
 
 def trial_path(task: str, *axes: str | None) -> str:
@@ -50,6 +54,8 @@ class RunDirectory:
             if self.path.parent.parent.name == ".agentbench":
                 (self.path.parent.parent / ".gitignore").write_text("*\n")
         except OSError as error:
+            with suppress(OSError):
+                self.discard()
             raise ConfigError(
                 f"cannot make the run directory {self.path}: {error.strerror}. "
                 "Choose another with --bench-out."
@@ -67,16 +73,37 @@ class RunDirectory:
             pass  # Some network file systems have no locks.
         return file
 
+    @property
+    def work(self) -> Path:
+        """Holds what only a live run needs."""
+        return self.path / ".work"
+
+    def reserve_space(self) -> None:
+        """Set aside room for the records of the trials that are under way if the disk fills."""
+        with suppress(OSError):
+            self.work.mkdir(exist_ok=True)
+            (self.work / "reserve").write_bytes(os.urandom(RESERVE))
+
+    def release_space(self) -> None:
+        with suppress(OSError):
+            (self.work / "reserve").unlink()
+
     def discard(self) -> None:
         """Take back ``begin``, for a run in which no trial started."""
+        remove_tree(self.work)
         if not any((self.path / "trials").iterdir()):
             (self.path / "trials").rmdir()
-            (self.path / MANIFEST).unlink()
+            (self.path / MANIFEST).unlink(missing_ok=True)
             if not any(self.path.iterdir()):
                 self.path.rmdir()
 
     def save(self, record: TrialRecord) -> None:
-        write_json(self.path / record.path / "trial.json", {"format": FORMAT, **record.to_json()})
+        file, content = self.path / record.path / RECORD, {"format": FORMAT, **record.to_json()}
+        try:
+            write_json(file, content)
+        except OSError:
+            self.release_space()
+            write_json(file, content)
 
     def save_summary(self, summary: Mapping[str, Any]) -> None:
         write_json(self.path / "summary.json", summary)

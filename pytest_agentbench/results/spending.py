@@ -10,8 +10,9 @@ _FILE = "spent.txt"
 
 
 def add_spending(run_dir: Path, dollars: float) -> None:
-    with (run_dir / _FILE).open("a") as file:
-        file.write(f"{dollars}\n")
+    # On a full disk the run halts anyway. The first newline ends a line that was cut short then.
+    with suppress(OSError), (run_dir / _FILE).open("a") as file:
+        file.write(f"\n{dollars:.8f}\n")
 
 
 def spent(run_dir: Path) -> float:

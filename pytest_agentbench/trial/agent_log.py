@@ -16,13 +16,17 @@ class AgentLog:
         path.parent.mkdir(parents=True, exist_ok=True)
         self._file = path.open("wb", buffering=0)
         self._size = 0
+        self._trouble: OSError | None = None
         self._tail = bytearray()
         self._lock = threading.Lock()
 
     def write(self, data: bytes) -> None:
         with self._lock:
             if self._size < _HEAD and not self._file.closed:
-                self._file.write(data[: _HEAD - self._size])
+                try:
+                    self._file.write(data[: _HEAD - self._size])
+                except OSError as error:  # Raised here, it would count against the agent.
+                    self._trouble = error
             self._size += len(data)
             self._tail += data
             del self._tail[:-_TAIL]
@@ -34,6 +38,8 @@ class AgentLog:
 
     def close(self) -> None:
         with self._lock, self._file:
+            if self._trouble:
+                raise self._trouble
             if (beyond := self._size - _HEAD) > _TAIL:
                 self._file.write(b"\n[%d bytes left out]\n" % (beyond - _TAIL))
             if beyond > 0:

@@ -57,6 +57,12 @@ class Bench:
     def model(self, label: str) -> Model:
         return resolve_model(label, self.config)
 
+    @property
+    def live_models(self) -> list[str]:
+        """The models that agents will really call."""
+        used = {variant.model for variant in self.variants.values()}
+        return [one for one in self.settings.models if one in used and not self.settings.replay]
+
     def source(self, task: str, variant: Variant) -> Model | Recording | None:
         """Where a trial's model replies come from."""
         if not variant.model:

@@ -13,9 +13,11 @@ from pytest_agentbench.agents.runtimes import python_packages
 from pytest_agentbench.artifacts.library import Library
 from pytest_agentbench.checks.runner import run_checks
 from pytest_agentbench.checks.trial import Trial
+from pytest_agentbench.core.files import remove_tree
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.run import RECORD
 from pytest_agentbench.results.scores import with_checks, with_verdicts
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
@@ -72,7 +74,12 @@ def grade(bench: Bench, record: TrialRecord, trial: Trial) -> TrialRecord:
 def regrade(bench: Bench, task: Task, old: TrialRecord, source: Path, run_dir: Path) -> TrialRecord:
     folder = run_dir / old.path
     if source != run_dir:
-        shutil.copytree(source / old.path, folder, symlinks=True, dirs_exist_ok=True)
+        # Without the old record, which a resume would take for this run's.
+        original = source / old.path
+        remove_tree(folder)
+        shutil.copytree(
+            original, folder, symlinks=True, ignore=lambda at, _: [RECORD] * (Path(at) == original)
+        )
     record = old.ungraded()
     notes = [note for note in record.notes if note != _REWORDED]
     if record.instruction_digest not in (None, instruction_digest(task)):

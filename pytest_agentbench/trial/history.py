@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -50,19 +50,23 @@ class History:
     def kept(self) -> dict[tuple[str, Variant], TrialRecord]:
         """The trials of a resumed run whose agent need not work again."""
         records = _indexed(self.resumed).items()
-        return {key: one for key, one in records if one.agent_status not in (None, "error")}
+        return {key: one for key, one in records if one.agent_is_done}
 
     def recording(self, task: str, variant: Variant) -> Recording:
+        assert self.replayed
+        return Recording.open(self.replayed.path / self.recorded(task, variant).path / RECORDING)
+
+    def recorded(self, task: str, variant: Variant) -> TrialRecord:
         assert self.replayed
         record = self._recorded.get((task, variant)) or self._recorded.get(
             (task, _any_version(variant))
         )
-        if not record or record.agent_status in (None, "error"):
+        if not record or not record.agent_is_done:
             raise BenchError(
                 f"{self.replayed.path} has no recording of this trial. Record it with a live "
                 "model, or leave it out with -k."
             )
-        return Recording.open(self.replayed.path / record.path / RECORDING)
+        return record
 
     @cached_property
     def _recorded(self) -> dict[tuple[str, Variant], TrialRecord]:
@@ -100,13 +104,7 @@ def settle(given: Mapping[str, Any], resume: Path | None, root: Path) -> tuple[S
 
 
 def _stored(run: PastRun) -> Settings:
-    known = {one.name for one in fields(Settings)}
-    values: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value
-        for name, value in run.manifest["settings"].items()
-        if name in known
-    }
-    return Settings(**values)
+    return Settings.from_json(run.manifest["settings"])
 
 
 def _resumed(given: Mapping[str, Any], run: PastRun) -> Settings:

@@ -7,6 +7,7 @@ import queue
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +38,11 @@ class Brief:
     def dumps(self) -> str:
         return json.dumps(asdict(self))
 
-    @classmethod
-    def loads(cls, text: str) -> Brief:
+    @staticmethod
+    @lru_cache(1024)  # A slow judge leaves thousands of trials waiting, and they share few tasks.
+    def loads(text: str) -> Brief:
         data = json.loads(text)
-        return cls(data["task_dir"], data["instruction"], tuple(map(_rubric, data["rubrics"])))
+        return Brief(data["task_dir"], data["instruction"], tuple(map(_rubric, data["rubrics"])))
 
 
 def _rubric(data: Mapping[str, Any]) -> Rubric:

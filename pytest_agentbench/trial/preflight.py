@@ -11,8 +11,7 @@ from pytest_agentbench.trial.bench import Bench
 def require_ready(bench: Bench) -> None:
     _ = bench.judge_model, resolve_patience()
     settings = bench.settings
-    used = {variant.model for variant in bench.variants.values()}
-    live = [label for label in settings.models if label in used and not settings.replay]
+    live = bench.live_models
     for model in map(bench.model, live):
         if (settings.max_cost or settings.run_cost) and not price_of(model):
             raise ConfigError(

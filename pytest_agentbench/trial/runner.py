@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import platform
-import tempfile
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -17,6 +17,7 @@ from pytest_agentbench.conditions.noise import Manifest, Noise, make_distractors
 from pytest_agentbench.core.errors import BenchError, ModelError, describe
 from pytest_agentbench.core.files import remove_tree, write_atomically, write_json
 from pytest_agentbench.core.protocols import Agent, Sandbox
+from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.core.seeds import derive
 from pytest_agentbench.models.gateway import refusal
 from pytest_agentbench.models.spec import Model
@@ -24,7 +25,7 @@ from pytest_agentbench.models.tape.recording import Recording
 from pytest_agentbench.models.tape.trajectory import trajectory
 from pytest_agentbench.results.files import LEFT_OUT
 from pytest_agentbench.results.record import TrialRecord
-from pytest_agentbench.results.run import trial_path
+from pytest_agentbench.results.run import RunDirectory, trial_path
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.attempt import attempt
 from pytest_agentbench.trial.bench import Bench
@@ -40,6 +41,7 @@ _COLLECTED = {
     "/logs": ("logs/agent", "run_logs/agent"),
 }
 _MOST_LEFT_OUT = 200
+_UNGRADED = "the run ended while its checks ran; --bench-resume grades it"
 
 
 @dataclass(frozen=True)
@@ -133,21 +135,25 @@ def run_trial(stage: Stage, record: TrialRecord, run_dir: Path) -> TrialRecord:
     """Fill in a record that so far only says which trial this is. Judging comes later."""
     task, folder = stage.task, run_dir / record.path
     record = identified(stage.bench, task, record)
-    if folder.exists():  # What an interrupted or errored attempt left.
-        remove_tree(folder)
-    redactor = Redactor(getattr(stage.agent, "secrets", ()))
+    remove_tree(folder)  # What an interrupted or errored attempt left.
+    secrets = getattr(stage.agent, "secrets", ())
+    redactor = Redactor(secrets)
     try:
-        record = grade(stage.bench, *play(stage, record, folder))
+        record, trial = play(stage, record, folder)
+        if record.agent_is_done and not secrets:  # Secrets are taken out only after the checks.
+            with suppress(OSError):
+                RunDirectory(run_dir).save(replace(record, status="error", reason=_UNGRADED))
+        record = grade(stage.bench, record, trial)
     finally:
         redactor.folder(folder)
     return TrialRecord.from_json(redactor.data(record.to_json()))
 
 
 def _add_noise(stage: Stage, seed: int, logs: Path) -> Manifest:
-    with tempfile.TemporaryDirectory(prefix="agentbench-noise-") as scratch:
-        manifest = make_distractors(stage.task, stage.noise.level, seed, Path(scratch))
+    with Scratch(large=True) as scratch:
+        manifest = make_distractors(stage.task, stage.noise.level, seed, scratch)
         if os.listdir(scratch):
-            stage.sandbox.upload(Path(scratch), "/workspace")
+            stage.sandbox.upload(scratch, "/workspace")
     write_json(logs / "noise.json", manifest.to_json())
     return manifest
 

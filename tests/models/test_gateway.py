@@ -13,8 +13,9 @@ from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.models.route import proxy_for
 from pytest_agentbench.results.record import Tokens
 from pytest_agentbench.testing import Failure, Reply, ScriptedModel, ToolCall
-from tests.support.endpoints import KEY, eventually, raw_endpoint
+from tests.support.endpoints import KEY, raw_endpoint
 from tests.support.gateway_agent import COMPLETION, DONE, USAGE, agent_of, chunk
+from tests.support.sandboxes import eventually
 
 REPLY = Reply("你好", [ToolCall("bash", {"command": "ls"})], 900, 600, 50)
 

@@ -1,14 +1,9 @@
 import json
-import signal
-import subprocess
-import sys
-import uuid
 
 import pytest
 
 from pytest_agentbench.testing import Failure, ScriptedModel, verdict
-from tests.support.projects import ANSWER, EXISTS, Run, rubric_files
-from tests.support.sandboxes import eventually, running
+from tests.support.projects import ANSWER, EXISTS, rubric_files
 
 PYTHON_CHECK = """
     def check_doubled(trial):
@@ -187,19 +182,3 @@ def test_a_crashed_worker_leaves_an_error_on_record(project):
     (lost,) = [trial for trial in run.summary["trials"] if trial["status"] == "error"]
     assert (lost["task"], lost["repeat"], lost["partial"]) == ("a", 2, None)
     assert run.properties("a[r2]")["status"] == "error"
-
-
-def test_ctrl_c_keeps_what_finished(project):
-    marker = f"slow-{uuid.uuid4().hex}"
-    project.task("a")
-    project.task("b", solve=f"exec -a {marker} sleep 600")
-    out, arguments = project.arguments("--agent=oracle")
-    # A shell's background job, as CI may be, starts with Ctrl-C ignored.
-    command = ["env", "--default-signal=INT", sys.executable, "-m", "pytest", *arguments]
-    with subprocess.Popen(command) as process:
-        eventually(lambda: running(marker))
-        process.send_signal(signal.SIGINT)
-    run = Run(None, out)
-    assert (process.returncode, list(run.trials), run.summary["not_run"]) == (2, ["a"], 1)
-    assert run.suite.get("tests") == "1"
-    assert not running(marker)

@@ -1,14 +1,8 @@
 import pytest
 
 from pytest_agentbench.testing import Failure, ScriptedModel, verdict
-from tests.support.projects import Run, rubric_files, write
+from tests.support.projects import rubric_files, write
 from tests.support.react import CALL_COST, SOLVES, configure
-
-
-def resume(project, run, *arguments):
-    """In place, so with no --bench-out of its own."""
-    arguments = f"--bench-resume={run.path}", f"--junitxml={run.path}.xml", *arguments
-    return Run(project.pytester.runpytest_subprocess(*arguments), run.path)
 
 
 @pytest.mark.parametrize("extra", [[], ["-n1"]], ids=["alone", "xdist"])
@@ -23,10 +17,10 @@ def test_the_cost_limit_stops_a_run_that_can_be_resumed(project, extra):
         assert (first.status, first.summary["not_run"]) == (2, 2)
         assert "--bench-resume=" in first.output
         before = first.trials["a-in"]
-        resume(project, first, f"--bench-run-cost={5 * CALL_COST}", *extra).expect(
+        project.resume(first, f"--bench-run-cost={5 * CALL_COST}", *extra).expect(
             passed=3, skipped=1
         )
-        last = resume(project, first, *extra).expect(passed=4)
+        last = project.resume(first, *extra).expect(passed=4)
     assert (last.status, last.summary["not_run"], last.suite.get("tests")) == (0, 0, "4")
     assert last.trials["a-in"] == before
     assert len(model.requests) == 8
@@ -48,7 +42,7 @@ def test_only_errored_trials_and_judgements_are_done_again(project):
             passed=2, errors=2
         )
         broken, asked = False, len(model.requests)
-        again = resume(project, first).expect(passed=4)
+        again = project.resume(first).expect(passed=4)
     assert (again.status, again.summary["configs"][0]["final"]) == (0, 1)
     assert len(model.requests) - asked == 2 * 2 + 1
 
@@ -60,11 +54,11 @@ def test_a_changed_configuration_is_refused(project):
     first = project.run("--agent=mine", "--bench-faults=off").expect(passed=1)
 
     def refusal(*arguments):
-        run = resume(project, first, *arguments)
+        run = project.resume(first, *arguments)
         assert run.status == 4
         return run.output
 
-    resume(project, first, "--agent=mine", "--bench-faults=off").expect(passed=1)
+    project.resume(first, "--agent=mine", "--bench-faults=off").expect(passed=1)
     assert "--bench-faults off, not on" in refusal("--bench-faults=on")
     assert "--bench-agent mine, not noop" in refusal("--agent=noop")
     write(task / "instruction.md", "Another.")

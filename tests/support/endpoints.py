@@ -4,7 +4,6 @@ import contextlib
 import json
 import socket
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from pytest_agentbench.models.spec import Model
@@ -26,13 +25,6 @@ def in_order(*answers):
         return answer(request) if callable(answer) else answer
 
     return script
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.01)
 
 
 class Exchange(BaseHTTPRequestHandler):

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 REPOSITORY = Path(__file__).parents[2]
+BUNDLED = sorted(path.parent for path in REPOSITORY.glob("benchmark_tasks/*/task.yaml"))
 ANSWER = {
     "id": "answer",
     "type": "contain",
@@ -85,6 +86,11 @@ class Project:
     def run(self, *args, sandbox="bubblewrap"):
         out, arguments = self.arguments(*args, sandbox=sandbox)
         return Run(self.pytester.runpytest_subprocess(*arguments, timeout=600), out)
+
+    def resume(self, run, *args):
+        """In place, so with no --bench-out of its own."""
+        arguments = f"--bench-resume={run.path}", f"--junitxml={run.path}.xml", *args
+        return Run(self.pytester.runpytest_subprocess(*arguments, timeout=600), run.path)
 
 
 class Run:

@@ -1,0 +1,1 @@
+"""Running on xdist's workers, which need share no disk with the controller."""

@@ -1,0 +1,68 @@
+"""What the controller tells a worker, which reads no earlier run and settles no option itself."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_agentbench.results.past import PastRun
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.history import History
+from pytest_agentbench.trial.settings import Settings
+
+_KEY = "agentbench"
+_RUNS = ("resumed", "regraded", "replayed")
+# Enough to collect by. A worker reads the whole record when it comes to that trial.
+_OUTLINE = ("task", "agent", "model", "noise", "repeat", "path", "status", "agent_status")
+
+
+@dataclass(frozen=True)
+class Orders:
+    run_dir: str
+    settings: dict[str, Any]
+    past: dict[str, tuple[str, list[dict[str, Any]]]]
+    keyword: str
+    paths: list[str]
+    """From the project's root."""
+    fingerprint: dict[str, str] | None = None
+    """Given to a worker that does not share the controller's disk."""
+    patience: float | None = None
+    is_replacement: bool = False
+
+    @classmethod
+    def of(cls, bench: Bench, run_dir: Path, keyword: str, paths: list[str]) -> Orders:
+        past = {
+            name: (
+                str(run.path),
+                [{key: getattr(one, key) for key in _OUTLINE} for one in run.records],
+            )
+            for name in _RUNS
+            if (run := getattr(bench.history, name))
+        }
+        settings = asdict(replace(bench.settings, sandbox=bench.backend_name))
+        return cls(str(run_dir), settings, past, keyword, paths)
+
+    @classmethod
+    def received(cls, config: pytest.Config) -> Orders | None:
+        given = getattr(config, "workerinput", {}).get(_KEY)
+        return cls(**json.loads(given)) if given else None
+
+    def give(self, node: Any) -> None:
+        node.workerinput[_KEY] = json.dumps(vars(self))
+
+    def settled(self, mirror: Path | None) -> tuple[Settings, History]:
+        """With ``mirror``, the runs are folders in it that files are fetched into."""
+        runs = {
+            name: PastRun(
+                mirror / name if mirror else Path(path),
+                {},
+                tuple(TrialRecord(**one) for one in records),
+            )
+            for name, (path, records) in self.past.items()
+        }
+        return Settings.from_json(self.settings), History(**runs)

@@ -1,0 +1,99 @@
+"""Giving each worker one trial at a time, the longest first.
+
+A worker starts an item only once it knows the next, so under xdist's own schedulers a trial waits
+behind each running one while other workers idle. We send a spacer as the next item.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from typing import Any
+
+import pytest
+from xdist.scheduler import LoadScheduling
+
+from pytest_agentbench.core.errors import describe
+
+
+class TrialScheduling(LoadScheduling):  # type: ignore[misc]
+    """``urgency`` is None for a test that is no trial. Those run last, as xdist would run them."""
+
+    collection: list[str] | None
+    maxschedchunk: int | None
+
+    def __init__(
+        self, config: pytest.Config, log: object, urgency: Callable[[str], float | None]
+    ) -> None:
+        super().__init__(config, log)
+        self._urgency = urgency
+        self._trials: dict[int, float] = {}
+
+    @staticmethod
+    def fits_xdist() -> bool:
+        needed = ("check_schedule", "_send_tests", "_check_nodes_have_same_collection")
+        return all(hasattr(LoadScheduling, name) for name in needed)
+
+    def schedule(self) -> None:
+        if self.collection is None:
+            ids = next(iter(self.node2collection.values()))
+            rated = enumerate(map(self._urgency, ids))
+            self._trials = {index: urgency for index, urgency in rated if urgency is not None}
+            if self._trials:
+                if not self._check_nodes_have_same_collection():
+                    return
+                self.collection = ids
+                self.pending[:] = sorted(range(len(ids)), key=lambda i: -self._trials.get(i, -1))
+                self.maxschedchunk = self.maxschedchunk or len(ids)
+        super().schedule()
+
+    def check_schedule(self, node: Any, duration: float = 0) -> None:
+        # A replacement is known before it has collected, and gets nothing if its tests differ.
+        if node.shutting_down or node not in self.node2collection:
+            return
+        if any(index in self._trials for index in self.node2pending[node]):
+            return
+        if self.pending and self.pending[0] in self._trials:
+            assert self.collection
+            self.node2pending[node].append(trial := self.pending.pop(0))
+            with suppress(OSError):  # xdist is about to report that worker as crashed.
+                node.send_runtest_some([trial, len(self.collection)])
+        else:
+            super().check_schedule(node, duration)
+
+    def mark_test_complete(self, node: Any, item_index: int, duration: float = 0) -> None:
+        if self.collection and item_index < len(self.collection):
+            super().mark_test_complete(node, item_index, duration)
+
+
+class Spacer(pytest.Item):
+    def runtest(self) -> None:
+        raise AssertionError("it is never run")
+
+
+class Spacing:
+    """The worker's half."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        session.items.append(Spacer.from_parent(session, name="spacer"))
+        try:
+            return (yield)
+        finally:
+            session.items.pop()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> bool | None:
+        if not isinstance(item, Spacer):
+            return None
+        if nextitem is None:
+            try:
+                item.session._setupstate.teardown_exact(None)
+            except Exception as error:
+                warnings.warn(
+                    f"a session fixture's teardown failed: {describe(error)}", stacklevel=1
+                )
+        return True

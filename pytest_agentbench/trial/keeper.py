@@ -1,0 +1,65 @@
+"""How trials get at the run directory, and at the earlier run that they build on."""
+
+from __future__ import annotations
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from pytest_agentbench.core.files import cache_dir
+from pytest_agentbench.results.past import read_record
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.run import RESERVE, RunDirectory
+from pytest_agentbench.results.seeds import share_seed_files
+from pytest_agentbench.results.spending import add_spending, spent
+from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.settings import Variant
+
+_LEAST_FREE = 4 * RESERVE
+
+
+class Keeper:
+    """On the machine that has the run directory. A remote worker has a subclass."""
+
+    def __init__(self, bench: Bench, run: RunDirectory) -> None:
+        self.bench = bench
+        self.run = run
+        self.final_path = run.path
+
+    def why_halt(self) -> str | None:
+        """Why no further agent may start, if none may."""
+        limit = self.bench.settings.run_cost
+        if limit and spent(self.run.path) >= limit:
+            return f"the run has reached --bench-run-cost={limit:g}"
+        return why_full(self.run.path) or why_full(cache_dir())
+
+    def add_spending(self, dollars: float) -> None:
+        add_spending(self.run.path, dollars)
+
+    def prepare(self, task: Task, variant: Variant) -> None:
+        """Make ready what a trial of this task needs before its agent starts."""
+
+    def recall(self, task: Task, run: Path, path: str) -> TrialRecord:
+        """A saved trial's record. If it is to be graded, its files are then under ``run``."""
+        return read_record(run / path)
+
+    def keep(self, record: TrialRecord, task: Task | None) -> TrialRecord:
+        """Store a trial, and return its record as it then stands."""
+        try:
+            self.run.save(record)
+        except OSError as error:
+            return record.with_note(f"trial.json was not saved: {error}")
+        self.share_seed(record.path, task.seed_dir if task else None)
+        return record
+
+    def share_seed(self, path: str, seed: Path | None) -> None:
+        if seed:
+            share_seed_files(seed, self.run.path / path / "workspace", self.run.work / "seeds")
+
+
+def why_full(folder: Path) -> str | None:
+    with suppress(OSError):
+        if shutil.disk_usage(folder).free < _LEAST_FREE:
+            return f"the disk that holds {folder} is full"
+    return None
