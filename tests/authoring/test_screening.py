@@ -11,7 +11,6 @@ from PIL import Image
 
 from pytest_agentbench.authoring.screening import Replacer, screen_folder
 from pytest_agentbench.authoring.sensitive import find
-from pytest_agentbench.core.files import bundled
 
 TAIL = "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
 PEM = "PRIVATE" + " KEY-----"
@@ -166,7 +165,3 @@ def test_a_folder(tmp_path):
     screening = screen_folder(tmp_path)
     assert [(hit.path, hit.masked) for hit in screening.hits] == [("deep/.env", "hu****")]
     assert list(screening.unscreened) == ["dangling"]
-
-
-def test_the_bundled_tasks_are_clean():
-    assert screen_folder(bundled("benchmark_tasks")).hits == ()

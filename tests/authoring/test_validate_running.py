@@ -1,5 +1,7 @@
+import pytest
+
 from pytest_agentbench.cli import main
-from tests.support.projects import ANSWER, REPOSITORY
+from tests.support.projects import ANSWER, BUNDLED
 
 
 def validate(path, capsys):
@@ -14,8 +16,9 @@ def validate(path, capsys):
     return lines
 
 
-def test_the_bundled_tasks_are_clean(capsys):
-    assert validate(REPOSITORY / "benchmark_tasks", capsys) == []
+@pytest.mark.parametrize("task", BUNDLED, ids=lambda task: task.name)
+def test_a_bundled_task_is_clean(task, capsys):
+    assert validate(task, capsys) == []
 
 
 def test_a_task_that_passes_idle_and_whose_solution_spoils_it(project, capsys):

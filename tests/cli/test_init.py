@@ -4,9 +4,9 @@ import sys
 import venv
 
 from pytest_agentbench.cli import main
-from tests.support.projects import REPOSITORY
+from tests.support.projects import BUNDLED, REPOSITORY
 
-TASKS = sorted(path.parent.name for path in REPOSITORY.glob("benchmark_tasks/*/task.yaml"))
+TASKS = [task.name for task in BUNDLED]
 
 
 def test_init_changes_nothing_that_exists(tmp_path):
@@ -18,7 +18,9 @@ def test_init_changes_nothing_that_exists(tmp_path):
     assert [path.read_text() for path in edited] == ["# mine", "# mine"]
 
 
-def test_from_a_wheel_the_oracle_passes_the_bundled_tasks(tmp_path, backend):
+def test_from_a_wheel_the_oracle_passes_the_bundled_tasks(tmp_path, docker):
+    """On bubblewrap, validating them shows as much."""
+
     def run(*command):
         done = subprocess.run(command, cwd=tmp_path / "work", capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
@@ -35,6 +37,5 @@ def test_from_a_wheel_the_oracle_passes_the_bundled_tasks(tmp_path, backend):
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
     assert str(tmp_path) in run(python, "-c", "import pytest_agentbench as p; print(p)")
     run(tmp_path / "env/bin/agentbench", "init")
-    options = f"--bench-sandbox={backend.name}", "--bench-noise=normal,high"
-    said = run(python, "-m", "pytest", "--agent=oracle", *options)
-    assert f" {2 * len(TASKS)} passed in " in said
+    said = run(python, "-m", "pytest", "--agent=oracle", f"--bench-sandbox={docker.name}", "-n2")
+    assert f" {len(TASKS)} passed in " in said

@@ -14,7 +14,8 @@ from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.tasks.model import Criterion, Reference, Rubric
 from pytest_agentbench.testing import Failure, ScriptedModel, verdict
-from tests.support.endpoints import dead_endpoint, eventually, in_order, model_at, raw_endpoint
+from tests.support.endpoints import dead_endpoint, in_order, model_at, raw_endpoint
+from tests.support.sandboxes import eventually
 
 RUBRIC = Rubric(
     "report",
