@@ -160,6 +160,7 @@ def test_a_lost_worker_costs_only_its_trial(experiment, remote, monkeypatch, los
     finished = {name: UNDISTURBED[name] for name in ("a-right", "b-wrong")}
     assert results(experiment.run) == finished | {"c-stalls": ("error", None, None, None)}
     experiment.assert_resumes(again=["c-stalls", "d-last"])
+    eventually(lambda: loss == "killed" or not remote.scratch())
 
 
 def test_the_other_workers_go_on(experiment, remote):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -54,9 +56,12 @@ class Worker:
         if self._trouble:
             raise pytest.UsageError(f"worker {self._given['workerid']} cannot run: {self._trouble}")
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self) -> None:
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Generator[None]:
         self._pulse.close()
+        # If the controller is gone, xdist's farewell raises, and pytest would skip its clean-up.
+        with suppress(OSError):
+            yield
 
     def _keeper(self, orders: Orders) -> Keeper:
         run_dir = Path(orders.run_dir)
