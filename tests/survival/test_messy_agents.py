@@ -144,7 +144,7 @@ def test_a_flood_without_a_newline_is_not_held_in_memory(project):
     assert len(run.trial["reason"]) < 400
 
 
-def test_a_sandbox_full_of_locked_and_deep_folders_is_removed(bubblewrap, monkeypatch, tmp_path):
+def test_bubblewrap_removes_locked_and_deep_folders(bubblewrap, monkeypatch, tmp_path):
     bubblewrap.prepare(None, print)
     monkeypatch.setenv("AGENTBENCH_CACHE", str(tmp_path))
     nest = 'for _ in range(2100):\n os.mkdir("d"); os.chdir("d"); os.chmod("..", 0)'
