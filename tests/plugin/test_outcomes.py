@@ -1,4 +1,5 @@
 import json
+import uuid
 
 import pytest
 
