@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from pytest_agentbench.artifacts.encoding import decode
 from pytest_agentbench.artifacts.reader import Document
+from pytest_agentbench.artifacts.text import commas_both_ways
 
 _DELIMITERS = ",\t;|"
 
@@ -85,7 +86,7 @@ def _json_document(format: str, text: str, sources: list[str], others: list[str]
             cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
             where = f"record {number}: " if format == "jsonl" else ""
             defect = f"it is not valid JSON ({where}{cause})"
-            spaced = f"{text}\n{text.replace(',', ', ')}"
+            spaced = commas_both_ways(text)
             return Document(format, text, spellings=tuple(others), fields=spaced, defect=defect)
     fields = "\n".join(_leaves(values))
     return Document(format, text, spellings=(fields, *others), fields=fields)

@@ -12,6 +12,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from pytest_agentbench.artifacts.reader import Document, Unreadable
+from pytest_agentbench.artifacts.text import without_gaps
 
 # How PDFium reports a hyphen at the end of a line.
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe]\n?")
@@ -28,7 +29,9 @@ def read(path: Path) -> Document:
     outline = "\n\n".join(
         f"## Page {number}\n{text or '(no text layer)'}" for number, text in enumerate(pages, 1)
     )
-    return Document("pdf", "\n".join(pages), outline, wrapped=True, pages=len(pages))
+    text = "\n".join(pages)
+    spellings = tuple({without_gaps(text)} - {text})
+    return Document("pdf", text, outline, spellings, wrapped=True, pages=len(pages))
 
 
 def _page_text(pdf: Any, number: int) -> str:

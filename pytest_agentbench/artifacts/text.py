@@ -17,6 +17,8 @@ _INLINE_MARKUP = re.compile(
     r"|(?<![^\W_])[*_]+|[*_]+(?![^\W_])|\*\*|`+|~~|^ {0,3}>+",
     re.M,
 )
+_CHINESE = "\u2e80-\u9fff\uff00-\uffef\U00020000-\U0003ffff"
+_GAP = re.compile(f" (?=[{_CHINESE}])|(?<=[{_CHINESE}]) ")
 
 
 def read_text(path: Path) -> Document:
@@ -32,8 +34,7 @@ def read_markdown(path: Path) -> Document:
 
 def read_code(path: Path) -> Document:
     text, *others = decode(path.read_bytes())
-    # In code, 100,222 is two arguments as often as it is one number.
-    return Document("code", text, spellings=tuple(others), fields=f"{text}\n{_spaced(text)}")
+    return Document("code", text, spellings=tuple(others), fields=commas_both_ways(text))
 
 
 def read_python(path: Path) -> Document:
@@ -69,5 +70,11 @@ def read_rtf(path: Path) -> Document:
     return Document("rtf", text, defect="it is not valid RTF (it is cut off)" if cut else None)
 
 
-def _spaced(text: str) -> str:
-    return text.replace(",", ", ")
+def commas_both_ways(text: str) -> str:
+    """In code, 100,222 is two arguments as often as it is one number."""
+    return f"{text}\n{text.replace(',', ', ')}"
+
+
+def without_gaps(text: str) -> str:
+    """Typesetting sets Chinese a little apart from Latin, which a PDF's text shows as a space."""
+    return text if text.isascii() else _GAP.sub("", text)

@@ -5,7 +5,7 @@ import pytest
 from pytest_agentbench.artifacts.reader import Document
 from pytest_agentbench.checks.keywords import Haystack
 from pytest_agentbench.tasks.model import Check
-from tests.support.documents import grade, pdf, verdict, xlsx
+from tests.support.documents import grade, pdf, read, verdict, write, xlsx
 
 CASES = [
     ("a.txt", "NET   Revenue", "net revenue", True),
@@ -59,6 +59,29 @@ def test_contain_and_not_contain_are_opposites(tmp_path, name, content, keyword,
         for kind in ("contain", "not_contain")
     ]
     assert found == (["passed", "failed"] if there else ["failed", "passed"])
+
+
+def spaced_pdf(text):
+    """Each piece between bars is set a little apart, as typesetting does between scripts."""
+    pieces = " -400 ".join(f"<{one.encode('utf-16-be').hex()}>" for one in text.split("|"))
+    font = (
+        "/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Type/Font"
+        "/Subtype/CIDFontType0/BaseFont/STSong-Light>>]"
+    )
+    return pdf(f") Tj [{pieces}] TJ (", font=font)
+
+
+@pytest.mark.parametrize(
+    ("keyword", "status"),
+    [("2024年度KPI", "passed"), ("年度 KPI", "passed"), ("KPI12", "failed"), (1234, "failed")],
+)
+def test_a_gap_beside_chinese_in_a_pdf_is_no_space(tmp_path, keyword, status):
+    content = spaced_pdf("2024|年度|KPI|12|34")
+    assert read(tmp_path / "a.pdf", content).text == "2024 年度 KPI 12 34"
+    write(tmp_path / "task/a.pdf", pdf("before"))
+    for kind, args in (("contain", {}), ("diff_contain_text", {"input_file": "a.pdf"})):
+        result = verdict(tmp_path, "a.pdf", content, kind, keywords=[keyword], **args)
+        assert result.status == status, result.detail
 
 
 def test_a_whole_number_matches_itself_and_no_other():

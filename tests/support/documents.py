@@ -61,13 +61,13 @@ def edited(package, member, old, new):
     return buffer.getvalue()
 
 
-def pdf(*pages, annotations=""):
+def pdf(*pages, annotations="", font="/Subtype/Type1/BaseFont/Helvetica"):
     """Each page is text, with a line of the page for each of its lines."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+        f"<</Type/Font{font}>>",
     ]
     for page in pages:
         lines = " ".join(f"({line}) Tj T*" for line in page.split("\n"))

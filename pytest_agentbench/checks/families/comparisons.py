@@ -14,6 +14,7 @@ from typing import Any
 from pytest_agentbench.artifacts.data import csv_rows
 from pytest_agentbench.artifacts.encoding import decode
 from pytest_agentbench.artifacts.reader import Document, ReaderError
+from pytest_agentbench.artifacts.text import commas_both_ways, without_gaps
 from pytest_agentbench.artifacts.workbook import Workbook, address, plain
 from pytest_agentbench.checks.bounded import run_bounded
 from pytest_agentbench.checks.keywords import Haystack, spell
@@ -100,8 +101,11 @@ def diff_contain_text(trial: Trial, args: Args) -> None:
         with suppress(csv.Error):
             fields = "\n".join("\t".join(row) for row in csv_rows(text))
     elif after.format in ("code", "jsonl"):
-        fields = f"{text}\n{text.replace(',', ', ')}"
-    haystack = Haystack(Document(after.format, text, fields=fields, wrapped=after.wrapped))
+        fields = commas_both_ways(text)
+    spellings = (without_gaps(text),) if after.format == "pdf" else ()
+    haystack = Haystack(
+        Document(after.format, text, spellings=spellings, fields=fields, wrapped=after.wrapped)
+    )
     absent = ", ".join(repr(spell(word)) for word in args["keywords"] if not haystack.find(word))
     expect(
         not absent, f"expected the changes in {names[1]} to hold {absent}, but found {text!r:.300}"
