@@ -40,6 +40,10 @@ _ONE_VALUE_AT = {
     "COUNTIFS": range(1, 255, 2),
 }
 _KEEPS_SHAPE = {"", "IF", "IFERROR", "ABS", "INT", "ROW", "COLUMN", "UNIQUE", "FILTER"}
+TAKES_CRITERIA = re.compile(r"(?i)(COUNT|SUM|AVERAGE|MAX|MIN)IFS?\b")
+# Excel reads a number in these, and the engine does not. A plain ">50%" is respelled for it.
+_ODD_CRITERION = re.compile(r'"(?:(?:=|<>)?-?[0-9.]*%|[<>]=? +-?[0-9.,]+|[<>]=?-?[0-9]+,[0-9.,]+)"')
+_ASIAN_FORMAT = re.compile(r"(?i)aaa|\[DBNum")
 _ROW_NUMBER = re.compile(r"(?<![\w.])(\$?[A-Za-z]{1,3}\$?)\d+(?![\w(.!])")
 _REFERENCE = re.compile(r"(?:(?:'((?:[^']|'')+)'|([^!':]+))!)?([$A-Za-z0-9:]+)")
 
@@ -77,6 +81,7 @@ class Doubts:
         self._probe = ironcalc.create("probe", "en", "UTC")
         scopes = (source.names, *(sheet.names for sheet in source.sheets))
         self._names = {name.upper(): text for scope in scopes for name, text in scope.items()}
+        self._hides_rows = any(sheet.hides_rows for sheet in source.sheets)
         self._about_shape = functools.cache(self._examine)
 
     def about(self, formula: str) -> str | None:
@@ -94,16 +99,28 @@ class Doubts:
                 return f"the formula engine cannot apply {name} to a range"
             if token.subtype == "OPEN":
                 name = _function(token) if token.type == "FUNC" else ""
-                if name and self._lacks(name):
-                    return f"the formula engine lacks {name}"
+                if name and (cause := self._about_function(name)):
+                    return cause
                 calls.append((name if token.type != "ARRAY" else "{", 0))
             elif token.subtype == "CLOSE":
                 calls = calls[:-1]
             elif token.subtype == "ARG" and calls:
                 calls[-1] = (calls[-1][0], calls[-1][1] + 1)
-            elif token.subtype == "RANGE" and (cause := self._about_reference(token.value)):
+            elif cause := self._about_operand(token, calls):
                 return cause
         return None
+
+    def _about_function(self, name: str) -> str | None:
+        if name == "SUBTOTAL" and self._hides_rows:
+            return "the formula engine cannot tell which hidden rows SUBTOTAL leaves out"
+        return f"the formula engine lacks {name}" if self._lacks(name) else None
+
+    def _about_operand(self, token: Any, calls: list[tuple[str, int]]) -> str | None:
+        if token.subtype == "TEXT" and ("TEXT", 1) in calls and _ASIAN_FORMAT.search(token.value):
+            return f"the formula engine lacks the format {token.value}"
+        if calls and TAKES_CRITERIA.match(calls[-1][0]) and _ODD_CRITERION.fullmatch(token.value):
+            return f"the formula engine misreads the criterion {token.value}"
+        return self._about_reference(token.value) if token.subtype == "RANGE" else None
 
     def _is_many(self, token: Any) -> bool:
         if token.subtype == "RANGE":

@@ -20,7 +20,8 @@ _REGIONAL_DATE = "mm-dd-yy"
 _PAST_HALF = 1 + 2**-51
 _SIMPLE = re.compile(r"(0|#,##0)(?:\.(0{1,4}))?")
 _TEXT_OPENING = "TEXT(LET(shown_,"
-_TEXT_ROUNDING = ",IF(ISNUMBER(shown_),shown_*(1+2^-51),shown_))"
+# Multiplying also turns text such as "19900307" into a number, as Excel's TEXT does.
+_TEXT_ROUNDING = ",IF(ISLOGICAL(shown_),shown_,IFERROR(shown_*(1+2^-51),shown_)))"
 
 
 def _quoted(format: str) -> str:

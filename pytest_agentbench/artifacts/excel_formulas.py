@@ -12,16 +12,20 @@ from pathlib import Path
 
 import ironcalc
 
-from pytest_agentbench.artifacts.excel_doubts import Doubts, Key, spread
+from pytest_agentbench.artifacts.excel_doubts import TAKES_CRITERIA, Doubts, Key, spread, tokens
 from pytest_agentbench.artifacts.excel_formats import with_excels_text
 from pytest_agentbench.artifacts.excel_look import Place
-from pytest_agentbench.artifacts.excel_source import Source, SourceSheet
+from pytest_agentbench.artifacts.excel_source import Source, SourceSheet, Stored
 from pytest_agentbench.artifacts.limits import MB
+from pytest_agentbench.artifacts.workbook import plain
 
 _ENGINE_FAILURES = ("#ERROR!", "#N/IMPL", "#SPILL!")
 _FILE_PREFIX = re.compile(r'("[^"]*")|_xl(?:fn|ws|pm)\.')
 # Text, sheet names and table columns are matched whole, so that no name is found inside them.
 _WORD = re.compile(r""""[^"]*"|'[^']*'|\[[^\]]*\]|[\w.]+[!(\[]?""")
+_PERCENT_CRITERION = re.compile(r'"([<>]=?) *(-?[0-9]+(?:\.[0-9]+)?)%"')
+_JOINS = re.compile(r"(?i)&|CONCAT|TEXTJOIN")
+_LONG_FRACTION = re.compile(r"[0-9]+\.[0-9]{6,}")
 # The engine recurses along chains of references, such as a running total read bottom up.
 _STACK = 512 * MB
 
@@ -47,13 +51,41 @@ def _compute(source: Source, path: Path) -> dict[Key, str]:
         for place, formula in sheet.formulas.items():
             for cell in _filled_by(sheet, place):
                 result = model.get_cell_value(index, *cell)
-                sheet.put(cell, result)
+                sheet.put(cell, _to_15_digits(formula, result))
             cause = doubts.about(formula)
             if not cause and _gave_up(formula, result):
                 cause = f"the formula engine cannot compute {formula[:80]}"
             if cause:
                 unknown[index, *place] = cause
     return spread(source, unknown)
+
+
+def _to_15_digits(formula: str, result: Stored) -> Stored:
+    """Joining 1.1*3 to a text gives 3.3 in Excel, and 3.3000000000000003 in the engine."""
+    if not isinstance(result, str) or "." not in result or not _JOINS.search(formula):
+        return result
+
+    def rounded(found: re.Match[str]) -> str:
+        return plain(float(found[0])) if repr(float(found[0])) == found[0] else found[0]
+
+    return _LONG_FRACTION.sub(rounded, result)
+
+
+def _without_percent_criteria(formula: str) -> str:
+    """To the engine, no number meets the criterion ">50%"."""
+    if '%"' not in formula or not (items := tokens(formula)):
+        return formula
+    pieces, calls = ["="], [""]
+    for token in items:
+        piece = token.value
+        if token.subtype == "OPEN":
+            calls.append(piece)
+        elif token.subtype == "CLOSE":
+            calls.pop()
+        elif TAKES_CRITERIA.match(calls[-1]) and (found := _PERCENT_CRITERION.fullmatch(piece)):
+            piece = f'"{found[1]}{plain(float(found[2]) / 100)}"'
+        pieces.append(piece)
+    return "".join(pieces)
 
 
 def _gave_up(formula: str, result: object) -> bool:
@@ -133,7 +165,8 @@ def _set_formulas(
     model: ironcalc.Model, index: int, sheet: SourceSheet, aliases: Mapping[str, str]
 ) -> None:
     for (row, column), stored in sheet.formulas.items():
-        formula = with_excels_text(_FILE_PREFIX.sub(r"\1", stored) if "_xl" in stored else stored)
+        formula = _FILE_PREFIX.sub(r"\1", stored) if "_xl" in stored else stored
+        formula = with_excels_text(_without_percent_criteria(formula))
         if aliases:
             formula = _WORD.sub(lambda word: aliases.get(word[0].upper(), word[0]), formula)
         # A formula that is refused leaves its cell empty, which counts as not computed.

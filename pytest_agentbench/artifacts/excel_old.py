@@ -88,6 +88,7 @@ def _sheet(book: Any, stored: Any, styles: list[Style]) -> SourceSheet:
                 value += DAYS_FROM_1900_TO_1904
             if value != "":
                 sheet.put((row, column), value)
+    sheet.hides_rows = any(info.hidden for info in stored.rowinfo_map.values())
     for row, info in stored.rowinfo_map.items():
         if info.has_default_xf_index and 0 <= info.xf_index < len(styles):
             looks.rows[row + 1] = info.xf_index

@@ -77,6 +77,8 @@ class RowReader:
     def _row(self, element: Element, row: int, sheet: SourceSheet) -> None:  # noqa: C901
         if is_on(element.get("customFormat")):
             sheet.looks.rows[row] = self._style_number(element.get("s"))
+        if is_on(element.get("hidden")):
+            sheet.hides_rows = True
         columns: list[int] = []
         values: list[Stored] = []
         styled = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import NamedTuple
 
 from pytest_agentbench.artifacts.excel_look import Looks, Place
@@ -86,7 +87,9 @@ def plain(value: Value) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
-        return f"{value + 0.0:.15g}"
+        text = f"{value + 0.0:.15g}"
+        # Spreadsheets write out a fraction as small as 1e-9.
+        return f"{Decimal(text):f}" if "e-0" in text else text
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return "" if value is None else str(value)

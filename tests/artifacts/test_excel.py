@@ -1,6 +1,7 @@
 import datetime
 
 import pytest
+import xlwt
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.utils.datetime import MAC_EPOCH
@@ -41,6 +42,13 @@ def test_formulas_are_computed(tmp_path):
         '=TEXT(DATE(2024,5,7),"yyyy年m月d日")': "2024年5月7日",
         '=TEXT(SUM(B3,0.5),"0")&TEXT(A2,"0")': "3a",
         '=TEXT(45419.5,"yyyy-mm-dd hh:mm:ss")': "2024-05-07 12:00:00",
+        '=TEXT(MID("x19900307",2,8),"0000-00-00")': "1990-03-07",
+        '=TEXT("2024-05-07","yyyy/m")&TEXT("","0")&TEXT(TRUE,"0")': "2024/5TRUE",
+        '=1.1*B4&"%"': "3.3%",
+        '=CONCATENATE(B2/3,"|","1101011990030712345")': "0.333333333333333|1101011990030712345",
+        '=COUNTIF(B2:B4,">150%")&">150%"': "2>150%",
+        '=SUMIFS(B2:B4,B2:B4,"<=200%")': 3,
+        "=SUBTOTAL(109,B2:B4)": 6,
         "=A2+1": "#VALUE!",
         "=1/0": "#DIV/0!",
         "=nope+1": "#NAME?",
@@ -66,6 +74,11 @@ def test_what_the_engine_cannot_do_is_unknown_and_so_is_what_depends_on_it(tmp_p
         "=B2,B3",
         "=SUMPRODUCT(--ISNUMBER(B1:B4))",
         '=SUMIF(A2:A4,"a",B2)',
+        '=COUNTIF(B2:B4,"100%")',
+        '=COUNTIF(B2:B4,"<1,000")',
+        '=COUNTIF(B2:B4,"> 1")',
+        '=TEXT(B2,"aaaa")',
+        '=IFERROR(TEXT(B2,"[DBNum2]0"),"")',
     ]
     *cells, sound = column(tmp_path, [*doubtful, "=SUM(B:B)"])
     assert [cell.formula for cell in cells if cell.unknown and cell.value is None] == doubtful
@@ -79,6 +92,21 @@ def test_a_saved_value_counts_only_where_a_spreadsheet_program_made_it(tmp_path)
     assert read(tmp_path / "a.xlsx", placeholder).gaps
     document = read(tmp_path / "b.xlsx", calculated)
     assert (document.text, document.gaps) == ("Sheet\n9\n2", ())
+
+
+def test_a_subtotal_over_hidden_rows_is_not_guessed(tmp_path):
+    book = workbook(Sheet={**DATA, "D1": "=SUBTOTAL(109,B2:B4)", "E1": "=SUM(B2:B4)"})
+    book.active.row_dimensions[3].hidden = True
+    old = xlwt.Workbook()
+    sheet = old.add_sheet("Sheet")
+    sheet.write(0, 3, xlwt.Formula("SUBTOTAL(9,B2:B4)"))
+    sheet.write(0, 4, xlwt.Formula("SUM(B2:B4)"))
+    sheet.write(2, 1, 6)
+    sheet.row(2).hidden = True
+    for name, one in (("a.xlsx", book), ("a.xls", old)):
+        sheet = read(tmp_path / name, saved(one)).sheets[0]
+        assert "hidden" in sheet.cell(1, 4).unknown
+        assert sheet.cell(1, 5).value == 6
 
 
 def test_tables_and_array_formulas(tmp_path):
@@ -104,6 +132,7 @@ def test_number_formats(tmp_path):
         (2.5, "0"): "3",
         (7, "000"): "007",
         ("=0.1+0.2", "General"): "0.3",
+        (0.00005, "General"): "0.00005",
         (datetime.date(2024, 5, 7), "yyyy年m月d日"): "2024年5月7日",
         ("=DATE(2024,5,7)", "mm-dd-yy"): "2024-05-07",
     }
