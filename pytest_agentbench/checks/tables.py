@@ -22,6 +22,7 @@ Entry = str | Decimal
 
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T](\d\d?):(\d\d)(:\d\d)?)?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(:\d\d)?")
 _CODE = re.compile(r"0[0-9]+")
 
 
@@ -103,6 +104,8 @@ def entry(value: object, *, ignore_case: bool = False) -> Entry:
         year, month, day, hour, minute, second = date.groups()
         clock = f" {hour or 0:0>2}:{minute or '00'}{second or ':00'}"
         return f"{year}-{month:0>2}-{day:0>2}{clock}".removesuffix(" 00:00:00")
+    if time := _CLOCK.fullmatch(text):
+        return f"{time[1]:0>2}:{time[2]}{time[3] or ':00'}"
     return text.casefold() if ignore_case or text.lower() in ("true", "false") else text
 
 

@@ -38,6 +38,7 @@ def test_sheets(tmp_path):
     content = saved(workbook(One={"A1": "=1+1"}, Two={"A1": 7}))
     seven = {"row": 1, "col": "1", "value": 7}
     assert check(tmp_path, content, seven, {**seven, "sheet": "two"}).status == "passed"
+    assert check(tmp_path, content, {**seven, "sheet": ""}).status == "passed"
     assert check(tmp_path, content, {**seven, "sheet": "One"}, {**seven, "sheet": 3}).detail == (
         "run_outputs/a.xlsx: expected '7' in A1, but found '2' (from =1+1) on 'One'; "
         "expected a sheet 3, but found 'One', 'Two'"

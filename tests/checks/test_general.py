@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from decimal import Decimal
 from itertools import permutations
 
@@ -22,6 +23,9 @@ CENTS = {"schema": {"items": {"multipleOf": 0.01}}}
     ("kind", "args", "name", "right", "wrong"),
     [
         ("number_near", {"value": 12000}, "a.txt", "约１.２万元", "1.2亿"),
+        ("number_near", {"value": 300000}, "a.txt", "30万分给各组", "300千克"),
+        ("number_near", {"value": 0.5}, "a.txt", "50%分给各组", "50分"),
+        ("table_match", {"rows": [{"t": "9:30"}]}, "a.csv", "t\n09:30:00", "t\n09:30:01"),
         ("number_near", {"value": -1200.5}, "a.txt", "-$1,200.50.", "3-1200.5"),
         ("number_near", {"value": 0.12, "tolerance": 0.005}, "a.txt", "12.5%", "12.6%"),
         ("number_near", {"value": 222}, "a.csv", "a,100,222", 'a,"100,222"'),
@@ -133,3 +137,13 @@ def test_distractors_do_not_count(tmp_path):
         check(Trial(task, ours, Library({})), args)
         with pytest.raises(AssertionError, match="a copy"):
             check(Trial(task, TrialFiles(task.path, ours.trial_dir), Library({})), args)
+
+
+def test_the_chat_history_that_we_put_there_is_no_extra_file(tmp_path):
+    write(tmp_path / "trial/workspace/session_chat_history.json", "[]")
+    task, args = make_task(tmp_path), {"root": "run_workspace"}
+    files = TrialFiles(task.path, tmp_path / "trial")
+    with_history = replace(task, chat_history=task.path / "session_chat_history.json")
+    folders.no_extra_files(Trial(with_history, files, Library({})), args)
+    with pytest.raises(AssertionError, match="session_chat_history"):
+        folders.no_extra_files(Trial(task, files, Library({})), args)

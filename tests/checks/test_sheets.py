@@ -74,6 +74,14 @@ def test_inherited_fills(tmp_path):
     assert result.status == "passed", result.detail
 
 
+@pytest.mark.parametrize(("name", "status"), [("SimSun", "passed"), ("SimHei", "failed")])
+def test_a_font_goes_by_either_of_its_names(tmp_path, name, status):
+    book, match = modern(), {"row": 1, "col": 1, "font_name": name}
+    book["S"]["A1"].font = Font(name="宋体")
+    result = verdict(tmp_path, "a.xlsx", saved(book), "excel_cell_style", matches=[match])
+    assert result.status == status
+
+
 def test_sheet_names(tmp_path):
     for key, status in (("required_sheets", "passed"), ("forbidden_sheets", "failed")):
         assert (

@@ -35,7 +35,7 @@ def excel_cell_value(trial: Trial, args: Args) -> None:
         row, column = int(match["row"]), column_number(match["col"])
         wanted = f"{plain(match['value'])!r} in {address(row, column)}"
         sheets = workbook.sheets
-        if match.get("sheet") is not None:
+        if match.get("sheet") not in (None, ""):
             named = workbook.sheet(str(match["sheet"]))
             if named is None:
                 names = ", ".join(repr(one.name) for one in sheets)

@@ -61,6 +61,8 @@ def no_extra_files(trial: Trial, args: Args) -> None:
         # The task's own files are not the agent's doing.
         named = {path.partition("/")[0] for path in expected}
         folders = ["run_outputs", *named & {"run_workspace"}]
+    if trial.task.chat_history:
+        expected.add("run_workspace/session_chat_history.json")
     extra = [
         shown
         for folder in folders

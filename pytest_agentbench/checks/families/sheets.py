@@ -22,6 +22,7 @@ from pytest_agentbench.artifacts.workbook import (
 )
 from pytest_agentbench.checks.comparator import Comparator
 from pytest_agentbench.checks.families.cells import COLUMN, ROW, SHEET
+from pytest_agentbench.checks.font_names import font_key
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import (
     FILE_ALIASES,
@@ -132,6 +133,8 @@ def _alike(key: str, wanted: Any, found: Any) -> bool:
         return all(abs(one - other) <= 1 for one, other in pairs)
     if key == "font_size_pt":
         return found is not None and abs(found - wanted) <= 0.1
+    if key == "font_name":
+        return found is not None and font_key(found) == font_key(wanted)
     if key == "number_format":
         wanted, found = (
             re.sub(r'\\(?=[^0#?%A-Za-z])|"(?=[^\x00-~]|\$)|(?<=[^\x00-~]|\$)"', "", one)
