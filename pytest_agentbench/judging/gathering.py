@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -24,6 +25,13 @@ GOLD_ANSWER = "evaluator/gold_answer_reference.json"
 MOST_FOLDER_FILES = 100
 _MOST_GAPS = 10
 _CLUTTER = frozenset({".git", ".DS_Store", "__MACOSX", "__pycache__", "node_modules"})
+# SIGHUP, SIGINT and SIGTERM. A child has a session of its own, but one that is just being started
+# still gets what is sent to our process group.
+_INTERRUPTED = re.compile(r"the (renderer|reading process) ended with status -(1|2|15)\b")
+
+
+class Interrupted(BenchError):
+    """What stops a run stopped a reader or a renderer, so the evidence is not to be judged."""
 
 
 class Gatherer:
@@ -35,7 +43,7 @@ class Gatherer:
         self._renders_left = 0
 
     def artifact(self, name: str, path: Path) -> tuple[Exhibit, ...]:
-        """Nothing for an empty folder. Raises Unreadable, Unsupported or ReaderError."""
+        """Nothing for an empty folder. Raises Unreadable, Unsupported, ReaderError, Interrupted."""
         self._renders_left = sum(ARTIFACT_PIECES.values())
         if not path.is_dir():
             return (self._exhibit(name, path, name),)
@@ -111,7 +119,11 @@ class Gatherer:
 
     def _exhibit(self, name: str, path: Path, where: str, *, looks: bool = True) -> Exhibit:
         """Without ``looks``, a file is rendered only if it has nothing else to show."""
-        document = self._library.read(path)
+        try:
+            document = self._library.read(path)
+        except ReaderError as error:
+            _raise_if_interrupted(name, error)
+            raise
         remarks = [f"it is not valid in its format: {document.defect}"] if document.defect else []
         remarks += [f"the reader could not work out: {gap}" for gap in document.gaps[:_MOST_GAPS]]
         exhibit = Exhibit(
@@ -136,12 +148,18 @@ class Gatherer:
         try:
             rendering = self._renderings.get(path, exhibit.format, exhibit.digest, root)
         except RenderError as error:
+            _raise_if_interrupted(exhibit.name, error)
             return replace(exhibit, unrendered=True).remarking(f"not rendered: {error}")
         digests = [exhibit.digest, *(f"{one}:{_digest(root / one)}" for one in rendering.loaded)]
         exhibit = replace(exhibit, pieces=rendering.pieces, digest=" ".join(digests))
         if exhibit.format in VIDEOS and exhibit.lacks_essence:
             exhibit = replace(exhibit, essence="audio")
         return exhibit.remarking(*rendering.notes)
+
+
+def _raise_if_interrupted(name: str, error: BenchError) -> None:
+    if _INTERRUPTED.match(str(error)):
+        raise Interrupted(f"the work on {name} was interrupted: {error}") from None
 
 
 def _essence(path: Path, document: Document) -> str | None:

@@ -95,6 +95,9 @@ def _our_fault(evidence: Evidence, rated: Rated) -> str | None:
         return "our reader missed content"
     if any(one.unrendered for one in evidence.artifact):
         return "it was not rendered"
+    for one in evidence.references:
+        if (one.unrendered and one.lacks_essence) or (one.has_gaps and not one.digest):
+            return f"we could show nothing of the reference {one.name}"
     if rated.withheld:
         nouns = " or ".join(sorted(NOUNS[kind] for kind in rated.withheld))
         return f"the judge took no {nouns}. Name a judge that does"
