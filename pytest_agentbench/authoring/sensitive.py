@@ -30,6 +30,12 @@ _ASSIGNED = (
     r"(?:\\?[\"'](?P<quoted>[^\s\"'\\]{6,})\\?[\"']"
     r"|(?P<value>(?:(?![\"'`,;<>()\[\]{}\\]|&\w+=)[!-~]){6,}+(?![(\[])))"
 )
+# A bare "page" must be the whole name: a shop_page_token may well grant access.
+_PAGING_NAME = (
+    r"(?i)(?:(?<![a-z0-9])(?<![a-z0-9][_-])(?:page|skip|delta|starting)"
+    r"|(?:next|prev|previous)(?:[_ -]?(?:page|sync))?|continuation|pagination|paging)"
+    r"[_ -]?token\W*$"
+)
 _PLACEHOLDER = (
     r"(?i)example|placeholder|redacted|changeme|dummy|x{4}|\*{3}|\.{3}|^your|^[$<{%]"
     r"|^pass(?:word)?$"
@@ -84,8 +90,10 @@ def _secrets(text: str) -> Iterator[Found]:
     yield from _scan("password", url, text, _is_real)
     for found in _scan("password", _ASSIGNED, text, _is_real):
         value = text[found.start : found.end]
+        before = text[max(found.start - 50, 0) : found.start]
+        if (name := re.search(_PAGING_NAME, before)) and not name[0].isupper():
+            continue
         # Letters alone are prose or a variable, unless written as in a .env file or a literal.
-        before = text[max(found.start - 30, 0) : found.start]
         literal = re.search(r"(?:PASSWORD=|(?i:password)[\"']? ?[:=] ?[\"'])$", before)
         if _is_password(value) or (literal and value.isalpha() and not value.istitle()):
             yield found

@@ -21,6 +21,9 @@ CASES = [
     ("private key", "{}\n", f"-----BEGIN {PEM}\n{TAIL}\n-----END {PEM}"),
     ("password", "DB_PASSWORD={}", "correcthorse"),
     ("password", '{{"password": "{}"}}', "tr0ub&dor"),
+    ("password", "FB_PAGE_TOKEN={}", "b2Zmc2V0"),
+    ("password", "shop_page_token: {}", "b2Zmc2V1"),
+    ("password", '{{"next_page_token": "b2Zmc2V0", "token": "{}"}}', "c2VjcmV0"),
     ("password", "My password is {}.", "hunter22"),
     ("password", "postgres://app:{}@db.corp.io/x", "s3c@ret"),
     ("mail address", "请发给{}谢谢", "mei.lin@corp.io"),
@@ -60,6 +63,8 @@ def test_a_value_is_found_and_replaced(kind, frame, value):
         "password = os.environ['P']; token = get_token2(); api_key=${KEY}; max_token: 4096",
         "The password is required. secret: settings.key2 postgres://u:password@db",
         "https://corp.io/home/about /home/user/x sk-learn-is-a-library-for-python",
+        '{"next_page_token": "b2Zmc2V0", "nextPageToken": "b2Zmc2V0", "NextToken": "b2Zmc2V0"}',
+        "/items?page_token=b2Zmc2V0 x-ms-continuation-token: b2Zmc2V0 $skiptoken=b2Zmc2V0",
         "http://localhost:8080?to=a@example.com",
     ],
 )
