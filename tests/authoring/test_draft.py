@@ -98,3 +98,12 @@ def test_the_authors_own_checks_are_kept(project, task):
     assert (task / "evaluator/checks.yaml").read_text() == own
     assert own in requests[1].text
     assert load_task(task).keywords == ("memo", "text_generation", "business")
+
+
+def test_checks_in_a_file_that_the_task_names_are_the_authors_own(project, task):
+    own = "checks: [{id: mine, type: file_exist, args: {file: run_outputs/总结.md}}]"
+    write(task / "evaluator/mine.yaml", own)
+    write(task / "task.yaml", {"evaluation": {"checks_file": "evaluator/mine.yaml"}})
+    status, requests = draft(project, task, plan(), rubric())
+    assert status == 0 and own in requests[1].text
+    assert not (task / "evaluator/checks.yaml").exists()

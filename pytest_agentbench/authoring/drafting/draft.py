@@ -23,6 +23,7 @@ from pytest_agentbench.core.protocols import Progress
 from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.results.files import task_path
+from pytest_agentbench.tasks.layout import inner_path
 from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.tasks.reading import find, read_text, read_yaml
 
@@ -40,17 +41,19 @@ class Draft:
         self._dir = task_dir = Path(os.path.abspath(task_dir))
         self._model = model
         self._progress = progress
-        found = (
-            find(task_dir, questions.CHECKS, "evaluator/checks.yml"),
-            find(task_dir, "evaluator/checks.py"),
-        )
-        self._checks = [file for file in found if file]
         self._has_flags = bool(find(task_dir, questions.FLAGS, "task_type_features.json"))
         self._has_rubrics = bool(find(task_dir, *_RUBRIC_FILES))
         self._settings_file = find(task_dir, "task.yaml", "task.yml")
         self._settings = (self._settings_file and read_yaml(self._settings_file)) or {}
         if not isinstance(self._settings, dict):
             raise TaskError(f"{self._settings_file} must be a mapping.")
+        listed = find(task_dir, questions.CHECKS, "evaluator/checks.yml")
+        match self._settings:
+            case {"evaluation": {"checks_file": str(name)}} if name.strip():
+                name = inner_path(name, f"{self._settings_file}: evaluation.checks_file")
+                if name != questions.CHECKS:
+                    listed = find(task_dir, name) or task_dir / name
+        self._checks = [file for file in (listed, find(task_dir, "evaluator/checks.py")) if file]
 
     def write(self) -> list[str]:
         """Return the files that were written."""
