@@ -8,6 +8,7 @@ import pytest
 from pytest_agentbench.authoring.conversation import Ran, Said, Touched
 from pytest_agentbench.authoring.logs import read_conversation, records
 from pytest_agentbench.authoring.logs.changes import hunks
+from pytest_agentbench.authoring.reconstruction.shell import moved_or_removed
 from pytest_agentbench.core.errors import ConfigError
 
 CHAT = [{"role": "user", "content": "你好\u2028there"}, {"role": "assistant", "content": "Hello"}]
@@ -105,6 +106,13 @@ def test_atif_leaves_out_side_conversations_but_not_their_tools(read):
     numbered = [step | {"step_id": number} for number, step in enumerate(steps, 1)]
     events = read({"schema_version": "ATIF-v1.8", "steps": numbered[::-1]})
     assert events == (Said("user", "ask"), Ran("bash", "ls"), Said("assistant", "answer"))
+
+
+def test_a_command_in_words_keeps_its_script_whole(read):
+    words = ["bash", "-lc", "cd data && rm old.csv"]
+    call = {"function": {"name": "shell", "arguments": {"command": words}}}
+    *_, ran = read([{"role": "user", "content": "ask"}, {"role": "ai", "tool_calls": [call]}])
+    assert list(moved_or_removed(ran.command)) == ["data/old.csv"]
 
 
 def node(number, parent, kind, content, **more):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -114,5 +115,5 @@ def arguments_of(value: object) -> Record:
 def ran(tool: object, arguments: object, time: datetime | None) -> Ran:
     given = arguments_of(arguments)
     command = given.get("command") or given.get("cmd") or ""
-    words = command if isinstance(command, list) else [command]
-    return Ran(str(tool), " ".join(map(str, words)), time)
+    line = shlex.join(map(str, command)) if isinstance(command, list) else str(command)
+    return Ran(str(tool), line, time)
