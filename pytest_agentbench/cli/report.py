@@ -74,9 +74,11 @@ def _require_harmless(target: Path, sources: Sequence[Path], kind: str) -> None:
 
 
 def _as_markdown(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> str:
-    from pytest_agentbench.report.summary import markdown
+    from pytest_agentbench.report.summary import markdown, stored_not_run
 
     return "\n".join(
-        "\n".join([f"## {markdown_text(str(path))}", "", *markdown(records), ""])
+        "\n".join(
+            [f"## {markdown_text(str(path))}", "", *markdown(records, stored_not_run(path)), ""]
+        )
         for path, records in runs
     )

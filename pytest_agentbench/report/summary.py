@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -12,6 +14,8 @@ from pytest_agentbench.report.table import Table, markdown_text, score
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.statistics import interval, paired_drop, pass_all_k, pass_at_k
 from pytest_agentbench.results.summary import METRICS, Configuration, configurations
+
+NOT_JUDGED = "Not judged: name a judge with --bench-judge=MODEL for judge and final scores."
 
 _MOST_NOTES = 8
 _AXES = ["agent", "model", "noise"]
@@ -70,6 +74,16 @@ def figures(group: Configuration) -> dict[str, Any]:
         "pass_at_k": {str(n): pass_at_k(group, n) for n in range(1, k + 1)},
         "pass_all_k": {str(n): pass_all_k(group, n) for n in range(1, k + 1)},
     }
+
+
+def stored_not_run(root: Path) -> int:
+    """The count opens summary.json, whose many megabytes of trials we already have."""
+    try:
+        with (root / "summary.json" if root.is_dir() else root).open("rb") as file:
+            found = re.search(rb'"not_run":\s*(\d+)', file.read(200))
+    except OSError:
+        return 0
+    return int(found[1]) if found else 0
 
 
 def _axes(group: Configuration) -> list[str]:
@@ -143,7 +157,7 @@ def caveats(groups: Sequence[Configuration], not_run: int) -> Iterator[str]:
                     f"{mean.bounds[0]:.4f} and {mean.bounds[1]:.4f}."
                 )
     if any(group.not_judged for group in groups):
-        yield "Not judged: name a judge with --bench-judge=MODEL for judge and final scores."
+        yield NOT_JUDGED
     notes = Counter(note for record in records for note in dict.fromkeys(_notes(record)))
     for note, trials in notes.most_common(_MOST_NOTES):
         yield f"{counted(trials, 'trial')}: {note}"

@@ -8,6 +8,8 @@ import pytest
 
 from pytest_agentbench.cli import main
 from pytest_agentbench.report.export import as_csv
+from pytest_agentbench.results.summary import summarise
+from tests.support.projects import write
 from tests.support.stored_runs import failing, store_run
 
 
@@ -42,6 +44,12 @@ def test_markdown_has_a_section_for_each_run():
     first, second = Path("new/r.md").read_text("utf-8").split("## base.json\n")
     assert first.startswith("## monday\n") and "mine" in first
     assert "theirs" in second and "0.5000" in second
+
+
+def test_markdown_says_that_a_run_stopped_early(capsys):
+    write(Path("monday/summary.json"), summarise([failing("a")], 3))
+    assert main(["report", "monday", "--format=markdown"]) == 0
+    assert "3 trials did not run" in capsys.readouterr().out
 
 
 def test_html_goes_to_report_html():

@@ -11,7 +11,7 @@ from typing import Any
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.report.diagnosis import CATEGORIES
 from pytest_agentbench.report.page.trials import Column, Trial
-from pytest_agentbench.report.summary import caveats
+from pytest_agentbench.report.summary import NOT_JUDGED, caveats
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.statistics import interval, pass_all_k, pass_at_k
 from pytest_agentbench.results.summary import METRICS, Configuration
@@ -19,11 +19,12 @@ from pytest_agentbench.results.summary import METRICS, Configuration
 
 def overview(columns: Sequence[Column]) -> dict[str, Any]:
     runs = list(dict.fromkeys(column.run for column in columns))
+    notes = caveats([column.group for column in columns], 0)
     return {
         "runs": [printable(run) for run in runs],
         "categories": dict(CATEGORIES),
         "caveats": [printable(caveat) for caveat in _caveats(columns)],
-        "notes": [printable(note) for note in caveats([column.group for column in columns], 0)],
+        "notes": [printable(note) for note in notes if note != NOT_JUDGED],
         "configs": [_configuration(column) for column in columns],
         "trials": [
             _trial(trial, number)
@@ -107,7 +108,7 @@ def _caveats(columns: Sequence[Column]) -> Iterator[str]:
     records = [record for column in columns for record in column.group.records]
     yield from dict.fromkeys(caveat for column in columns for caveat in column.caveats)
     if any(column.group.not_judged for column in columns):
-        yield "Not judged: name a judge with --bench-judge=MODEL for judge and final scores."
+        yield NOT_JUDGED
     if len({frozenset(r.task for r in column.group.records) for column in columns}) > 1:
         yield "The configurations ran different tasks, so their means are not comparable."
     if len(judges := {record.judge_model for record in records if record.judge_model}) > 1:

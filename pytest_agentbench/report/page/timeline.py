@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any, TypeGuard
 
+from pytest_agentbench.artifacts.limits import MB
 from pytest_agentbench.report.page.trials import Trial, clip
 
-_MB = 1024 * 1024
-_REPORT_BYTES = 400 * _MB
-_FILE_BYTES = 32 * _MB
+_REPORT_BYTES = 400 * MB
+_FILE_BYTES = 32 * MB
 _MOST_STEPS = 500
 _MOST_FAULTS = 200
 _MOST_LOG_LINES = 60_000
@@ -76,7 +76,7 @@ def _agents_start(trial: Trial, steps: list[dict[str, Any]]) -> datetime | None:
         return None
     try:
         with gzip.open(path) as file:
-            _header, call = file.readline(_MB), file.readline(_FILE_BYTES)
+            _header, call = file.readline(MB), file.readline(_FILE_BYTES)
         return datetime.fromisoformat(reply["timestamp"]) - timedelta(
             seconds=json.loads(call)["at"]
         )

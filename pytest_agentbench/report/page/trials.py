@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.report.diagnosis import LABELS, Diagnosis, diagnoses
+from pytest_agentbench.report.summary import stored_not_run
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import Configuration, configurations
 
@@ -49,7 +49,7 @@ def gather(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> list[Column]:
     roots = [directory.resolve() for directory, _ in runs]
     for root, name, (_, records) in zip(roots, _names(roots), runs, strict=True):
         caveats = []
-        if not_run := _not_run(root):
+        if not_run := stored_not_run(root):
             caveats.append(f"{name} stopped early: {counted(not_run, 'trial')} did not run.")
         try:
             found = diagnoses(root, records)
@@ -67,16 +67,6 @@ def clip(text: object, most: int) -> str:
     if not (start := whole[:most]).isprintable():
         start = printable(start.replace("\r\n", "\n"))
     return start if len(whole) <= most else f"{start}… ({len(whole) - most:,} more characters)"
-
-
-def _not_run(root: Path) -> int:
-    """The count opens summary.json, whose many megabytes of trials we already have."""
-    try:
-        with (root / "summary.json" if root.is_dir() else root).open("rb") as file:
-            found = re.search(rb'"not_run":\s*(\d+)', file.read(200))
-    except OSError:
-        return 0
-    return int(found[1]) if found else 0
 
 
 def _names(roots: Sequence[Path]) -> list[str]:
