@@ -26,6 +26,10 @@ _LONGEST_DETAIL = 4000
 
 def validate_checks(task: Task, types: Mapping[str, CheckType]) -> list[str]:
     """Return warnings, or raise TaskError. No code of the task is run."""
+    return [*validate_listed(task, types), *validate_functions(task)]
+
+
+def validate_listed(task: Task, types: Mapping[str, CheckType]) -> list[str]:
     file = task.path / "evaluator" / "checks.yaml"
     errors, warnings = [], []
     for check in task.checks:
@@ -40,6 +44,10 @@ def validate_checks(task: Task, types: Mapping[str, CheckType]) -> list[str]:
         warnings += [f"{file}: check {check.id}: {text}" for text in prepared.warnings + doubts]
     if errors:
         raise TaskError("\n".join(errors + warnings))
+    return warnings
+
+
+def validate_functions(task: Task) -> list[str]:
     declared = functions.declared(task.checks_module) if task.checks_module else []
     if not task.checks and not declared:
         raise TaskError(
@@ -47,8 +55,8 @@ def validate_checks(task: Task, types: Mapping[str, CheckType]) -> list[str]:
             "define a check_*(trial) function in evaluator/checks.py."
         )
     if task.checks_module and not declared:
-        warnings.append(f"{task.checks_module} defines no check_*(trial) function.")
-    return warnings
+        return [f"{task.checks_module} defines no check_*(trial) function."]
+    return []
 
 
 def _stray_paths(task: Task, paths: list[str]) -> list[str]:

@@ -87,7 +87,7 @@ class TaskFile(pytest.Module):
     def _load(self, bench: Bench) -> Task | TaskError:
         """An exception here would end the whole run, so a broken task errors in its own item."""
         try:
-            return bench.load(self.path.parent)
+            return bench.begin_loading(self.path.parent)
         except Exception as error:
             return TaskError(describe(error))
 

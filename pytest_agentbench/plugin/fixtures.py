@@ -30,14 +30,14 @@ def bench_variant(request: pytest.FixtureRequest) -> Variant:
 def bench_task(request: pytest.FixtureRequest) -> Task:
     """This trial's task. In a test of your own it is empty, unless you override it."""
     from pytest_agentbench.plugin.collection import TaskFile
+    from pytest_agentbench.plugin.state import bench_of
     from pytest_agentbench.tasks.model import Task
 
     if not (file := request.node.getparent(TaskFile)):
         return Task(request.node.name, request.path.parent, "")
     if isinstance(file.task, Exception):
         raise file.task
-    task: Task = file.task
-    return task
+    return bench_of(request.config).finish_loading(file.task)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-import json
+import marshal
 import os
 import queue
 import socket
@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -22,8 +23,10 @@ from pytest_agentbench.guest.mux import Mux
 Message = dict[str, Any]
 
 # The supervisor's source comes down the pipe, so that no image or engine needs a file of ours.
+# Its bytecode comes too, which saves a sandbox with our version of Python 20 ms.
 _BOOT = """
-import json, os, sys
+import marshal, os, sys
+from _frozen_importlib_external import MAGIC_NUMBER
 if sys.version_info < (3, 10):
     sys.exit("the sandbox needs Python 3.10 or newer, and has " + sys.version.split()[0])
 def take(size, data=b""):
@@ -31,14 +34,17 @@ def take(size, data=b""):
         data += os.read(0, size - len(data)) or sys.exit()
     return data
 package = sys.modules["guest"] = type(sys)("guest")
-for name, source in json.loads(take(int(take(8)))).items():
+magic, modules = marshal.loads(take(int(take(8))))
+for name, source, bytecode in modules:
     module = sys.modules["guest." + name] = type(sys)("guest." + name)
     module.__package__ = "guest"
     setattr(package, name, module)
-    exec(compile(source, name, "exec"), vars(module))
+    code = marshal.loads(bytecode) if magic == MAGIC_NUMBER else compile(source, name, "exec")
+    exec(code, vars(module))
 module.main()
 """
 _MODULES = ("mux", "tree", "system", "relay", "watch", "supervisor")
+_MARSHAL_VERSION = 2  # Which every Python reads.
 
 
 def boot_command(python: str) -> list[str]:
@@ -48,8 +54,13 @@ def boot_command(python: str) -> list[str]:
 @functools.cache
 def _program() -> bytes:
     folder = Path(guest.__file__).parent
-    sources = json.dumps({name: (folder / f"{name}.py").read_text("utf-8") for name in _MODULES})
-    return b"%08d%b" % (len(sources), sources.encode())
+    modules = []
+    for name in _MODULES:
+        source = (folder / f"{name}.py").read_text("utf-8")
+        code = compile(source, name, "exec", dont_inherit=True, optimize=0)
+        modules.append((name, source, marshal.dumps(code)))
+    program = marshal.dumps((MAGIC_NUMBER, modules), _MARSHAL_VERSION)
+    return b"%08d%b" % (len(program), program)
 
 
 class Process(Protocol):

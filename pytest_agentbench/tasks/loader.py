@@ -13,7 +13,7 @@ from pytest_agentbench.tasks.checklist import read_checks
 from pytest_agentbench.tasks.layout import find_file, find_folder, find_seed, inner_path
 from pytest_agentbench.tasks.model import Check, Task
 from pytest_agentbench.tasks.network_faults import read_network_faults
-from pytest_agentbench.tasks.reading import find, read_json, read_text, read_yaml
+from pytest_agentbench.tasks.reading import find, listing_once, read_json, read_text, read_yaml
 from pytest_agentbench.tasks.rubrics import read_rubrics
 from pytest_agentbench.tasks.tool_faults import read_tool_faults
 from pytest_agentbench.tasks.validation import require_valid, schema, without_blanks
@@ -30,7 +30,8 @@ def load_task(path: Path) -> Task:
     # Not resolved: a task that is linked into a suite goes by the link's name.
     path = Path(os.path.abspath(path))
     try:
-        return _load(path)
+        with listing_once():
+            return _load(path)
     except OSError as error:
         raise TaskError(f"{error.filename or path} cannot be read: {error.strerror}.") from None
 

@@ -8,7 +8,9 @@ import math
 import os
 import stat
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ _MARKS = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
+_listings: ContextVar[dict[str, dict[str, list[str]]]] = ContextVar("listings")
 
 
 def find(folder: Path, *names: str) -> Path | None:
@@ -37,17 +40,35 @@ def find(folder: Path, *names: str) -> Path | None:
     return None
 
 
-def _child(folder: Path, name: str) -> Path | None:
+@contextmanager
+def listing_once() -> Iterator[None]:
+    """Within this, ``find`` lists no folder twice."""
+    token = _listings.set({})
     try:
-        present = os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise TaskError(f"{folder} cannot be read: {error.strerror}.") from None
-    if name in present:
+        yield
+    finally:
+        _listings.reset(token)
+
+
+def _spellings(folder: Path) -> dict[str, list[str]]:
+    remembered = _listings.get({})
+    if (key := str(folder)) not in remembered:
+        spellings: dict[str, list[str]] = {}
+        try:
+            for name in sorted(os.listdir(key)):
+                spellings.setdefault(_fold(name), []).append(name)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            raise TaskError(f"{folder} cannot be read: {error.strerror}.") from None
+        remembered[key] = spellings
+    return remembered[key]
+
+
+def _child(folder: Path, name: str) -> Path | None:
+    alike = _spellings(folder).get(_fold(name), [])
+    if name in alike:
         return folder / name
-    wanted = _fold(name)
-    alike = sorted(one for one in present if _fold(one) == wanted)
     if len(alike) > 1:
         raise TaskError(f"{folder} holds both {alike[0]} and {alike[1]}. Keep one, as {name}.")
     return folder / alike[0] if alike else None

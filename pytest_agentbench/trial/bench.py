@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pytest_agentbench.agents.builtin import find_agent
 from pytest_agentbench.agents.runtimes import node
-from pytest_agentbench.checks.runner import validate_checks
+from pytest_agentbench.checks.runner import validate_functions, validate_listed
 from pytest_agentbench.core.config import Config
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.limits import Limits
@@ -90,9 +90,16 @@ class Bench:
         return self.backend.name if self.settings.sandbox == "auto" else self.settings.sandbox
 
     def load(self, path: Path) -> Task:
+        return self.finish_loading(self.begin_loading(path))
+
+    def begin_loading(self, path: Path) -> Task:
         task = load_task(path)
-        warnings = validate_checks(task, self.registry.check_types)
+        warnings = validate_listed(task, self.registry.check_types)
         return replace(task, warnings=(*task.warnings, *warnings))
+
+    def finish_loading(self, task: Task) -> Task:
+        """Compiling a checks.py can take longer than all the rest, so collection leaves it."""
+        return replace(task, warnings=(*task.warnings, *validate_functions(task)))
 
     def prepare(self) -> None:
         """Build and install, before any trial starts, what all tasks have in common."""

@@ -3,7 +3,9 @@ import random
 import pytest
 from jsonschema import Draft202012Validator
 
-from pytest_agentbench.tasks.validation import plainly_valid, schema
+from pytest_agentbench.checks.builtin import pytest_agentbench_check_types
+from pytest_agentbench.core.schema_shortcut import plainly_valid
+from pytest_agentbench.tasks.validation import schema
 
 SCALARS = [None, True, -1, 0, 1, 2.5, 10**7, "", "art", [], {}]
 
@@ -35,5 +37,17 @@ def test_the_shortcut_accepts_nothing_that_jsonschema_refuses(name):
     assert [value for value in accepted if not validator.is_valid(value)] == []
 
 
+def test_nor_does_it_in_the_arguments_of_checks():
+    chance = random.Random(0)
+    accepted = 0
+    for kind in pytest_agentbench_check_types().values():
+        validator = Draft202012Validator(kind.schema)
+        for value in (near_valid(kind.schema, chance) for _ in range(300)):
+            if plainly_valid(value, kind.schema):
+                accepted += 1
+                assert validator.is_valid(value), value
+    assert accepted > 500
+
+
 def test_the_shortcut_leaves_unknown_keywords_to_jsonschema():
-    assert not plainly_valid("a", {"pattern": "a"})
+    assert not plainly_valid("a", {"maxLength": 5})
