@@ -9,6 +9,7 @@ from collections.abc import Generator, Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,7 @@ class Controller:
         self._bench = bench
         self._run = run
         self._expected: set[str] = set()
+        self._planned = 0
         self._paths: dict[str, str] = {}
         self._records: dict[str, TrialRecord] = {}
         self._judging: JudgeQueue | None = None
@@ -113,6 +115,7 @@ class Controller:
                 self._gate.require_comparable(digests)
             except BenchError as error:
                 raise pytest.UsageError(str(error)) from None
+        self._planned = self._run.planned(len(self._expected)) if self._expected else 0
         self._began = time.monotonic()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -247,7 +250,15 @@ class Controller:
 
     @property
     def _not_run(self) -> int:
-        return len(self._expected - self._paths.keys())
+        left_out = self._planned - len(self._records) if self._selects_anew else 0
+        return max(len(self._expected - self._paths.keys()), left_out)
+
+    @cached_property
+    def _selects_anew(self) -> bool:
+        if not (resumed := self._bench.history.resumed):
+            return False
+        now = self._manifest()
+        return any(now[key] != resumed.manifest[key] for key in ("paths", "keyword"))
 
     def _keep(self, record: TrialRecord) -> None:
         self._records[record.path] = record

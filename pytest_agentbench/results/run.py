@@ -15,12 +15,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.core.files import remove_tree, write_json
+from pytest_agentbench.core.files import remove_tree, write_atomically, write_json
 from pytest_agentbench.results.discovery import MANIFEST
 from pytest_agentbench.results.record import FORMAT, TrialRecord
 
 RECORD = "trial.json"
 RESERVE = 1 << 20
+_PLANNED = "planned.txt"
 
 
 def trial_path(task: str, *axes: str | None) -> str:
@@ -93,7 +94,8 @@ class RunDirectory:
         remove_tree(self.work)
         if not any((self.path / "trials").iterdir()):
             (self.path / "trials").rmdir()
-            (self.path / MANIFEST).unlink(missing_ok=True)
+            for name in (MANIFEST, _PLANNED):
+                (self.path / name).unlink(missing_ok=True)
             if not any(self.path.iterdir()):
                 self.path.rmdir()
 
@@ -104,6 +106,15 @@ class RunDirectory:
         except OSError:
             self.release_space()
             write_json(file, content)
+
+    def planned(self, selected: int) -> int:
+        """How many trials the run first selected. A resume with a narrower -k cannot tell."""
+        file = self.path / _PLANNED
+        with suppress(OSError, ValueError):
+            if not file.exists():
+                write_atomically(file, b"%d\n" % selected)
+            return int(file.read_text())
+        return selected
 
     def save_summary(self, summary: Mapping[str, Any]) -> None:
         write_json(self.path / "summary.json", summary)

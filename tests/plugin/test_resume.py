@@ -65,3 +65,12 @@ def test_a_changed_configuration_is_refused(project):
     assert "task 'one' has changed" in refusal()
     project.write("dist/run", "true")
     assert "agent 'mine' has changed" in refusal()
+
+
+def test_a_resume_of_a_part_still_counts_the_rest_as_not_run(project):
+    project.task("first", solve="true")
+    for name in ("second", "third"):
+        project.task(name)
+    run = project.run("--agent=oracle", "-x").expect(failed=1)
+    assert project.resume(run, "-k", "second").expect(passed=1).summary["not_run"] == 1
+    assert project.resume(run).expect(passed=2, failed=1).summary["not_run"] == 0
