@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from pytest_agentbench.authoring import provenance
 from pytest_agentbench.authoring.finding import Topic
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.files import write_json
@@ -59,7 +60,7 @@ def review_status(task_dir: Path) -> str:
 
 def model_written(task_dir: Path) -> dict[str, str]:
     """The model that wrote each file, for the files that are still there."""
-    file = task_dir / "provenance.json"
+    file = task_dir / provenance.FILE_NAME
     written = (_stored(file) or {}).get("model_written", {})
     if not isinstance(written, dict):
         raise TaskError(f"{file}: model_written must map each file to a model's name.")

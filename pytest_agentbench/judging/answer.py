@@ -20,7 +20,7 @@ _CODE_BLOCK = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 
 class Malformed(Exception):
-    """An answer from which no score may be taken."""
+    """An answer that cannot be used. The message is a clause that says why."""
 
 
 @dataclass(frozen=True)
@@ -71,15 +71,19 @@ def read_answer(text: str, ids: Sequence[str]) -> dict[str, Rating]:
     return {str(entry.get("id")): _rating(entry) for entry in entries}
 
 
-def _entries(text: str) -> list[dict[str, Any]]:
-    # JSON is never picked out of prose: the judge may be quoting a verdict from the artifact.
+def read_json(text: str) -> Any:
+    """JSON is never picked out of prose: the model may be quoting it from the data."""
     text = _THINKING.sub("", text.strip()).strip()
     if block := _CODE_BLOCK.fullmatch(text):
         text = block[1]
     try:
-        value = json.loads(text, strict=False, object_pairs_hook=_without_repeats)
+        return json.loads(text, strict=False, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError):
         raise Malformed("it is not JSON" if text else "it is empty") from None
+
+
+def _entries(text: str) -> list[dict[str, Any]]:
+    value = read_json(text)
     entries = value.get("criteria") if isinstance(value, dict) else None
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise Malformed('it has no list of objects under "criteria"')

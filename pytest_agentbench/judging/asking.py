@@ -6,18 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pytest_agentbench.artifacts.reader import Unsupported
-from pytest_agentbench.core.errors import ModelError
-from pytest_agentbench.judging.answer import Malformed, Rating, answer_schema, read_answer
+from pytest_agentbench.judging.answer import Rating, answer_schema, read_answer
 from pytest_agentbench.judging.cache import CACHE_VARIABLE, AnswerCache, answer_key
 from pytest_agentbench.judging.evidence import NOUNS, Evidence
-from pytest_agentbench.judging.prompt import Prompt, encodable, write_prompt
+from pytest_agentbench.judging.prompt import Prompt, write_prompt
+from pytest_agentbench.judging.retrying import ask_until_usable
 from pytest_agentbench.models.client import JsonClient, JsonReply, MediaRefused, TooLong
-from pytest_agentbench.models.redaction import one_line
-from pytest_agentbench.models.sdks import Message
 from pytest_agentbench.models.spec import ANTHROPIC, Model
 from pytest_agentbench.tasks.model import Rubric
 
-_ANSWER_ATTEMPTS = 3
 _MOST_HALVINGS = 4
 _LONGEST_ECHO = 2000
 _UNCONSTRAINED = "the judge's endpoint took no JSON schema, so only our own check held it to one"
@@ -108,24 +105,16 @@ class Asker:
         return read_answer(reply.text, ids)
 
     def _valid_reply(self, prompt: Prompt, ids: Sequence[str]) -> JsonReply:
-        messages = [Message(role="user", content=prompt.user)]
-        for _ in range(_ANSWER_ATTEMPTS):
-            reply = self._client.ask(prompt.system, messages, answer_schema(ids))
-            try:
-                read_answer(reply.text, ids)
-                return reply
-            except Malformed as error:
-                problem = encodable(str(error))[:_LONGEST_ECHO]
-            echo = encodable(reply.text[:_LONGEST_ECHO]).strip() or "(nothing)"
-            correction = f"That answer is not usable: {problem}. Give the whole JSON object again."
-            messages += [
-                Message(role="assistant", content=echo),
-                Message(role="user", content=correction),
-            ]
-        raise ModelError(
-            f"model {self._model.label} gave no usable answer in {_ANSWER_ATTEMPTS} attempts. "
-            f"The last one failed because {problem}: {one_line(echo, self._model.api_key, 120)}"
+        reply, _ = ask_until_usable(
+            self._client,
+            self._model,
+            prompt.system,
+            prompt.user,
+            answer_schema(ids),
+            lambda text: read_answer(text, ids),
+            longest_echo=_LONGEST_ECHO,
         )
+        return reply
 
 
 def _advice(cause: str) -> str:

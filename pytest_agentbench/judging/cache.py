@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 import os
 import threading
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from pytest_agentbench.core.files import cache_dir, write_json
 from pytest_agentbench.judging.answer import Malformed, read_answer
+from pytest_agentbench.judging.fencing import hash_of
 from pytest_agentbench.judging.prompt import Prompt
 from pytest_agentbench.models.client import JsonReply
 from pytest_agentbench.models.spec import Model
@@ -32,8 +32,7 @@ def one_at_a_time(key: Hashable) -> Iterator[None]:
 
 
 def answer_key(model: Model, prompt: Prompt, repeat: int) -> str:
-    parts = [model.protocol, model.base_url, model.name, prompt.identity, repeat]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    return hash_of([model.protocol, model.base_url, model.name, prompt.identity, repeat])
 
 
 class AnswerCache:

@@ -10,8 +10,8 @@ from pytest_agentbench.artifacts.reader import Reader, Unreadable, Unsupported
 from pytest_agentbench.core.errors import ConfigError, describe
 from pytest_agentbench.judging.asking import Asker, Rated, Ratings
 from pytest_agentbench.judging.evidence import NOUNS, Evidence
+from pytest_agentbench.judging.fencing import encodable
 from pytest_agentbench.judging.gathering import Gatherer
-from pytest_agentbench.judging.prompt import encodable
 from pytest_agentbench.judging.renderings import Renderings
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.models.spec import Model

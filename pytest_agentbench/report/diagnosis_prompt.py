@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from pathlib import Path
 
 from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.core.schema import record_of
-from pytest_agentbench.core.text import unwrapped
-from pytest_agentbench.judging.prompt import encodable
+from pytest_agentbench.judging.answer import Malformed, read_json
+from pytest_agentbench.judging.fencing import fence_texts
 from pytest_agentbench.report.diagnosis import CATEGORIES, instruction_of
 from pytest_agentbench.results.record import TrialRecord
 
@@ -50,17 +49,15 @@ def question(run_dir: Path, record: TrialRecord) -> tuple[str, str]:
         "failed checks": _cut("\n".join(failed), _TEXT),
         "trajectory": _cut(_trajectory(run_dir / record.path / "trajectory.json"), _STEPS),
     }
-    # No content can hold its own hash.
-    mark = hashlib.sha256(json.dumps(blocks).encode()).hexdigest()[:32]
-    data = "".join(f"BEGIN {mark} {name}\n{text}\nEND {mark}\n\n" for name, text in blocks.items())
-    return _BRIEF.format(mark=mark), encodable(f"{data}That is all the data. Answer in JSON.")
+    mark, data = fence_texts(blocks, "That is all the data. Answer in JSON.")
+    return _BRIEF.format(mark=mark), data
 
 
 def read_label(text: str) -> tuple[str, str]:
-    """The category and the evidence. JSON is never picked out of prose, which may be quoting."""
+    """The category and the evidence."""
     try:
-        answer = json.loads(unwrapped(text), strict=False)
-    except (ValueError, RecursionError):
+        answer = read_json(text)
+    except Malformed:
         raise ModelError("the answer is not JSON") from None
     if not isinstance(answer, dict) or answer.get("category") not in list(CATEGORIES):
         raise ModelError("the answer names none of the five categories")
