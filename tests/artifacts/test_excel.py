@@ -1,4 +1,6 @@
 import datetime
+import random
+from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
 import xlwt
@@ -9,6 +11,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
 
+from pytest_agentbench.artifacts.excel_formats import NumberFormat
 from pytest_agentbench.artifacts.reader import Unreadable
 from tests.support.documents import edited, read, saved, workbook, xlsx
 
@@ -44,6 +47,9 @@ def test_formulas_are_computed(tmp_path):
         '=TEXT(45419.5,"yyyy-mm-dd hh:mm:ss")': "2024-05-07 12:00:00",
         '=TEXT(MID("x19900307",2,8),"0000-00-00")': "1990-03-07",
         '=TEXT("2024-05-07","yyyy/m")&TEXT("","0")&TEXT(TRUE,"0")': "2024/5TRUE",
+        '=TEXT(0.0099,"0.0%")&TEXT(0.47,"0")&TEXT(0.997,"0.00")': "1.0%01.00",
+        '=TEXT(TEXT(0.46,"0.0"),IF(B2,"0.00","0"))': "0.50",
+        '=TEXT(-0.01,"0%")&TEXT(-1,"0")&TEXT("a","0.0")': "-1%-1a",
         '=1.1*B4&"%"': "3.3%",
         '=CONCATENATE(B2/3,"|","1101011990030712345")': "0.333333333333333|1101011990030712345",
         '=COUNTIF(B2:B4,">150%")&">150%"': "2>150%",
@@ -131,6 +137,21 @@ def test_number_formats(tmp_path):
         (1234.5, '_("$"* #,##0.00_)'): "$1,234.50",
         (2.5, "0"): "3",
         (7, "000"): "007",
+        (0.0099, "0.0%"): "1.0%",
+        (-1, "0"): "-1",
+        (-0.001, "0.0%"): "-0.1%",
+        (-0.0001, "0.0%"): "0.0%",
+        (-5, "[Red]0"): "-5",
+        (-1, "[$¥-804]#,##0"): "-¥1",
+        (-1, "$#,##0"): "-$1",
+        (-2, "[$-409]0"): "-2",
+        (0.0047, "0%"): "0%",
+        (0.997, '0.00"元"'): "1.00元",
+        (-0.125, "0.00_);(0.00)"): "(0.13)",
+        (0.01, '0.0;-0.0;"-"'): "0.0",
+        (970, '0.0,"k"'): "1.0k",
+        (0.00123, "0.0E+00"): "1.2E-03",
+        (2.54, "0.0x"): "2.5x",
         ("=0.1+0.2", "General"): "0.3",
         (0.00005, "General"): "0.00005",
         (datetime.date(2024, 5, 7), "yyyy年m月d日"): "2024年5月7日",
@@ -167,3 +188,12 @@ def test_a_sheets_claimed_size_is_ignored(tmp_path):
 def test_a_broken_sheet_is_the_files_fault(tmp_path):
     with pytest.raises(Unreadable):
         read(tmp_path / "a.xlsx", edited(xlsx({"A1": 1}), SHEET, "</sheetData>", ""))
+
+
+@pytest.mark.parametrize(("code", "places"), [("0%", 0), ("0.0%", 1), ("0.00%", 2)])
+def test_a_percentage_rounds_half_away_from_zero(code, places):
+    format, chance = NumberFormat(code), random.Random(1)
+    for _ in range(500):
+        number = Decimal(chance.randrange(10**4)).scaleb(-chance.randrange(2, 7))
+        shown = (number * 100).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+        assert format.show(float(number))[1] == f"{shown}%"
