@@ -12,8 +12,8 @@ from pytest_agentbench.artifacts.excel_charts import describe_chart
 from pytest_agentbench.artifacts.excel_look import ANY, Area, Looks, Rule
 from pytest_agentbench.artifacts.excel_rows import LAST_ROW, RowReader, area, text_of
 from pytest_agentbench.artifacts.excel_source import Source, SourceSheet
-from pytest_agentbench.artifacts.excel_styles import Styles, is_on
-from pytest_agentbench.artifacts.office import Package, attribute, drawing_lines
+from pytest_agentbench.artifacts.excel_styles import Styles
+from pytest_agentbench.artifacts.office import Package, attribute, drawing_lines, is_on
 from pytest_agentbench.artifacts.reader import Unreadable, Unsupported, parsing
 
 WHAT = "Excel workbook"

@@ -15,7 +15,8 @@ from openpyxl.utils.escape import unescape
 
 from pytest_agentbench.artifacts.excel_look import Area, Place, Style
 from pytest_agentbench.artifacts.excel_source import DAYS_FROM_1900_TO_1904, SourceSheet, Stored
-from pytest_agentbench.artifacts.excel_styles import PLAIN_FONT, Styles, is_on
+from pytest_agentbench.artifacts.excel_styles import PLAIN_FONT, Styles
+from pytest_agentbench.artifacts.office import is_on
 from pytest_agentbench.artifacts.workbook import UNREAD_FORMULA, address
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"

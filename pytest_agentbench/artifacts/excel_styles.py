@@ -26,10 +26,6 @@ def builtin_format(number: int) -> str:
     )
 
 
-def is_on(value: str | None) -> bool:
-    return value in ("1", "true")
-
-
 def _tinted(rgb: str, tint: float) -> str:
     hue, light, saturation = colorsys.rgb_to_hls(*(part / 255 for part in bytes.fromhex(rgb)))
     light = light * (1 + tint) if tint < 0 else light * (1 - tint) + tint

@@ -18,6 +18,7 @@ from pytest_agentbench.checks.types import (
     CheckType,
     arguments,
     expect,
+    list_of,
 )
 
 # With a leading zero it is a code, such as 007, and not a number.
@@ -102,7 +103,7 @@ COLUMN = {
 SHEET = {"type": ["string", "integer", "null"]}
 _VALUE = {"type": ["string", "number", "boolean", "null"]}
 _MATCH = arguments("row", "col", "value", row=ROW, col=COLUMN, value=_VALUE, sheet=SHEET)
-_MATCHES = {"type": "array", "items": _MATCH, "minItems": 1}
+_MATCHES = list_of(_MATCH, at_least=1)
 TYPES = {
     "excel_cell_value": CheckType(
         arguments("file", "matches", file=PATH, matches=_MATCHES, doc_type=TEXT),

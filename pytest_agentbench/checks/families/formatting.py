@@ -25,6 +25,7 @@ from pytest_agentbench.checks.types import (
     CheckType,
     arguments,
     expect,
+    list_of,
 )
 
 Candidates = Iterator[tuple[str, list[Difference]]]
@@ -166,7 +167,7 @@ def _scalar(kinds: str, pattern: str, description: str, **limits: int) -> dict[s
 
 def _type(function: Callable[[Trial, Args], None], **keys: object) -> CheckType:
     match = {**arguments(**keys), "minProperties": 1}
-    matches = {"type": "array", "items": match, "minItems": 1}
+    matches = list_of(match, at_least=1)
     schema = arguments("file", "matches", file=PATH, matches=matches, doc_type=TEXT)
     return CheckType(schema, function, FILE_ALIASES)
 

@@ -32,6 +32,7 @@ from pytest_agentbench.checks.types import (
     CheckType,
     arguments,
     expect,
+    list_of,
 )
 from pytest_agentbench.core.errors import TaskError
 
@@ -170,7 +171,7 @@ def excel_sheet_exists(trial: Trial, args: Args) -> None:
 
 def _type(test: _Test, required: list[str], keys: Args, **overall: object) -> CheckType:
     match = arguments("row", "col", *required, row=ROW, col=COLUMN, sheet=SHEET, **keys)
-    matches = {"type": "array", "items": match, "minItems": 1}
+    matches = list_of(match, at_least=1)
     schema = arguments("file", "matches", file=PATH, matches=matches, doc_type=TEXT, **overall)
     return CheckType(schema, partial(_on_cells, test), FILE_ALIASES, partial(_verify, test))
 
