@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import subprocess
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -75,28 +76,32 @@ class StepAgent(CommandAgent):
         job.log(f"did not finish in max_steps = {most}\n".encode())
         return 1
 
-    def _ask(self, state: bytes | None, job: Job) -> tuple[int, str]:
+    def _ask(self, state: bytes, job: Job) -> tuple[int, str]:
         env = {**os.environ, **self._table.get("env", {})}
         if job.endpoint:
             env |= model_variables(job.endpoint, job.endpoint.host_url)
             env["no_proxy"] = env["NO_PROXY"] = (
                 f"127.0.0.1,{env.get('no_proxy') or env.get('NO_PROXY', '')}"
             )
-        with subprocess.Popen(
-            ["bash", "-c", self._table["command"]],
-            cwd=self._root,
-            env=env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        ) as program:
+        # Not a pipe: after its first time-out, communicate() writes no more of its input.
+        with tempfile.TemporaryFile() as given:
+            given.write(state)
+            given.seek(0)
+            program = subprocess.Popen(
+                ["bash", "-c", self._table["command"]],
+                cwd=self._root,
+                env=env,
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        with program:
             while not job.over.is_set():
                 with suppress(subprocess.TimeoutExpired):
-                    said, complaints = program.communicate(state, timeout=0.1)
+                    said, complaints = program.communicate(timeout=0.1)
                     job.log(complaints)
                     return program.returncode, said.decode(errors="replace")
-                state = None
             with suppress(ProcessLookupError):
                 os.killpg(program.pid, signal.SIGKILL)
         raise Stopped("the trial is over")

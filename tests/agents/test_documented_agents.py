@@ -87,3 +87,19 @@ def test_an_image_of_the_agents_own(project, docker):
     finally:
         docker._api.remove_image("agentbench-test-agent:dev")
     assert run.trial["sandbox"]["image"] == "agentbench-test-agent:dev"
+
+
+def test_a_step_program_that_is_slow_to_read_gets_a_long_history(project):
+    project.task("one")
+    table = 'protocol = "step"\ncommand = "sleep 0.3; python3 s.py"'
+    project.write("agentbench.toml", f"[agents.s]\n{table}")
+    project.write(
+        "s.py",
+        """
+        import json, sys
+        step = {"command": "echo 42 >/outputs/a.txt", "reason": "x" * 200_000}
+        print(json.dumps({"finish": True} if json.load(sys.stdin)["history"] else step))
+        """,
+    )
+    trial = project.run("--agent=s", "--bench-timeout=20").expect(passed=1).trial
+    assert trial["status"] == "finished"
