@@ -16,7 +16,6 @@ from pytest_agentbench.models.wire import (
     mappings,
     openai_tokens,
 )
-from pytest_agentbench.models.wire import parse_object as parse_object
 from pytest_agentbench.results.record import Tokens
 
 DONE = "data: [DONE]\n\n"

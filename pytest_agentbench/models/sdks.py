@@ -4,18 +4,31 @@ from __future__ import annotations
 
 import base64
 import contextlib
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
-from pytest_agentbench.models.chat import ChatReply, ChatRequest, parse_object
+from pytest_agentbench.models.chat import ChatReply, ChatRequest
 from pytest_agentbench.models.failures import CallFailed, body_failure, status_failure
 from pytest_agentbench.models.route import proxy_for, tls_context
-from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONSES, Model
+from pytest_agentbench.models.spec import (
+    ANTHROPIC,
+    OPENAI_CHAT,
+    OPENAI_RESPONSES,
+    Model,
+    is_at_provider,
+    key_header,
+)
+from pytest_agentbench.models.wire import parse_object
 
 # Given no key at all, an SDK would send this endpoint whichever it finds in the environment.
 _NO_KEY = "none"
 _ANTHROPIC_MAX_TOKENS = 16000
+_PLAIN_HEADER = re.compile(
+    "host|connection|user-agent|accept(-encoding)?|content-(type|length)|anthropic-version"
+    "|x-stainless-.*"
+)
 
 
 @dataclass(frozen=True)
@@ -59,8 +72,15 @@ class Sdk:
                 verify=tls_context(),
                 trust_env=False,
                 follow_redirects=False,
+                event_hooks={"request": [] if is_at_provider(model) else [self._keep_own_headers]},
             ),
         )
+
+    async def _keep_own_headers(self, request: Any) -> None:
+        """The SDKs add headers from the environment, which may hold another host's secrets."""
+        for name in [name for name in request.headers if not _PLAIN_HEADER.fullmatch(name)]:
+            del request.headers[name]
+        request.headers.update(key_header(self.model.protocol, self.model.api_key or _NO_KEY))
 
     def formats(self, schema: Mapping[str, Any]) -> list[dict[str, Any]]:
         """The arguments that ask for JSON, from the strictest to none."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -87,6 +88,19 @@ def _alias_table(label: str, config: Config, environ: Mapping[str, str]) -> dict
             f"that host, or unset {provider}_BASE_URL, or set api_key_env in [models.{label}]."
         )
     return table
+
+
+def key_header(protocol: str, key: str) -> dict[str, str]:
+    return {"x-api-key": key} if protocol == ANTHROPIC else {"Authorization": f"Bearer {key}"}
+
+
+def is_at_provider(model: Model, environ: Mapping[str, str] = os.environ) -> bool:
+    """Whether it is on the host that the OPENAI_* or ANTHROPIC_* variables are meant for."""
+    provider = "anthropic" if model.protocol == ANTHROPIC else "openai"
+    url = environ.get(f"{provider.upper()}_BASE_URL", "").strip() or _PROVIDERS[provider][1]
+    with suppress(ValueError):
+        return _same_origin(model.base_url, url.lower().replace(":443/", "/", 1))
+    return False
 
 
 def _same_origin(url: str, known: str) -> bool:

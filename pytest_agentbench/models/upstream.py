@@ -12,7 +12,7 @@ from aiohttp.http import HttpProcessingError
 
 from pytest_agentbench.models import messages
 from pytest_agentbench.models.passage import WIRES
-from pytest_agentbench.models.spec import Model
+from pytest_agentbench.models.spec import Model, key_header
 
 
 class Upstream:
@@ -32,12 +32,10 @@ class Upstream:
         if self.wire is messages.WIRE:
             self._url = f"{model.base_url}/v1{self.wire.path}"
             self._headers["anthropic-version"] = messages.VERSION
-            key = {"x-api-key": f"{model.api_key}"}
         else:
             self._url = model.base_url + self.wire.path
-            key = {"Authorization": f"Bearer {model.api_key}"}
         if model.api_key:
-            self._headers |= key
+            self._headers |= key_header(model.protocol, model.api_key)
         # Not trust_env: with it, an entry in ~/.netrc clashes with the key.
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=tls or True),
