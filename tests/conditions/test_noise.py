@@ -187,6 +187,14 @@ def test_no_distractor_takes_a_name_that_the_task_uses(tmp_path, where):
     assert not set(names) & {one.path for one in again.distractors}
 
 
+def test_a_name_in_the_chat_history_is_seen_through_json_escapes(tmp_path):
+    task = seeded(tmp_path, {"库存.txt": TEXT})
+    names = [one.path for one in make_distractors(task, "high", 0, tmp_path / "first").distractors]
+    history = write(tmp_path / "history.json", json.dumps([{"content": " ".join(names)}]))
+    again = make_distractors(replace(task, chat_history=history), "high", 0, tmp_path / "next")
+    assert not set(names) & {one.path for one in again.distractors}
+
+
 def test_huge_and_damaged_sources_still_get_their_share(tmp_path):
     task = seeded(tmp_path, {"film.mp4": b"", "a.docx": b"PK\3\4" * 50, "b.pdf": b"%PDF-1.4\n"})
     os.truncate(task.seed_dir / "film.mp4", 1 << 30)

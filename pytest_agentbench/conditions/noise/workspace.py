@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import unicodedata
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
@@ -85,9 +87,11 @@ def _wording(task: Task) -> Iterator[str]:
     for rubric in task.rubrics:
         yield rubric.output_file
         yield from (one.description for one in rubric.criteria)
-    for file in (task.checks_module, task.chat_history):
-        if file:
-            yield file.read_text("utf-8", "replace")
+    for file in filter(None, (task.checks_module, task.chat_history)):
+        yield (text := file.read_text("utf-8-sig", "replace"))
+        # JSON often spells a Chinese name in escapes.
+        with suppress(ValueError, RecursionError):
+            yield from _strings(json.loads(text))
 
 
 def _strings(value: object) -> Iterator[str]:
