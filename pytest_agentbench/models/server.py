@@ -17,6 +17,7 @@ from pytest_agentbench.models.attempt import is_alive
 from pytest_agentbench.models.call import Call, json_response
 from pytest_agentbench.models.exchange import Exchange
 from pytest_agentbench.models.failures import CallFailed
+from pytest_agentbench.models.incoming import TOO_LARGE, has_token, read_body
 from pytest_agentbench.models.ledger import Health, Meter
 from pytest_agentbench.models.passage import WIRES, Passage, estimate_tokens
 from pytest_agentbench.models.redaction import one_line
@@ -26,7 +27,6 @@ from pytest_agentbench.models.translation.translator import Translator
 from pytest_agentbench.models.upstream import Upstream
 from pytest_agentbench.models.wire import Json, Wire, count, parse_object
 
-MAX_REQUEST_BYTES = 128 * 2**20
 _SERVED = (
     "Chat Completions (POST /v1/chat/completions), Responses (POST /v1/responses), "
     "Anthropic Messages (POST /v1/messages) and GET /v1/models"
@@ -122,15 +122,13 @@ class Server:
         if request.method != "POST" or (wire := _ROUTES.get(path)) is None:
             wire = messages.WIRE if "anthropic-version" in request.headers else chat.WIRE
             return _rejection(wire, 404, f"No such path. This gateway serves {_SERVED}.")
-        bearer = request.headers.get("Authorization", "").split()[-1:]
-        if self._token not in (*bearer, request.headers.get("x-api-key")):
+        if not has_token(request, self._token):
             self._meter.remark("lacked the key that the agent was given")
             fix = "Send the key in OPENAI_API_KEY as a bearer token or as x-api-key."
             return _rejection(wire, 401, fix)
-        content = await _read_body(request)
+        content = await read_body(request)
         if content is None:
-            limit = f"A request may hold {MAX_REQUEST_BYTES >> 20} MiB at most."
-            return _rejection(wire, 413, limit)
+            return _rejection(wire, 413, TOO_LARGE)
         body = parse_object(content)
         if body is None:
             return _rejection(wire, 400, "The request's body must be a JSON object.")
@@ -193,17 +191,3 @@ class Server:
         else:
             self._meter.remark("failed at the endpoint in the agent's sight", str(failure))
         return await call.report(str(failure))
-
-
-async def _read_body(request: web.BaseRequest) -> bytes | None:
-    """None when it is over the limit."""
-    if (request.content_length or 0) > MAX_REQUEST_BYTES:
-        return None
-    if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
-        request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-    content = bytearray()
-    async for piece in request.content.iter_any():
-        content += piece
-        if len(content) > MAX_REQUEST_BYTES:
-            return None
-    return bytes(content)

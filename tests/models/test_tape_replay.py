@@ -49,6 +49,14 @@ def test_replies_and_rejections_are_served_as_recorded(tmp_path, protocol, strea
     assert [(one.request, one.reply) for one in seen] == [(e.request, e.reply) for e in exchanges]
 
 
+def test_a_picture_is_counted_as_the_gateway_counts_it(tmp_path):
+    source = {"type": "base64", "media_type": "image/png", "data": "A" * 400_000}
+    request = {"messages": [{"role": "user", "content": [{"type": "image", "source": source}]}]}
+    with Replayer(record(tmp_path, []), print, print) as replayer:
+        counted = ask(replayer, "POST", "/v1/messages/count_tokens", request)
+    assert 1600 <= json.loads(counted[1])["input_tokens"] < 1700
+
+
 def test_probes_and_bad_requests_use_up_nothing(tmp_path):
     exchange = Talk(CHAT, "System", "Task").step("Done.")
     with Replayer(record(tmp_path, [exchange]), print, print) as replayer:

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pytest_agentbench.models.wire import mapping
+
 _CALLS = ("tool_use", "server_tool_use")
 _THOUGHTS = ("thinking", "redacted_thinking")
 
@@ -36,10 +38,6 @@ class Message:
             for call in self.calls
         )
         return _join([self.text.strip(), *calls])
-
-
-def mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def objects(value: Any) -> list[dict[str, Any]]:

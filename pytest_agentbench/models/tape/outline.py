@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from pytest_agentbench.models.tape.messages import mapping, objects, read_request, string
+from pytest_agentbench.models.tape.messages import objects, read_request, string
+from pytest_agentbench.models.wire import mapping
 
 ALIKE = 0.5
 _VOLATILE = re.compile(

@@ -3,20 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Any
 
 from pytest_agentbench.models.sse import EventSplitter
-from pytest_agentbench.models.tape.messages import (
-    Message,
-    mapping,
-    objects,
-    parse,
-    read_items,
-    string,
-)
+from pytest_agentbench.models.tape.messages import Message, objects, parse, read_items, string
 from pytest_agentbench.models.tape.recording import RecordedCall
-
-Json = dict[str, Any]
+from pytest_agentbench.models.wire import Json, mapping
 
 
 def read_reply(call: RecordedCall) -> tuple[str, Message]:

@@ -10,16 +10,13 @@ from typing import Any
 
 from aiohttp import web
 
+from pytest_agentbench.models.incoming import TOO_LARGE, has_token, read_body
+from pytest_agentbench.models.passage import WIRES, estimate_tokens
 from pytest_agentbench.models.tape.matching import Diverged
 from pytest_agentbench.models.tape.messages import parse
 from pytest_agentbench.models.tape.recording import RecordedCall
 
-_MAX_REQUEST_BYTES = 128 * 2**20
-_PROTOCOLS = {
-    "/chat/completions": "openai-chat",
-    "/responses": "openai-responses",
-    "/messages": "anthropic",
-}
+_PROTOCOLS = {wire.path: name for name, wire in WIRES.items()}
 _COUNTING = ("/messages/count_tokens", "/responses/input_tokens")
 
 
@@ -67,19 +64,15 @@ class ReplayServer:
             return web.json_response({"object": "list", "data": [model], "has_more": False})
         if request.method != "POST" or path not in (*_PROTOCOLS, *_COUNTING):
             return _refuse(404, f"No such path. A replay serves /v1{', /v1'.join(_PROTOCOLS)}.")
-        bearer = request.headers.get("Authorization", "").split()[-1:]
-        if self._token not in (*bearer, request.headers.get("x-api-key")):
+        if not has_token(request, self._token):
             return _refuse(401, "Send the agent's key as a bearer token or in x-api-key.")
-        if request.transport and request.headers.get("Expect", "").lower() == "100-continue":
-            request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-        try:
-            content = await request.clone(client_max_size=_MAX_REQUEST_BYTES).read()
-        except web.HTTPRequestEntityTooLarge:
-            return _refuse(413, f"A request may hold {_MAX_REQUEST_BYTES >> 20} MiB at most.")
+        if (content := await read_body(request)) is None:
+            return _refuse(413, TOO_LARGE)
         if not isinstance(body := parse(content), dict):
             return _refuse(400, "The request's body must be a JSON object.")
         if path in _COUNTING:
-            return web.json_response({"input_tokens": len(content) // 4})
+            size = estimate_tokens(body) if "messages" in body else len(content) // 4
+            return web.json_response({"input_tokens": size})
         return self._reply(_PROTOCOLS[path], body)
 
     def _reply(self, protocol: str, body: dict[str, Any]) -> web.Response:
