@@ -6,24 +6,20 @@ import functools
 import ipaddress
 import os
 import ssl
-import urllib.request
 from urllib.parse import urlsplit
 
 from pytest_agentbench.core.errors import ModelError
+from pytest_agentbench.core.proxy import host_proxy
 
 _BUNDLE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
 def proxy_for(url: str) -> str | None:
     parts = urlsplit(url)
-    if _is_loopback(parts.hostname or "") or urllib.request.proxy_bypass(parts.netloc):
+    if _is_loopback(parts.hostname or ""):
         return None
-    proxies = urllib.request.getproxies()
-    proxy = proxies.get(parts.scheme) or proxies.get("all")
-    if not proxy:
-        return None
-    proxy = proxy if "://" in proxy else f"http://{proxy}"
-    if not proxy.lower().startswith(("http://", "https://")):
+    proxy = host_proxy(parts.netloc, parts.scheme, "all")
+    if proxy and not proxy.lower().startswith(("http://", "https://")):
         raise ModelError(
             f"the proxy for {parts.hostname} is not an HTTP proxy. "
             f"Set {parts.scheme.upper()}_PROXY to one, or add the host to NO_PROXY."

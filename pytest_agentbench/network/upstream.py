@@ -6,8 +6,9 @@ import asyncio
 import base64
 import socket
 import ssl
-from urllib import request
 from urllib.parse import SplitResult, unquote, urlsplit
+
+from pytest_agentbench.core.proxy import host_proxy
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -20,11 +21,8 @@ async def lookup(host: str) -> list[str]:
 
 
 def proxy_for(host: str, port: int) -> SplitResult | None:
-    proxies = request.getproxies()
-    url = (port == 80 and proxies.get("http")) or proxies.get("https")
-    if not url or request.proxy_bypass(host):
-        return None
-    return urlsplit(url if "://" in url else f"http://{url}")
+    url = host_proxy(host, "http" if port == 80 else "https", "https")
+    return urlsplit(url) if url else None
 
 
 async def connect(host: str, addresses: list[str], port: int) -> Streams:
