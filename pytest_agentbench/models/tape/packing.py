@@ -15,10 +15,8 @@ Fields = dict[str, int | list[int]]
 _LONG = 256
 # A Responses stream repeats these parts of the request several times.
 _ECHO = re.compile(r'"(?:instructions|tools)":\s*(?=["\[])')
-
-
-def _dump(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+# Made once: every message of every request goes through it, while the gateway waits for the GIL.
+_dump = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
 
 
 def unmarked(item: Any) -> Any:

@@ -15,7 +15,6 @@ from pytest_agentbench.models.translation.conversation import (
     Tool,
     ToolCall,
     ToolResult,
-    calls_of,
     present,
     text_of,
 )
@@ -79,7 +78,7 @@ def _user(parts: list[Part]) -> list[Json]:
         messages.append({"role": "tool", "tool_call_id": part.id, "content": text})
         if media:
             rest += [Text(f"Attached to the result of {part.id}:"), *media]
-    if any(isinstance(part, Media) for part in rest):
+    if Media in map(type, rest):
         content = [_block(part) for part in rest if isinstance(part, Text | Media)]
         messages.append({"role": "user", "content": content})
     elif rest:
@@ -100,11 +99,11 @@ def _assistant(parts: list[Part]) -> Json:
     for part in parts:
         if isinstance(part, Reasoning):
             message |= part.original or present(reasoning_content=part.text or None)
-    for call in calls_of(parts):
-        function = {"name": call.name, "arguments": call.arguments}
-        entry = {"id": call.id, "type": "function", "function": function, **call.extra}
-        message.setdefault("tool_calls", []).append(entry)
-        message["content"] = message["content"] or None
+        elif isinstance(part, ToolCall):
+            function = {"name": part.name, "arguments": part.arguments}
+            entry = {"id": part.id, "type": "function", "function": function, **part.extra}
+            message.setdefault("tool_calls", []).append(entry)
+            message["content"] = message["content"] or None
     return message
 
 

@@ -15,12 +15,12 @@ class Untranslatable(Exception):
     """The request means something that the model's protocol cannot say."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Text:
     text: str
 
 
-@dataclass
+@dataclass(slots=True)
 class Media:
     """An image, or a document if it has a ``filename``. ``url`` may be a data URL."""
 
@@ -28,7 +28,7 @@ class Media:
     filename: str | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Reasoning:
     """``original`` is what the model wants back, in its own protocol."""
 
@@ -36,7 +36,7 @@ class Reasoning:
     original: Json = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(slots=True)
 class ToolCall:
     """``extra`` holds fields that the model wants back, such as Gemini's thought signature."""
 
@@ -51,7 +51,7 @@ class ToolCall:
         return {"invalid_json": self.arguments} if parsed is None else parsed
 
 
-@dataclass
+@dataclass(slots=True)
 class ToolResult:
     id: str
     parts: list[Part]
@@ -60,13 +60,13 @@ class ToolResult:
 Part = Text | Media | Reasoning | ToolCall | ToolResult
 
 
-@dataclass
+@dataclass(slots=True)
 class Turn:
     role: str
     parts: list[Part]
 
 
-@dataclass
+@dataclass(slots=True)
 class Tool:
     """``name`` is the model's word for it. ``address`` is the agent's, where that differs."""
 
@@ -78,7 +78,7 @@ class Tool:
     address: Json = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(slots=True)
 class Conversation:
     """``choice`` is auto, none or required; ``forced`` names the one tool that must be called."""
 
@@ -96,7 +96,7 @@ class Conversation:
 
     def add(self, role: str, parts: list[Part]) -> None:
         """Roles alternate and tool results lead their turn, as strict endpoints demand."""
-        parts = [part for part in parts if part != Text("")]
+        parts = [part for part in parts if not isinstance(part, Text) or part.text != ""]
         if not parts:
             return
         if role in ("system", "developer"):
@@ -106,14 +106,15 @@ class Conversation:
             role, parts = "user", [Text(f"<system>\n{text_of(parts)}\n</system>")]
         if role not in ("user", "assistant"):
             raise Untranslatable(f"a message with the role {role!r}")
-        if not self.turns or self.turns[-1].role != role:
-            self.turns.append(Turn(role, []))
-        self.turns[-1].parts += parts
-        self.turns[-1].parts.sort(key=lambda part: not isinstance(part, ToolResult))
+        if self.turns and self.turns[-1].role == role:
+            parts = self.turns.pop().parts + parts
+        if len(parts) > 1:
+            parts.sort(key=lambda part: not isinstance(part, ToolResult))
+        self.turns.append(Turn(role, parts))
 
 
 def text_of(parts: list[Part], joint: str = "\n\n") -> str:
-    return joint.join(part.text for part in parts if isinstance(part, Text))
+    return joint.join([part.text for part in parts if isinstance(part, Text)])
 
 
 def calls_of(parts: list[Part]) -> list[ToolCall]:

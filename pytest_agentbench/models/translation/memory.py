@@ -34,15 +34,17 @@ class Memory:
             if not _PORTABLE_ID.fullmatch(call.id) or _key(call.id) in self._by_call:
                 call.id = new_id("call_")
             self._by_call[_key(call.id)] = parts
-        if not calls:
+        if not calls and Reasoning in map(type, parts):
             self._by_text[text_of(parts, "").strip()] = parts
+        elif not calls:
+            self._by_text.pop(text_of(parts, "").strip(), None)
 
     def restore(self, turn: Turn) -> None:
         """Put the model's own reasoning in place of the agent's copy of it."""
-        calls = calls_of(turn.parts)
+        calls, kept = calls_of(turn.parts), None
         if calls:
             kept = self._by_call.get(_key(calls[0].id))
-        else:
+        elif self._by_text:
             kept = self._by_text.get(text_of(turn.parts, "").strip())
         if kept is None:
             return
