@@ -109,10 +109,13 @@ class Supervisor:
         ours = FileIO(feed, "w"), FileIO(out), FileIO(err)
         for number, end in zip(message["streams"], ours, strict=True):
             self._mux.attach(number, end)
+        theirs = [stdin, stdout, stderr]
         try:
             self._spawn(message, (stdin, stdout, stderr), lambda: self._execute(message))
+            # The host feeds and times a command until its output ends, so that must not come early.
+            message["held"] = theirs.pop()
         finally:
-            for fd in (stdin, stdout, stderr):
+            for fd in theirs:
                 os.close(fd)
 
     def _execute(self, message: Message) -> None:
@@ -213,6 +216,8 @@ class Supervisor:
                     # A background process may hold the pipes open for as long as it likes.
                     for number in request["streams"][1:]:
                         self._mux.end_after(number, _bytes_waiting)
+                    if "held" in request:
+                        os.close(request["held"])
                     code = os.waitstatus_to_exitcode(child[1])
                     self._reply(request, exit_code=code if code >= 0 else 128 - code)
 

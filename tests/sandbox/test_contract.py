@@ -66,6 +66,22 @@ def test_a_command_can_be_timed_out(box):
     assert (done.timed_out, done.stdout) == (True, "begun\n")
 
 
+def test_a_command_that_redirects_all_its_output_is_still_timed_out(box):
+    done = box.run("exec >/tmp/log 2>&1; sleep 20", timeout=0.5)
+    assert (done.timed_out, done.exit_code) == (True, 137)
+
+
+def test_a_command_that_redirects_all_its_output_gets_all_its_input(box):
+    data = random.Random(1).randbytes(6 << 20)
+    assert box.run("exec >copy 2>&1; sleep .2; cat", stdin=data).exit_code == 0
+    assert len(box.read("copy")) == len(data)
+
+
+def test_a_background_process_that_holds_the_input_does_not_hold_up_its_command(box):
+    done = box.run("sleep 600 <&0 & echo ok", stdin=bytes(6 << 20), timeout=60)
+    assert (done.stdout, done.timed_out) == ("ok\n", False)
+
+
 def test_the_host_is_out_of_sight(backend, tmp_path, monkeypatch):
     monkeypatch.setenv("HOST_SECRET", "hunter2")
     with opened(backend) as box:
