@@ -34,7 +34,7 @@ def fetch(specs: Sequence[str], architecture: str, target: str | None, progress:
                 cause = " ".join(str(error).split())
                 raise SandboxError(
                     f"cannot fetch {', '.join(specs)} from conda-forge ({cause}). "
-                    "Check the version and this machine's network."
+                    "Check the name, the version and this machine's network."
                 ) from error
             done.touch()
     return folder
