@@ -58,7 +58,11 @@ def read_network_faults(task_dir: Path, warnings: list[str]) -> NetworkFaults:
     if not path:
         return default_network_faults()
     data = without_blanks(read_yaml(path, text_keys=("host", "ip")))
-    data = {} if data is None else data
+    if data is None:
+        warnings.append(f"{path} is empty, so there are no faults. Delete it to get the defaults.")
+        data = {}
+    if isinstance(data, dict):
+        data = {key: without_blanks(value) for key, value in data.items()}
     warnings += require_valid(data, "network_faults", path)
     periodic = data.get("periodic_faults", {})
 
