@@ -90,20 +90,21 @@ class SupervisedSandbox:
         return Completed(result["exit_code"], stdout, stderr, timed_out)
 
     def write(self, path: str, content: str | bytes) -> None:
-        file, data = PurePosixPath("/workspace", path), _as_bytes(content)
+        file, data = _located(path), _as_bytes(content)
         with self._transfer("upload", f"write {file}", root=str(file.parent), claim=False) as out:
             tree.write_entry(out, "file", file.name, size=len(data), mode=0o644, mtime=time())
             out.write(data)
             tree.write_entry(out, "end", "")
 
     def read(self, path: str) -> bytes:
-        file = str(PurePosixPath("/workspace", path))
+        file = str(_located(path))
         with self._transfer("read", f"read {file}", path=file, most=MOST_BYTES) as source:
             return source.read()
 
     def upload(
         self, folder: Path, target: str, skip: Callable[[str], bool] = lambda _: False
     ) -> None:
+        target = str(_located(target))
         with self._transfer(
             "upload", f"copy {folder} in", root=target, claim=target.count("/") == 1
         ) as out:
@@ -134,7 +135,9 @@ class SupervisedSandbox:
         return Audit(self._enforced, **self._call("audit", thorough=thorough)["audit"])
 
     def collect(self, root: str, destination: Path) -> dict[str, str]:
-        details = {"root": root, "roots": environment.COLLECTED, "limits": (MOST_FILES, MOST_BYTES)}
+        root = str(_located(root))
+        roots = (*environment.COLLECTED, root)
+        details = {"root": root, "roots": roots, "limits": (MOST_FILES, MOST_BYTES)}
         with self._transfer("download", f"collect {root}", **details) as source:
             return tree.receive(source, str(destination), links=False)
 
@@ -189,6 +192,10 @@ def _awaited(reply: Future[Message]) -> Message:
         return reply.result(_PATIENCE)
     except TimeoutError:
         raise SandboxError(f"the sandbox did not answer for {_PATIENCE:.0f} s") from None
+
+
+def _located(path: str) -> PurePosixPath:
+    return PurePosixPath("/workspace", path)
 
 
 def _as_bytes(content: str | bytes) -> bytes:

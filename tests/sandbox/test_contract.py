@@ -156,6 +156,16 @@ def test_collection_follows_no_link_out_and_drops_what_is_not_a_file(box, tmp_pa
     assert files == {"locked/a": "in\n", "inner": "mine\n", "folder/real": "mine\n"}
 
 
+@pytest.mark.parametrize("folder", ["data", "/workspace/data/", "/home/agent/data"])
+def test_any_folder_of_the_agent_goes_in_and_out(box, tmp_path, folder):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a").write_text("42")
+    box.upload(tmp_path / "in", folder)
+    assert box.read(f"{folder}/a") == b"42"
+    assert box.collect(folder, tmp_path / "out") == {}
+    assert (tmp_path / "out/a").read_text() == "42"
+
+
 def test_the_file_limit_cuts_deep_bulk_first(box, tmp_path, monkeypatch):
     monkeypatch.setattr(supervised, "MOST_FILES", 20)
     box.run("mkdir -p a/b data; touch a/b/{1..50} data/answer")
