@@ -8,7 +8,6 @@ import re
 _UNPRINTABLE = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-_WRAPPED = re.compile(r"(?:<think>.*?</think>)?\s*(?:```(?:json)?(.*)```|(.*))", re.DOTALL)
 
 
 def printable(text: str) -> str:
@@ -18,9 +17,3 @@ def printable(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def unwrapped(answer: str) -> str:
-    """A model's answer, less a leading <think> block and a code fence around the rest."""
-    found = _WRAPPED.fullmatch(answer.strip())
-    return (found and (found[1] or found[2])) or ""

@@ -5,19 +5,20 @@ from __future__ import annotations
 import json
 import shlex
 import time
-from collections.abc import Generator, Iterable
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import pytest
 
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.files import remove_tree
-from pytest_agentbench.core.text import counted, printable
+from pytest_agentbench.core.text import counted
 from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.plugin import junit, terminal
 from pytest_agentbench.plugin.node_ids import task_folder, variant_of
@@ -26,6 +27,7 @@ from pytest_agentbench.plugin.signals import Signals
 from pytest_agentbench.report.files import write_summaries
 from pytest_agentbench.report.gate import Gate, Verdict
 from pytest_agentbench.report.progress import progress_line
+from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.results.past import read_record
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
@@ -36,6 +38,7 @@ from pytest_agentbench.trial.runner import error_record
 from pytest_agentbench.trial.settings import Variant
 
 PROGRESS_SECONDS = 30.0
+_RERUN = "another plugin ran it again, and only its last attempt counts"
 
 
 class Controller:
@@ -64,7 +67,8 @@ class Controller:
         self._judging: JudgeQueue | None = None
         self._interrupted = False
         self._halted: str | None = None
-        self._unwritten: str | None = None
+        self._is_unwritten = False
+        self._has_collected = False
         self._finished = False
 
     def pytest_sessionstart(self) -> None:
@@ -73,7 +77,7 @@ class Controller:
                 self._records = {record.path: record for record in resumed.records}
             else:
                 self._run.begin(self._manifest())
-            self._config.add_cleanup(self._run.hold().close)
+                self._config.add_cleanup(self._run.hold().close)
         except BenchError as error:
             raise pytest.UsageError(str(error)) from None
         self._run.reserve_space()
@@ -97,7 +101,8 @@ class Controller:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
-        self._expect(ids)
+        if not self._has_collected:  # A worker whose tests differ is given none.
+            self._expect(ids)
 
     def _expect(self, nodeids: Iterable[str]) -> None:
         folders: dict[str, Path] = {}
@@ -115,6 +120,7 @@ class Controller:
                 self._gate.require_comparable(digests)
             except BenchError as error:
                 raise pytest.UsageError(str(error)) from None
+        self._has_collected = True
         self._planned = self._run.planned(len(self._expected)) if self._expected else 0
         self._began = time.monotonic()
 
@@ -134,6 +140,10 @@ class Controller:
             self._expected.discard(report.nodeid)
 
     def _accept(self, nodeid: str, record: TrialRecord, brief: Brief | None) -> None:
+        if nodeid in self._paths:
+            if self._judging:
+                self._judging.forget(record)
+            self._keep(record := record.with_note(_RERUN))
         self._paths[nodeid] = record.path
         self._records[record.path] = record
         if brief and (judging := self._judge_queue()):
@@ -182,10 +192,8 @@ class Controller:
             terminal.write_gate(terminalreporter, self._verdict)
         if self._halted:
             terminalreporter.write_line(f"Stopped: {self._halted}.", yellow=True)
-        if self._unwritten:
-            terminalreporter.write_line(self._unwritten, red=True)
         has_errors = any(one.status == "error" for one in self._records.values())
-        if self._records and (self._not_run or self._unwritten or has_errors):
+        if is_run(self._run.path) and (self._not_run or self._is_unwritten or has_errors):
             command = shlex.quote(f"--bench-resume={self._run.path}")
             terminalreporter.write_line(f"To finish the run: pytest {command}", yellow=True)
         if (left := len(self._bench.history.to_regrade) - len(self._records)) > 0:
@@ -197,19 +205,21 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         """Resumes after JUnit and the terminal summary are written, also under --no-summary."""
         self._run.release_space()
+        # A terminal that is gone, or a disk too full for JUnit, costs no summary.
         try:
-            yield
-        finally:  # A terminal that is gone, or a disk too full for JUnit, costs no summary.
+            with self._writing("pytest's own output"):
+                yield
+        finally:
             self.finish()
         if xml := self._config.getoption("xmlpath", None):
             records = {nodeid: self._records[path] for nodeid, path in self._paths.items()}
-            with self._signals.shielded():
+            with self._writing(xml):
                 junit.add_scores(self._config, xml, records, self._verdict)
         spoiled = any(one.judge_failed or one.status == "error" for one in self._records.values())
         gate_failed = self._verdict and self._verdict.failures
         if (spoiled or gate_failed) and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
-        if self._halted or self._unwritten or self._interrupted:
+        if self._halted or self._is_unwritten or self._interrupted:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
 
     def finish(self) -> None:
@@ -217,33 +227,47 @@ class Controller:
         if self._finished:
             return
         self._finished = True
-        if self._judging and not self._interrupted:
-            try:
-                self._judging.wait(self._bench.progress)
-            except KeyboardInterrupt:
-                self._interrupted = True
-        with self._signals.shielded():
-            if self._judging:
-                self._judging.close()
-            remove_tree(self._run.work)
-            self._durations.save()
-            records = list(self._records.values())
-            self._verdict = self._gate.decide(records, self._not_run) if self._gate else None
-            try:
-                if records:
-                    write_summaries(self._run, records, self._not_run, self._verdict)
-                elif not self._bench.history.resumed:
-                    self._run.discard()
-            except OSError as error:
-                self._unwritten = f"The summary was not written: {printable(describe(error))}"
+        if self._judging:
+            self._finish_judging(self._judging)
+        remove_tree(self._run.work)
+        self._durations.save()
+        if self._bench.history.resumed and not self._has_collected:
+            self._records.clear()  # What is missing is unknown, so its old summary stands.
+        records = list(self._records.values())
+        self._verdict = self._gate.decide(records, self._not_run) if self._gate else None
+        with self._writing("the summary"):
+            if records:
+                write_summaries(self._run, records, self._not_run, self._verdict)
+            elif not self._bench.history.resumed:
+                self._run.discard()
         if records:
             self._write_report(records)
+
+    def _finish_judging(self, judging: JudgeQueue) -> None:
+        self._interrupted |= bool(self._signals.received)
+        try:
+            with self._signals.interruptible():
+                if not self._interrupted:
+                    judging.wait(self._bench.progress)
+        except KeyboardInterrupt:
+            self._interrupted = True
+        judging.close()
+
+    @contextmanager
+    def _writing(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ParseError) as error:
+            self._is_unwritten = True
+            with suppress(OSError):
+                self._bench.progress(f"{what} was not written: {describe(error)}")
 
     def _write_report(self, records: list[TrialRecord]) -> None:
         try:
             from pytest_agentbench.report.page import write_report
 
-            write_report([(self._run.path, records)], self._run.path / "report.html")
+            with self._signals.interruptible():
+                write_report([(self._run.path, records)], self._run.path / "report.html")
         # The scores and the exit status do not depend on the page.
         except (Exception, KeyboardInterrupt) as error:
             self._bench.progress(f"report.html was not written: {describe(error)}")

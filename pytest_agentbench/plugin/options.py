@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from pytest_agentbench.core.config import Config
 
 _SHORT_NAMES = {"--agent": "bench_agent", "--model": "bench_model"}
+WORKER_PATH = "--bench-worker-path"
+"""How a remote worker learns, in time to load its conftests, of a path that the user typed."""
 _STARTERS = ("agent", "regrade", "replay", "resume")
 
 
@@ -44,6 +46,7 @@ def add_options(parser: pytest.Parser) -> None:
     add("replay", "Run the agent against a run's recorded model replies.", "RUN")
     add("regrade", "Grade the saved files of a run again, into a new run.", "RUN")
     add("out", "The run directory. Default: a new one under .agentbench/runs.", "DIR")
+    group.addoption(WORKER_PATH, action="append", default=[], help=argparse.SUPPRESS)
 
 
 def add_short_names(parser: pytest.Parser) -> None:

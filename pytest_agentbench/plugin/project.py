@@ -35,7 +35,7 @@ def load_project_conftests(
     """Wraps pytest's first look for conftests, in a run that names an agent."""
     namespace = config.known_args_namespace
     project = project_of(config)
-    typed = list(namespace.file_or_dir)
+    typed = [*namespace.file_or_dir, *(str(project / one) for one in namespace.bench_worker_path)]
     paths = conftests.given_paths(config, _without_option_values(typed, args))
     folders = [] if paths else _task_folders(project)
     if paths or folders or options.runs_tasks(namespace):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +18,7 @@ from pytest_agentbench.plugin.state import bench_of
 from pytest_agentbench.plugin.trials import Trials
 from pytest_agentbench.plugin.workers.orders import Orders
 from pytest_agentbench.report.gate import Gate
+from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.results.past import read_records
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
@@ -40,6 +42,8 @@ def start(config: pytest.Config) -> None:
         config.pluginmanager.register(Worker(config, orders))
         return
     with _usage_errors():
+        if (resumed := config.option.bench_resume) and _executes(config):
+            _hold(config, typed_path(config, resumed))
         bench = bench_of(config)
         if config.args_source is not pytest.Config.ArgsSource.ARGS:
             config.args = _task_folders(bench)
@@ -49,6 +53,12 @@ def start(config: pytest.Config) -> None:
         if _executes(config):
             _take_control(config, keeper)
     config.pluginmanager.register(Trials(keeper), "agentbench-trials")
+
+
+def _hold(config: pytest.Config, run: Path) -> None:
+    """Before its records are read, or a run that is just ending would seem to lack some."""
+    if is_run(run):
+        config.add_cleanup(RunDirectory(run).hold().close)
 
 
 def _take_control(config: pytest.Config, keeper: Keeper) -> None:

@@ -95,12 +95,11 @@ class Trials:
         if item.function is saved_trial_test:
             record = self._saved(task, parts["bench_variant"])
         else:
-            self._keeper.prepare(task, parts["bench_variant"])
+            keeper = self._keeper
+            keeper.prepare(task, parts["bench_variant"])
             stage = Stage(self._bench, *(parts[name] for name in _PARTS))
-            record = run_trial(stage, self._blank(item, None), self._keeper.run.path)
-            if record.cost:
-                self._keeper.add_spending(record.cost)
-            record = self._keeper.keep(record, task)
+            record = run_trial(stage, self._blank(item, None), keeper.run.path, keeper.add_spending)
+            record = keeper.keep(record, task)
         item.stash[_RECORD] = record
         if record.status == "error":
             raise BenchError(record.reason)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
+import secrets
 import socket
 from contextlib import AbstractContextManager
 
-from pytest_agentbench.core.files import cache_dir
+from pytest_agentbench.core.files import cache_dir, write_atomically
 
 
 def short_digest(*parts: object) -> str:
@@ -17,7 +17,13 @@ def short_digest(*parts: object) -> str:
 
 def cache_id() -> str:
     """Tells this cache and its locks from others that use the same Docker engine."""
-    return short_digest(socket.gethostname(), os.geteuid(), str(cache_dir()))[:8]
+    file = cache_dir() / "id"
+    if not file.exists():
+        with exclusively("id"):
+            if not file.exists():
+                write_atomically(file, secrets.token_hex().encode())
+    # CI copies a cache from machine to machine, id and all.
+    return short_digest(file.read_text(), file.stat().st_ino, socket.gethostname())[:8]
 
 
 def exclusively(name: str, timeout: float = -1) -> AbstractContextManager[object]:

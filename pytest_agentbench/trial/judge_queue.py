@@ -74,6 +74,11 @@ class JudgeQueue:
             self._added += 1
         self._queue.put(record.path)
 
+    def forget(self, record: TrialRecord) -> None:
+        """Want no verdict on an earlier attempt at this trial."""
+        with self._changed:
+            self._waiting.pop(record.path, None)
+
     def wait(self, progress: Progress) -> None:
         with self._changed:
             while not self._changed.wait_for(lambda: not self._waiting, _QUIET_SECONDS):
@@ -105,7 +110,8 @@ class JudgeQueue:
 
     def _settle(self, record: TrialRecord, verdicts: list[ArtifactVerdict]) -> None:
         with self._changed:
-            if self._waiting.pop(record.path, None):
+            if (waiting := self._waiting.get(record.path)) and waiting[0] is record:
+                del self._waiting[record.path]
                 self._changed.notify_all()
                 self._on_judged(with_verdicts(replace(record, judge_model=self._label), verdicts))
 

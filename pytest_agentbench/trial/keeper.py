@@ -60,6 +60,7 @@ class Keeper:
 
 def why_full(folder: Path) -> str | None:
     with suppress(OSError):
-        if shutil.disk_usage(folder).free < _LEAST_FREE:
+        disk = shutil.disk_usage(folder)
+        if disk.total and disk.free < _LEAST_FREE:  # Some file systems give no size.
             return f"the disk that holds {folder} is full"
     return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import platform
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -131,7 +132,12 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     return record, open_trial(bench, task, record, folder)
 
 
-def run_trial(stage: Stage, record: TrialRecord, run_dir: Path) -> TrialRecord:
+def run_trial(
+    stage: Stage,
+    record: TrialRecord,
+    run_dir: Path,
+    on_cost: Callable[[float], None] = lambda _: None,
+) -> TrialRecord:
     """Fill in a record that so far only says which trial this is. Judging comes later."""
     task, folder = stage.task, run_dir / record.path
     record = identified(stage.bench, task, record)
@@ -140,6 +146,8 @@ def run_trial(stage: Stage, record: TrialRecord, run_dir: Path) -> TrialRecord:
     redactor = Redactor(secrets)
     try:
         record, trial = play(stage, record, folder)
+        if record.cost:
+            on_cost(record.cost)
         if record.agent_is_done and not secrets:  # Secrets are taken out only after the checks.
             with suppress(OSError):
                 RunDirectory(run_dir).save(replace(record, status="error", reason=_UNGRADED))

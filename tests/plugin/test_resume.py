@@ -74,3 +74,12 @@ def test_a_resume_of_a_part_still_counts_the_rest_as_not_run(project):
     run = project.run("--agent=oracle", "-x").expect(failed=1)
     assert project.resume(run, "-k", "second").expect(passed=1).summary["not_run"] == 1
     assert project.resume(run).expect(passed=2, failed=1).summary["not_run"] == 0
+
+
+def test_a_resume_that_cannot_start_leaves_the_summary(project):
+    project.task("first", solve="true")
+    project.task("second")
+    run = project.run("--agent=oracle", "-x").expect(failed=1)
+    before = run.summary
+    assert project.resume(run, "--tx=popen//python=./absent").status == 4
+    assert run.summary == before

@@ -1,6 +1,10 @@
+import threading
+
 import pytest
 
-from pytest_agentbench.plugin.workers.arguments import without_local_paths
+from pytest_agentbench.plugin.workers.selection import without_local_paths
+from pytest_agentbench.testing import ScriptedModel, verdict
+from tests.support.projects import rubric_files
 
 LOGGING = """
 import os
@@ -91,3 +95,45 @@ def test_running_each_trial_on_every_worker_is_refused(project):
 def test_remote_workers_get_no_argument_that_is_a_path_here(args, expected, pytester):
     pytester.mkdir("tasks"), pytester.mkdir("runs")
     assert without_local_paths(args, ["tasks"]) == expected
+
+
+def test_a_session_fixture_that_fails_at_the_end_fails_the_run(project):
+    project.task("a")
+    project.task("b")
+    project.write("conftest.py", LOGGING.replace('note("down")', 'pytest.fail("not tidy")'))
+    run = project.run("--agent=oracle", "-n1").expect(passed=2, errors=1)
+    assert (run.status, "not tidy" in run.output) == (1, True)
+
+
+def test_a_trial_that_another_plugin_runs_again_says_so(project):
+    project.task("a", solve="cp /tmp/answer /outputs/a.txt", files=rubric_files())
+    project.write(
+        "conftest.py",
+        """
+        import pytest
+        from _pytest.runner import runtestprotocol
+
+        ANSWERS = ["42", "41"]
+
+        @pytest.fixture
+        def sandbox(sandbox):
+            sandbox.write("/tmp/answer", ANSWERS.pop())
+            return sandbox
+
+        def pytest_runtest_protocol(item):
+            runtestprotocol(item)
+        """,
+    )
+    second = threading.Event()
+
+    def slow_for_the_first(request):
+        if len(judge.requests) > 1:
+            second.set()
+        second.wait(30)
+        return verdict(request, 4)
+
+    with ScriptedModel(slow_for_the_first) as judge:
+        project.use(judge)
+        run = project.run("--agent=oracle", "--bench-judge=anthropic/j")
+    assert (run.trial["partial"], run.trial["final"]) == (1, 1)
+    assert "only its last attempt counts" in run.output

@@ -11,7 +11,10 @@ from pytest_agentbench.sandbox.docker_engine import LABEL, connect
 from pytest_agentbench.sandbox.docker_process import CACHE_LABEL, OWNER_LABEL
 from tests.support.sandboxes import eventually, opened
 
-pytestmark = pytest.mark.usefixtures("own_cache")
+
+@pytest.fixture(autouse=True)
+def _own_installs(own_cache):
+    (own_cache / "bundles").unlink()
 
 
 def clean(*arguments):
@@ -52,8 +55,7 @@ def test_it_takes_only_containers_whose_owner_is_known_to_be_dead(docker, own_ca
         api.remove_container(theirs)
 
 
-def test_it_takes_an_unfinished_install_only_when_nobody_is_at_it(backend, own_cache):
-    (own_cache / "bundles").unlink()
+def test_it_takes_an_unfinished_install_only_when_nobody_is_at_it(backend):
     key = f"half-done-{os.getpid()}"
     with exclusively(f"{backend.store.id}-{key}"):
         backend.store.begin(key)

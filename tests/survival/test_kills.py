@@ -115,3 +115,49 @@ def test_a_fixture_that_breaks_in_a_resume_erases_nothing(project):
     before = run.file("trial.json").read_bytes()
     project.write("conftest.py", "import pytest\n@pytest.fixture(autouse=True)\ndef bad(): 1/0")
     assert project.resume(run).expect(errors=1).file("trial.json").read_bytes() == before
+
+
+def test_a_worker_that_is_asked_to_end_is_replaced(experiment, own_cache):
+    experiment.stall("-n1")
+    os.kill(dict(experiment.started())["c-stalls"], signal.SIGTERM)
+    assert experiment.wait() == 1
+    assert results(experiment.run) == UNDISTURBED | {"c-stalls": ("error", None, None, None)}
+    assert list(own_cache.glob("scratch/*")) == []
+
+
+@pytest.mark.parametrize("workers", ["-n1", "--tx=popen//chdir=."])
+def test_a_replacement_that_finds_other_tasks_does_not_hang_the_run(experiment, workers):
+    experiment.stall(workers)
+    experiment.project.task("added")
+    os.kill(dict(experiment.started())["c-stalls"], signal.SIGKILL)
+    assert experiment.wait() == 2
+    assert "no worker is left" in experiment.output
+    assert experiment.run.summary["not_run"] == 1
+
+
+def test_a_signal_that_python_drops_still_ends_the_run(project):
+    project.task("one", solve="sleep 600")
+    project.write(
+        "conftest.py",
+        """
+        import signal
+
+        class Finalised:
+            def __del__(self):
+                signal.raise_signal(signal.SIGTERM)
+
+        def pytest_runtest_logstart():
+            Finalised()
+        """,
+    )
+    assert project.run("--agent=oracle", "--bench-timeout=60").status == 2
+
+
+@pytest.mark.parametrize("hook", ["pytest_sessionfinish", "pytest_terminal_summary"])
+def test_a_signal_at_the_very_end_costs_no_file(project, hook):
+    project.task("one")
+    project.write(
+        "conftest.py", f"import signal\ndef {hook}(): signal.raise_signal(signal.SIGTERM)"
+    )
+    run = project.run("--agent=oracle").expect(passed=1)
+    assert (run.trial["partial"], run.properties("one")["partial"]) == (1, "1.0")

@@ -197,3 +197,37 @@ def test_a_worker_that_cannot_be_reached_is_a_usage_error(project, remote):
     run = project.run("--agent=oracle", "--tx=popen", f"--tx=socket={remote.machine.address}:1")
     assert (run.status, run.path.exists()) == (4, False)
     assert f"cannot start the worker {remote.machine.address}:1" in run.output
+
+
+def test_a_worker_that_cannot_load_the_project_is_not_started_again_and_again(project, remote):
+    project.task("one")
+    remote.sync()
+    write(remote.checkout / "conftest.py", "import absent")
+    run = project.run("--agent=oracle", f"--tx=popen//chdir={remote.checkout}")
+    assert (run.status, run.output.count("replacing crashed")) == (4, 1)
+    assert "worker gw0 ended before it had collected" in run.output
+
+
+def test_a_worker_selects_what_the_controller_would(project, remote, monkeypatch):
+    suite = project.root / "suite"
+    for name in ("right", "wrong", "ignored"):
+        project.task(name, solve=f"[ {name} = wrong ] || echo 42 >/outputs/a.txt", under=suite)
+    agents = """
+        from pytest_agentbench.agents.baselines import Oracle
+
+        def pytest_agentbench_agents():
+            return {"mine": Oracle}
+    """
+    project.write("suite/conftest.py", agents)
+    remote.sync()
+    monkeypatch.setenv("PYTEST_ADDOPTS", "--agent=mine")
+    arguments = "suite", f"--ignore={suite}/ignored"
+    with monkeypatch.context() as patch:
+        patch.delenv("PYTEST_ADDOPTS")
+        workers = remote.socket()
+    project.run(*arguments, workers).expect(passed=1, failed=1)
+    project.run(*arguments, workers, "--lf").expect(failed=1)
+    project.write("suite/conftest.py", agents + "\n")
+    assert (
+        "differs from the controller in suite/conftest.py" in project.run("suite", workers).output
+    )

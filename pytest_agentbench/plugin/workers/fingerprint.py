@@ -17,15 +17,18 @@ _MOST_NAMED = 5
 def fingerprint(bench: Bench, paths: Sequence[str]) -> dict[str, str]:
     """A task's files can be large, so they are compared only when its turn comes."""
     root = bench.config.root
-    found = filter(Path.exists, (root / path.partition("::")[0] for path in paths))
+    places = (root / path.partition("::")[0] for path in paths)
+    tasks = find_tasks(place for place in places if place.exists())
+    above = {root, *(one for task in tasks for one in task.parents if one.is_relative_to(root))}
+    conftests = filter(Path.is_file, (folder / "conftest.py" for folder in above))
     source = Path(pytest_agentbench.__file__).parent
     own = (one for one in source.rglob("*.py") if "_bundled" not in one.relative_to(source).parts)
     return {
         "pytest-agentbench": _digest(sorted(own)),
-        "conftest.py": _digest(root.glob("conftest.py")),
+        **{bench.config.relative(file): _digest([file]) for file in conftests},
         **{f"agent {name!r}": str(agent.version) for name, agent in bench.agents.items()},
         **{f"model {name!r}": bench.model(name).name for name in bench.live_models},
-        **{f"task {bench.config.relative(task)}": "" for task in find_tasks(found)},
+        **{f"task {bench.config.relative(task)}": "" for task in tasks},
     }
 
 

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
 import pytest
-from execnet import HostNotFound, RemoteError, XSpec
+from execnet import XSpec
 from xdist.workermanage import parse_tx_spec_config
 
-from pytest_agentbench.core.errors import ConfigError, describe
+from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.plugin.node_ids import task_folder, variant_of
-from pytest_agentbench.plugin.options import selected_paths
-from pytest_agentbench.plugin.workers.arguments import without_local_paths
 from pytest_agentbench.plugin.workers.courier import Courier
 from pytest_agentbench.plugin.workers.fingerprint import fingerprint
+from pytest_agentbench.plugin.workers.losses import Losses
 from pytest_agentbench.plugin.workers.orders import Orders
-from pytest_agentbench.plugin.workers.pulse import Pulse, allow_threads, patience, sever
+from pytest_agentbench.plugin.workers.pulse import Pulse, allow_threads, patience
 from pytest_agentbench.plugin.workers.scheduling import TrialScheduling
+from pytest_agentbench.plugin.workers.selection import remote_arguments, selection_of
 from pytest_agentbench.plugin.workers.worker import COURIER, PULSE
 from pytest_agentbench.trial.durations import Durations
 from pytest_agentbench.trial.keeper import Keeper
@@ -29,17 +29,6 @@ from pytest_agentbench.trial.keeper import Keeper
 
 def _is_remote(spec: XSpec) -> bool:
     return not spec.popen or bool(spec.chdir or spec.via or spec.python)
-
-
-def _start_node(start: Callable[..., Any], spec: XSpec, *more: object) -> Any:
-    try:
-        return start(spec, *more)
-    except (OSError, EOFError, HostNotFound, RemoteError) as error:
-        place = spec.ssh or spec.socket or spec.id
-        cause = describe(error).strip().splitlines()[-1]
-        raise pytest.UsageError(
-            f"cannot start the worker {place} ({cause}). Check --tx, and that its machine answers."
-        ) from None
 
 
 class Fleet:
@@ -54,49 +43,40 @@ class Fleet:
         self._keeper = keeper
         self._bench = bench = keeper.bench
         self._durations = durations
-        paths = selected_paths(config, bench.config)
-        self._orders = Orders.of(bench, keeper.run.path, config.option.keyword, paths)
+        self._orders = Orders.of(bench, keeper.run.path, selection_of(config, bench.config))
         self._patience = patience()
         self._pulses: list[Pulse] = []
-        self._silent: set[Any] = set()
-        self._nodes: list[Any] = []
-        self._first_nodes = len(specs := parse_tx_spec_config(config))
+        specs = parse_tx_spec_config(config)
+        self._losses = Losses(config, len(specs), bench.progress)
+        config.pluginmanager.register(self._losses)
         self.has_local_workers = not all(_is_remote(XSpec(spec)) for spec in specs)
 
-    @cached_property
-    def _session(self) -> Any:
-        return self._config.pluginmanager.get_plugin("dsession")
-
     @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_setupnodes(self, specs: Sequence[XSpec]) -> None:
+    def pytest_xdist_setupnodes(self, config: pytest.Config, specs: Sequence[XSpec]) -> None:
+        config.add_cleanup(self._stop_workers)  # If one cannot start, no session is finished.
         if not any(map(_is_remote, specs)):
             return
-        config, manager = self._config, self._session.nodemanager
+        session: Any = config.pluginmanager.get_plugin("dsession")
+        self._losses.take_over(session)
         if not config.option.rsyncdir and not config.getini("rsyncdirs"):
-            manager.roots = []  # xdist would copy pytest into the checkout.
-        manager.setup_node = partial(_start_node, manager.setup_node)
-        args = without_local_paths(config.invocation_params.args, config.option.file_or_dir)
+            session.nodemanager.roots = []  # xdist would copy pytest into the checkout.
+        args = remote_arguments(config, self._orders.selection["paths"])
         config.invocation_params = replace(config.invocation_params, args=tuple(args))
-        config.add_cleanup(self._stop_workers)  # If one cannot start, no session is finished.
-        self._session._clone_node = partial(self._replace, self._session._clone_node)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        gateway, orders = node.gateway, self._orders
+        gateway = node.gateway
+        orders = replace(self._orders, is_replacement=self._losses.enrol(node))
         allow_threads(gateway)
         if _is_remote(gateway.spec):
-            orders = replace(
-                orders,
-                fingerprint=self._fingerprint,
-                patience=self._patience,
-                is_replacement=len(self._nodes) >= self._first_nodes,
-            )
+            orders = replace(orders, fingerprint=self._fingerprint, patience=self._patience)
             node.workerinput[COURIER] = gateway.newchannel()
             Courier(self._keeper, node.workerinput[COURIER])
         orders.give(node)
         channel = node.workerinput[PULSE] = gateway.newchannel()
-        self._pulses.append(Pulse(channel, orders.patience, on_silence=partial(self._drop, node)))
-        self._nodes.append(node)
+        self._pulses.append(
+            Pulse(channel, orders.patience, on_silence=partial(self._losses.drop, node))
+        )
 
     @pytest.hookimpl(optionalhook=True, trylast=True)
     def pytest_xdist_make_scheduler(self, log: object) -> TrialScheduling | None:
@@ -120,7 +100,7 @@ class Fleet:
 
     @cached_property
     def _fingerprint(self) -> dict[str, str]:
-        return fingerprint(self._bench, self._orders.paths)
+        return fingerprint(self._bench, self._orders.selection["paths"])
 
     def _urgency(self, nodeid: str) -> float | None:
         """Saved trials take no time and feed the judge. One never timed may be the longest."""
@@ -132,26 +112,3 @@ class Fleet:
             return math.inf
         estimate = None if keeps_order else self._durations.estimate(*trial)
         return sys.float_info.max if estimate is None else estimate
-
-    def _drop(self, node: Any) -> None:
-        self._silent.add(node)
-        gateway, via = node.gateway, node.gateway.spec.via
-        behind = (one for one in self._nodes if one.gateway.spec.via == via and not one._down)
-        if via and all(one in self._silent for one in behind):
-            gateway = self._session.nodemanager.group[via]
-        sever(gateway)
-
-    def _replace(self, clone: Any, node: Any) -> None:
-        """xdist would end in an internal error if a crashed worker's machine is gone too."""
-        why = f"it was silent for {self._patience:g} s"
-        if node not in self._silent:
-            try:
-                clone(node)
-                return
-            except pytest.UsageError as error:
-                why = str(error)
-        self._bench.progress(f"worker {node.gateway.id} is lost and not replaced: {why}")
-        if self._session._active_nodes == {node}:
-            self._session.shouldstop = "no worker is left"
-        elif not self._session.sched.collection_is_completed:
-            self._session.shouldstop = "a worker was lost before the run began"

@@ -26,16 +26,14 @@ class Orders:
     run_dir: str
     settings: dict[str, Any]
     past: dict[str, tuple[str, list[dict[str, Any]]]]
-    keyword: str
-    paths: list[str]
-    """From the project's root."""
+    selection: dict[str, Any]
     fingerprint: dict[str, str] | None = None
     """Given to a worker that does not share the controller's disk."""
     patience: float | None = None
     is_replacement: bool = False
 
     @classmethod
-    def of(cls, bench: Bench, run_dir: Path, keyword: str, paths: list[str]) -> Orders:
+    def of(cls, bench: Bench, run_dir: Path, selection: dict[str, Any]) -> Orders:
         past = {
             name: (
                 str(run.path),
@@ -45,7 +43,7 @@ class Orders:
             if (run := getattr(bench.history, name))
         }
         settings = asdict(replace(bench.settings, sandbox=bench.backend_name))
-        return cls(str(run_dir), settings, past, keyword, paths)
+        return cls(str(run_dir), settings, past, selection)
 
     @classmethod
     def received(cls, config: pytest.Config) -> Orders | None:

@@ -6,15 +6,13 @@ behind each running one while other workers idle. We send a spacer as the next i
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pytest
 from xdist.scheduler import LoadScheduling
-
-from pytest_agentbench.core.errors import describe
 
 
 class TrialScheduling(LoadScheduling):  # type: ignore[misc]
@@ -35,6 +33,11 @@ class TrialScheduling(LoadScheduling):  # type: ignore[misc]
         needed = ("check_schedule", "_send_tests", "_check_nodes_have_same_collection")
         return all(hasattr(LoadScheduling, name) for name in needed)
 
+    def add_node_collection(self, node: Any, collection: Sequence[str], *more: object) -> None:
+        super().add_node_collection(node, collection, *more)
+        if node not in self.node2collection:  # A replacement, which has found other tests.
+            node.shutdown()
+
     def schedule(self) -> None:
         if self.collection is None:
             ids = next(iter(self.node2collection.values()))
@@ -49,7 +52,7 @@ class TrialScheduling(LoadScheduling):  # type: ignore[misc]
         super().schedule()
 
     def check_schedule(self, node: Any, duration: float = 0) -> None:
-        # A replacement is known before it has collected, and gets nothing if its tests differ.
+        # A replacement is known before it has collected.
         if node.shutting_down or node not in self.node2collection:
             return
         if any(index in self._trials for index in self.node2pending[node]):
@@ -77,7 +80,7 @@ class Spacing:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
-        session.items.append(Spacer.from_parent(session, name="spacer"))
+        session.items.append(Spacer.from_parent(session, name="session fixtures"))
         try:
             return (yield)
         finally:
@@ -90,10 +93,10 @@ class Spacing:
         if not isinstance(item, Spacer):
             return None
         if nextitem is None:
-            try:
-                item.session._setupstate.teardown_exact(None)
-            except Exception as error:
-                warnings.warn(
-                    f"a session fixture's teardown failed: {describe(error)}", stacklevel=1
+            end = partial(item.session._setupstate.teardown_exact, None)
+            call = pytest.CallInfo.from_call(end, "teardown", reraise=KeyboardInterrupt)
+            if call.excinfo:
+                item.ihook.pytest_runtest_logreport(
+                    report=pytest.TestReport.from_item_and_call(item, call)
                 )
         return True

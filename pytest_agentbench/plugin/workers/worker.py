@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
@@ -19,10 +20,11 @@ from pytest_agentbench.plugin.workers.fingerprint import fingerprint, require_sa
 from pytest_agentbench.plugin.workers.orders import Orders
 from pytest_agentbench.plugin.workers.pulse import Pulse, allow_threads, sever
 from pytest_agentbench.plugin.workers.scheduling import Spacing
+from pytest_agentbench.plugin.workers.selection import select
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.keeper import Keeper
 
-PULSE, COURIER = "agentbench_pulse", "agentbench_courier"
+PULSE, COURIER, TROUBLE = "agentbench_pulse", "agentbench_courier", "agentbench_trouble"
 
 
 class Worker:
@@ -30,31 +32,38 @@ class Worker:
         self._config = config
         self._given = vars(config)["workerinput"]
         self._signals = Signals(config)
+        self._was_told = False
         self._gateway = self._given[PULSE].gateway
         allow_threads(self._gateway)
         self._pulse = Pulse(
             self._given[PULSE],
             orders.patience,
-            on_stop=self._signals.interrupt,
+            on_stop=self._stop,
             on_silence=self._give_up,
         )
+        self._is_replacement = orders.is_replacement
+        self._mirror: Scratch | None = None
         self._trouble: str | None = None
         try:
             keeper = self._keeper(orders)
         except (BenchError, OSError) as error:
-            self._trouble = str(error)
+            self._trouble = f"worker {self._given['workerid']} cannot run: {error}"
             return
-        config.option.keyword = orders.keyword
-        if config.args_source is not pytest.Config.ArgsSource.ARGS:
-            config.args = [os.path.abspath(keeper.bench.config.root / one) for one in orders.paths]
+        select(config, orders.selection, keeper.bench.config.root)
         config.pluginmanager.register(Trials(keeper), "agentbench-trials")
         config.pluginmanager.register(Spacing())
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_collection(self) -> None:
+    def pytest_collection(self, session: pytest.Session) -> bool | None:
         """Any earlier, xdist would take the error for a crash and start the worker again."""
-        if self._trouble:
-            raise pytest.UsageError(f"worker {self._given['workerid']} cannot run: {self._trouble}")
+        if not self._trouble:
+            return None
+        if not self._is_replacement:
+            raise pytest.UsageError(self._trouble)
+        # An error would end the other workers' trials. With no tests, this one is sent home.
+        self._config.hook.pytest_collection_finish(session=session)
+        vars(self._config)["workeroutput"][TROUBLE] = self._trouble
+        return True
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Generator[None]:
@@ -63,18 +72,29 @@ class Worker:
         with suppress(OSError):
             yield
 
+    @pytest.hookimpl(trylast=True, specname="pytest_sessionfinish")
+    def pytest_die_if_terminated(self) -> None:
+        """xdist replaces a worker that dies, but stops the run for one that says goodbye."""
+        if not self._was_told and {*self._signals.received} - {signal.SIGINT}:
+            if self._mirror:
+                self._mirror.close()
+            os._exit(128 + self._signals.received[0])
+
     def _keeper(self, orders: Orders) -> Keeper:
         run_dir = Path(orders.run_dir)
         if orders.fingerprint is None:
             return Keeper(settle_bench(self._config, *orders.settled(None)), RunDirectory(run_dir))
-        mirror = Scratch(large=True)
+        mirror = self._mirror = Scratch(large=True)
         self._config.add_cleanup(mirror.close)
         bench = settle_bench(self._config, *orders.settled(mirror.path))
-        require_same(fingerprint(bench, orders.paths), orders.fingerprint)
-        if not orders.is_replacement:  # Its trouble must not end the other workers' trials.
-            bench.prepare()
+        require_same(fingerprint(bench, orders.selection["paths"]), orders.fingerprint)
+        bench.prepare()
         return RemoteKeeper(bench, mirror.path, run_dir, self._given[COURIER])
 
-    def _give_up(self) -> None:
+    def _stop(self) -> None:
+        self._was_told = True
         self._signals.interrupt()
+
+    def _give_up(self) -> None:
+        self._stop()
         sever(self._gateway)
