@@ -8,13 +8,17 @@ from pytest_agentbench.conditions.noise import Noise
 from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.protocols import (
     Agent,
+    Audit,
     Backend,
     Bundle,
     Completed,
     Endpoint,
     Job,
     Sandbox,
+    SandboxSpec,
     Stopped,
+    Store,
+    System,
 )
 from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.tasks.model import Task
@@ -23,6 +27,7 @@ from pytest_agentbench.tasks.tool_faults import ToolFault, ToolFaults
 
 __all__ = [
     "Agent",
+    "Audit",
     "Backend",
     "BenchError",
     "Bundle",
@@ -37,7 +42,10 @@ __all__ = [
     "Noise",
     "Reader",
     "Sandbox",
+    "SandboxSpec",
     "Stopped",
+    "Store",
+    "System",
     "Task",
     "ToolFault",
     "ToolFaults",
