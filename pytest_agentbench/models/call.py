@@ -103,7 +103,7 @@ class Call:
         passage.begin()
         self._held = ""
         reply = self._upstream.wire.reply(request, self._model)
-        posted = self._upstream.post(request.encode(), passage.headers, passage.query)
+        posted = self._upstream.post(request.payload(), passage.headers, passage.query)
         answer = await self.attempt.wait_for(posted)
         async with answer:
             streamed = answer.content_type == _EVENT_STREAM or (

@@ -45,9 +45,9 @@ class ChatRequest(Request):
         self.wants_usage = bool(self._options.get("include_usage"))
         self._adds_usage = self.streamed and not self.wants_usage
 
-    def encode(self) -> bytes:
+    def payload(self) -> Json:
         added = {"stream_options": self._options | {"include_usage": True}}
-        return json.dumps(self._body | added if self._adds_usage else self._body).encode()
+        return self._body | added if self._adds_usage else self._body
 
     def withdraw_addition(self, rejection: str) -> bool:
         if self._adds_usage and ("stream_options" in rejection or "include_usage" in rejection):

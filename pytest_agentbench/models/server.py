@@ -12,7 +12,7 @@ from collections.abc import Awaitable, Callable
 from aiohttp import web
 
 from pytest_agentbench.core.errors import describe
-from pytest_agentbench.models import chat, messages, responses
+from pytest_agentbench.models import bodies, chat, messages, responses
 from pytest_agentbench.models.attempt import is_alive
 from pytest_agentbench.models.call import Call, json_response
 from pytest_agentbench.models.exchange import Exchange
@@ -129,8 +129,7 @@ class Server:
         content = await read_body(request)
         if content is None:
             return _rejection(wire, 413, TOO_LARGE)
-        body = parse_object(content)
-        if body is None:
+        if not isinstance(body := bodies.decode(content), dict):
             return _rejection(wire, 400, "The request's body must be a JSON object.")
         if path.endswith(_COUNT_TOKENS):
             size = await self._counted_tokens(request, body) or estimate_tokens(body)
@@ -164,7 +163,7 @@ class Server:
         if upstream.wire is messages.WIRE and not self._closed:
             passage = Passage(messages.WIRE, body, upstream.model)
             passage.carry(request.headers, request.rel_url.raw_query_string)
-            asked = (passage.request.encode(), passage.headers, passage.query, _COUNT_TOKENS)
+            asked = (passage.request.payload(), passage.headers, passage.query, _COUNT_TOKENS)
             with contextlib.suppress(*upstream.connection_errors):
                 async with asyncio.timeout(upstream.patience / 4):
                     async with await upstream.post(*asked) as answer:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import io
-import json
 import ssl
 from collections.abc import Mapping
 
 import aiohttp
 from aiohttp.http import HttpProcessingError
 
-from pytest_agentbench.models import messages
+from pytest_agentbench.models import bodies, messages
 from pytest_agentbench.models.passage import WIRES
 from pytest_agentbench.models.spec import Model, key_header
+from pytest_agentbench.models.wire import Json
 
 
 class Upstream:
@@ -44,18 +44,17 @@ class Upstream:
         )
 
     async def post(
-        self, body: bytes, headers: Mapping[str, str] | None = None, query: str = "", path: str = ""
+        self, body: Json, headers: Mapping[str, str] | None = None, query: str = "", path: str = ""
     ) -> aiohttp.ClientResponse:
         return await self._session.post(
             self._url + path + (f"?{query}" if query else ""),
-            data=io.BytesIO(body),
+            data=io.BytesIO(bodies.encode(body)),
             headers={**self._headers, **(headers or {})},
             allow_redirects=False,
         )
 
     async def ping(self) -> None:
-        body = json.dumps({"model": self.model.name, "messages": []})
-        (await self.post(body.encode())).close()
+        (await self.post({"model": self.model.name, "messages": []})).close()
 
     async def close(self) -> None:
         await self._session.close()

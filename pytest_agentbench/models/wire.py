@@ -61,8 +61,8 @@ class Request:
         self.streamed = bool(body.get("stream"))
         self.wants_usage = True
 
-    def encode(self) -> bytes:
-        return json.dumps(self._body).encode()
+    def payload(self) -> Json:
+        return self._body
 
     def withdraw_addition(self, rejection: str) -> bool:
         """Take back what the gateway added, if that is what the endpoint rejects."""
