@@ -6,6 +6,7 @@ item's call only asserts the checks.
 
 from __future__ import annotations
 
+import gc
 import json
 import warnings
 from collections.abc import Generator
@@ -28,6 +29,7 @@ from pytest_agentbench.trial.settings import Variant
 
 _RECORD = pytest.StashKey[TrialRecord]()
 _HALTED = pytest.StashKey[str]()
+_NEVER = 2**31 - 1
 _PARTS = ("bench_task", "bench_variant", "agent", "sandbox", "faults", "noise")
 
 
@@ -66,6 +68,17 @@ class Trials:
     def __init__(self, keeper: Keeper) -> None:
         self._keeper = keeper
         self._bench = keeper.bench
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, object, object]:
+        # Each full pass of the garbage collector would rescan every task loaded so far.
+        young, middle, full = gc.get_threshold()
+        gc.set_threshold(young, middle, _NEVER)
+        try:
+            return (yield)
+        finally:
+            if gc.get_threshold()[2] == _NEVER:
+                gc.set_threshold(*gc.get_threshold()[:2], full)
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         variants = self._bench.variants

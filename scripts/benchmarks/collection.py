@@ -33,7 +33,7 @@ def measure(context: Context) -> Iterator[Figure]:
         small.run(context.backend, "--agent=oracle", "-k", "task-0000", passes=1)
         rounds = [
             {count: collect(project, count) for count, project in suites.items()}
-            for _ in range(context.size(3, quick=1))
+            for _ in range(context.size(7, quick=1))
         ]
     reported = {count: median(one[count][0] for one in rounds) for count in suites}
     for count, bound in ((few, 1), (many, 10)):
