@@ -32,6 +32,7 @@ def parse() -> argparse.Namespace:
     add("--json", type=Path, metavar="FILE", help="also write the figures here")
     add("--quick", action="store_true", help="tiny sizes, to try the command itself")
     add("--sandbox", choices=BACKENDS, help="use only this back end")
+    add("--trials", type=int, help="controller and soak: about this many (4000, 1000)")
     add("--tasks", type=int, help="report: tasks of 16 trials each (250)")
     add("--keep", type=Path, metavar="DIR", help="report: write the run here, and leave it")
     add("--rows", type=int, nargs="+", help="workbook: the sheet's rows (100000)")
@@ -39,6 +40,8 @@ def parse() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := [name for name in options.parts if name not in PARTS]:
         parser.error(f"no part is called {unknown[0]!r}. Choose from {', '.join(PARTS)}.")
+    if options.trials is not None and options.trials < 1:
+        parser.error("--trials must be 1 or more")
     if options.harbor and not options.harbor.is_file():
         parser.error(f"--harbor: {options.harbor} is not a file")
     if options.json and not options.json.parent.is_dir():
@@ -76,8 +79,8 @@ def main() -> int:
             interrupted = True
             print("interrupted, so the table is incomplete", file=sys.stderr)
     print(f"\n{description}\n\n{table(figures)}")
-    if options.quick:
-        print("\nThe targets are for the full sizes, not for --quick.")
+    if options.quick or options.trials:
+        print("\nThe targets are for the full sizes, not for --quick or --trials.")
     if options.json:
         rows = [{"part": part, **figure.as_json()} for part, figure in figures]
         result = {"machine": description, "quick": options.quick, "figures": rows}

@@ -21,6 +21,15 @@ class Context:
     def size(self, full: T, *, quick: T) -> T:
         return quick if self.options.quick else full
 
+    def tasks_and_repeats(
+        self, full: tuple[int, int], *, quick: tuple[int, int]
+    ) -> tuple[int, int]:
+        tasks, repeats = self.size(full, quick=quick)
+        if self.options.trials:
+            # A soak compares its second tenth with its last, so it needs a few trials.
+            repeats = max(2, round(self.options.trials / tasks))
+        return tasks, repeats
+
     @property
     def backend(self) -> str:
         """For the parts that measure one back end."""

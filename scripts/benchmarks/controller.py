@@ -14,7 +14,7 @@ from .project import temporary_project
 
 
 def measure(context: Context) -> Iterator[Figure]:
-    count, repeats = context.size((200, 20), quick=(4, 2))
+    count, repeats = context.tasks_and_repeats((200, 20), quick=(4, 2))
     trials = count * repeats
     with temporary_project(context) as project, scripted_judge(project) as answered:
         for n in range(count):

@@ -56,7 +56,7 @@ def growth(run: Run, what: str) -> int:
 
 
 def soak(context: Context, backend: str) -> Iterator[Figure]:
-    count, repeats = context.size((10, 100), quick=(3, 3))
+    count, repeats = context.tasks_and_repeats((10, 100), quick=(3, 3))
     with (
         temporary_project(context) as project,
         paced_model(project, seconds=0.01, pieces=5),
