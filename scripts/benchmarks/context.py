@@ -26,7 +26,6 @@ class Context:
     ) -> tuple[int, int]:
         tasks, repeats = self.size(full, quick=quick)
         if self.options.trials:
-            # A soak compares its second tenth with its last, so it needs a few trials.
             repeats = max(2, round(self.options.trials / tasks))
         return tasks, repeats
 
