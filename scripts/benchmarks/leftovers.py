@@ -16,7 +16,7 @@ from .project import Project
 
 PR_SET_CHILD_SUBREAPER = 36
 SETTLE_SECONDS = 5
-SANDBOX_CGROUP = re.compile(r"agentbench-|[0-9a-f]{64}")
+SANDBOX_CGROUP = re.compile(r"agentbench|[0-9a-f]{64}")
 
 
 def descendants() -> set[psutil.Process]:
