@@ -62,7 +62,9 @@ def run_part(name: str, context: Context) -> Iterator[Figure]:
 
 def main() -> int:
     options = parse()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A shell's background job ignores SIGINT, and so would the runs that we stop with it.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     chosen = set(options.parts or DEFAULT)
     if "soak" in chosen:
         chosen.add("controller")
@@ -83,6 +85,7 @@ def main() -> int:
         print("\nThe targets are for the full sizes, not for --quick or --trials.")
     if options.json:
         rows = [{"part": part, **figure.as_json()} for part, figure in figures]
-        result = {"machine": description, "quick": options.quick, "figures": rows}
+        sizes = {"quick": options.quick, "trials": options.trials}
+        result = {"machine": description, **sizes, "figures": rows}
         options.json.write_text(json.dumps(result, indent=2) + "\n")
     return 130 if interrupted else int(any(figure.failed for _, figure in figures))
