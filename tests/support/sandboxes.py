@@ -10,6 +10,7 @@ from pathlib import Path
 from pytest_agentbench.core.protocols import SandboxSpec
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.sandbox.cgroups import groups_named
 
 
 def opened(backend, network=None, **spec):
@@ -42,6 +43,21 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
     return result
+
+
+def remove_cgroups(scratch_names):
+    """For killed runs whose cache is thrown away: `clean` finds cgroups only through it."""
+
+    def left():
+        return [group for name in scratch_names for group in groups_named(name)]
+
+    def removed():
+        for group in left():
+            with suppress(OSError):  # Busy for a moment after its last process.
+                group.rmdir()
+        return not left()
+
+    eventually(removed)
 
 
 def running(marker):

@@ -7,6 +7,7 @@ import pytest
 from pytest_agentbench.core.files import cache_dir
 from pytest_agentbench.testing import ScriptedModel, verdict
 from tests.support.experiments import Experiment
+from tests.support.sandboxes import remove_cgroups
 
 
 @pytest.fixture
@@ -30,4 +31,5 @@ def own_cache(tmp_path, monkeypatch):
     (tmp_path / "tmp").mkdir()
     monkeypatch.setenv("AGENTBENCH_CACHE", str(cache))
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
-    return cache
+    yield cache
+    remove_cgroups([folder.name for folder in cache.glob("scratch/*")])

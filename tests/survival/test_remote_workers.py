@@ -13,7 +13,7 @@ from tests.support.experiments import UNDISTURBED, results
 from tests.support.machines import Machine, needs, sh
 from tests.support.projects import rubric_files, write
 from tests.support.react import CALL_COST, SOLVES, bash, configure
-from tests.support.sandboxes import eventually
+from tests.support.sandboxes import eventually, remove_cgroups
 
 
 class Remote:
@@ -79,6 +79,8 @@ def remote(project, own_cache, tmp_path):
         made = Remote(machine, project, folder)
         made.scratch = lambda: machine.run(f"ls {own_cache}/scratch").split()
         yield made
+        left = made.scratch()
+    remove_cgroups(left)
 
 
 @pytest.mark.parametrize("transport", ["socket", "ssh"])
