@@ -17,13 +17,18 @@ FILE_NAME = "agentbench.toml"
 
 _TEXT = {"type": "string", "minLength": 1}
 _TEXTS = {"type": "array", "items": _TEXT}
-
+_COUNT = {"type": "integer", "minimum": 1}
 
 _MODEL = mapping_of(
     protocol={"enum": ["openai-chat", "openai-responses", "anthropic"]},
     name=_TEXT,
     base_url=_TEXT,
     api_key_env=_TEXT,
+    context_window=_COUNT,
+    max_output_tokens=_COUNT,
+    images={"type": "boolean"},
+    reasoning_effort={"enum": ["none", "minimal", "low", "medium", "high", "xhigh", "max"]},
+    extra_body={"type": "object"},
     price=mapping_of(
         "input",
         "output",

@@ -38,11 +38,23 @@ class Bundle:
 
 
 @dataclass(frozen=True)
+class ModelTraits:
+    """What is stated about a model, by its alias or its [models.NAME] table. None is unknown."""
+
+    context_window: int | None = None
+    max_output_tokens: int | None = None
+    images: bool | None = None
+    reasoning_effort: str | None = None
+
+
+@dataclass(frozen=True)
 class Endpoint:
     """The model gateway, as the sandbox reaches it. ``token`` is worth nothing elsewhere.
 
     It serves every protocol. ``protocol`` is the model's own, which needs no translation:
     openai-chat, openai-responses or anthropic. ``host_url`` is the gateway for code on the host.
+    ``web_search`` is whether the provider's hosted search may be asked for in that protocol. It is
+    None in the replay of a recording that does not say.
     """
 
     url: str
@@ -50,6 +62,8 @@ class Endpoint:
     model: str
     protocol: str = "openai-chat"
     host_url: str = ""
+    traits: ModelTraits = ModelTraits()
+    web_search: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Short names for the paper's five models, as the [models.NAME] tables that they stand for."""
 
 from collections.abc import Mapping
+from typing import Any
 
-ALIASES: Mapping[str, Mapping[str, str]] = {
+ALIASES: Mapping[str, Mapping[str, Any]] = {
     "glm": {
         "name": "glm-5.2",
         "protocol": "openai-chat",

@@ -6,12 +6,13 @@ import math
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 from urllib.parse import urlsplit
 
 from pytest_agentbench.core.config import FILE_NAME, Config
 from pytest_agentbench.core.errors import ConfigError, did_you_mean
+from pytest_agentbench.core.protocols import ModelTraits
 from pytest_agentbench.models.aliases import ALIASES
 
 OPENAI_CHAT = "openai-chat"
@@ -34,6 +35,8 @@ class Model:
     base_url: str
     api_key: str | None = field(default=None, repr=False)
     price: Mapping[str, float] | None = field(default=None, hash=False)
+    traits: ModelTraits = field(default_factory=ModelTraits)
+    extra_body: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 
 def resolve_model(label: str, config: Config, environ: Mapping[str, str] = os.environ) -> Model:
@@ -61,7 +64,9 @@ def _from_table(label: str, table: Mapping[str, Any], environ: Mapping[str, str]
     protocol = table.get("protocol", OPENAI_CHAT)
     url = _table_url(label, table)
     key = _key(label, table["api_key_env"], environ) if "api_key_env" in table else None
-    return Model(label, protocol, table.get("name", label), url, key, table.get("price"))
+    traits = ModelTraits(**{one.name: table.get(one.name) for one in fields(ModelTraits)})
+    name, extra_body = table.get("name", label), table.get("extra_body", {})
+    return Model(label, protocol, name, url, key, table.get("price"), traits, extra_body)
 
 
 def _table_url(label: str, table: Mapping[str, Any]) -> str:

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_agentbench.agents.runtimes import python_packages
-from pytest_agentbench.artifacts.library import Library
 from pytest_agentbench.checks.runner import run_checks
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.core.files import remove_tree
-from pytest_agentbench.core.protocols import Sandbox
-from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RECORD
 from pytest_agentbench.results.scores import with_checks, with_verdicts
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.opening import open_trial
 
 
 def instruction_digest(task: Task) -> str:
@@ -34,28 +29,6 @@ def identified(bench: Bench, task: Task, record: TrialRecord) -> TrialRecord:
         task_digest=bench.digest(task.path),
         capabilities=list(task.capabilities),
         domain=task.domain,
-    )
-
-
-def open_trial(bench: Bench, task: Task, record: TrialRecord, folder: Path) -> Trial:
-    files = TrialFiles.saved(task.path, folder, record.distractors)
-
-    @contextmanager
-    def fresh_sandbox(packages: Sequence[str]) -> Iterator[Sandbox]:
-        bundles = [python_packages("check packages", "\n".join(packages))] if packages else []
-        with bench.offline_sandbox(task, bundles) as sandbox:
-            ours = {str(found.resolve()) for path in files.added if (found := files.find(path))}
-            for name in ("workspace", "outputs"):
-                sandbox.upload(folder / name, f"/{name}", ours.__contains__)
-            yield sandbox
-
-    return Trial(
-        task,
-        files,
-        Library(bench.registry.readers),
-        status=record.status,
-        faults_on=any(record.faults.get(layer) for layer in ("network", "tools")),
-        fresh_sandbox=fresh_sandbox,
     )
 
 

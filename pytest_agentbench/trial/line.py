@@ -5,7 +5,7 @@ from __future__ import annotations
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pytest_agentbench.conditions.network import Storm
@@ -17,7 +17,7 @@ from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.models.tape.recording import Recorder, Recording
 from pytest_agentbench.models.tape.replay import Replayer
-from pytest_agentbench.results.record import Status
+from pytest_agentbench.results.record import Status, TrialRecord
 
 RECORDING = "recording.jsonl.gz"
 _GATEWAY_PORT = 29171
@@ -30,7 +30,9 @@ class Budget:
 
 
 class Line:
-    def __init__(self, source: Model | Recording, budget: Budget, storm: Storm) -> None:
+    def __init__(
+        self, source: Model | Recording, budget: Budget, storm: Storm, *, internet: bool = True
+    ) -> None:
         self._budget = budget
         self._storm = storm
         self._tokens = 0
@@ -47,6 +49,8 @@ class Line:
             self.model, self._price = source.model, None
             self.gateway = Replayer(source, self._on_exchange, storm.seek)
         self._protocol = source.protocol
+        self._traits = source.traits
+        self._web_search = internet if isinstance(source, Model) else source.web_search
 
     @contextmanager
     def open(
@@ -55,7 +59,12 @@ class Line:
         self._sandbox = sandbox
         with ExitStack() as stack:
             self._recorder = Recorder(
-                folder / RECORDING, model=self.model, protocol=self._protocol, redact=redact
+                folder / RECORDING,
+                model=self.model,
+                protocol=self._protocol,
+                redact=redact,
+                traits=self._traits,
+                web_search=self._web_search,
             )
             stack.enter_context(closing(self._recorder))
             stack.enter_context(self.gateway)
@@ -63,7 +72,15 @@ class Line:
             host_url = stack.enter_context(door(self._accept))
             self._storm.restart()  # Starting the gateway must not use up the first fault.
             url = f"http://127.0.0.1:{_GATEWAY_PORT}"
-            yield Endpoint(url, self.gateway.token, self.model, self._protocol, host_url)
+            yield Endpoint(
+                url,
+                self.gateway.token,
+                self.model,
+                self._protocol,
+                host_url,
+                self._traits,
+                self._web_search,
+            )
 
     @property
     def cut(self) -> tuple[Status, str] | None:
@@ -88,6 +105,19 @@ class Line:
         if self._recorder.trouble:
             notes.append(f"the recording is incomplete: {self._recorder.trouble}")
         return notes
+
+    def written_into(self, record: TrialRecord) -> TrialRecord:
+        """The record, with what the model's calls used."""
+        return replace(
+            record,
+            replayed=isinstance(self.gateway, Replayer),
+            tokens=self.gateway.tokens,
+            cost=self.cost,
+            model_calls=self.gateway.calls,
+            model_seconds=round(self.gateway.model_seconds, 3),
+            notes=[*self.notes, *record.notes],
+            versions={**record.versions, "model": self.model},
+        )
 
     def _accept(self, connection: socket.socket) -> None:
         if self._overdrawn:

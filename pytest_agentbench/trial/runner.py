@@ -30,8 +30,9 @@ from pytest_agentbench.results.run import RunDirectory, trial_path
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.attempt import attempt
 from pytest_agentbench.trial.bench import Bench
-from pytest_agentbench.trial.grading import grade, identified, instruction_digest, open_trial
+from pytest_agentbench.trial.grading import grade, identified, instruction_digest
 from pytest_agentbench.trial.line import RECORDING, Budget, Line
+from pytest_agentbench.trial.opening import open_trial
 from pytest_agentbench.trial.prompt import build_prompt
 from pytest_agentbench.trial.redaction import Redactor
 from pytest_agentbench.trial.settings import Variant
@@ -69,6 +70,7 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     """Run the agent, and collect what it left into ``folder``."""
     bench, task, sandbox = stage.bench, stage.task, stage.sandbox
     limits = bench.limits(task)
+    internet = bench.settings.internet and task.allow_internet
     source = bench.source(task.name, stage.variant)
     if isinstance(source, Model) and (refused := refusal(source)):
         raise ModelError(refused)
@@ -78,7 +80,7 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     manifest = _add_noise(stage, seeds["noise"], logs)
     with stage.faults.in_force(sandbox, seeds, logs, task.missing_tools) as (storm, met):
         budget = Budget(bench.settings.max_tokens, bench.settings.max_cost)
-        line = Line(source, budget, storm) if source else None
+        line = Line(source, budget, storm, internet=internet) if source else None
         ending = attempt(stage.agent, sandbox, task, line, limits, folder)
     left_out: dict[str, str] = {}
     try:
@@ -105,7 +107,7 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
             "met": met,
         },
         left_out=dict(list(left_out.items())[:_MOST_LEFT_OUT]),
-        sandbox={**sandbox.facts, "internet": bench.settings.internet and task.allow_internet},
+        sandbox={**sandbox.facts, "internet": internet},
         limits={
             **asdict(limits),
             **asdict(budget),
@@ -116,16 +118,7 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
         versions={**_our_versions(), "agent": str(stage.agent.version)},
     )
     if line:
-        record = replace(
-            record,
-            replayed=isinstance(source, Recording),
-            tokens=line.gateway.tokens,
-            cost=line.cost,
-            model_calls=line.gateway.calls,
-            model_seconds=round(line.gateway.model_seconds, 3),
-            notes=[*line.notes, *record.notes],
-            versions={**record.versions, "model": line.model},
-        )
+        record = line.written_into(record)
     _write_usage(record, folder)
     write_atomically(folder / "instruction.md", task.instruction.encode(errors="replace"))
     record = _with_trajectory(record, stage, folder, storm.started)

@@ -9,11 +9,12 @@ import queue
 import threading
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.core.errors import BenchError, describe
+from pytest_agentbench.core.protocols import ModelTraits
 from pytest_agentbench.models.exchange import Exchange
 from pytest_agentbench.models.tape.packing import Packer, Unpacker
 from pytest_agentbench.results.record import Tokens
@@ -45,12 +46,25 @@ class Recorder:
     """Writes in a thread of its own. ``trouble`` is final once ``close`` has returned."""
 
     def __init__(
-        self, path: Path, *, model: str, protocol: str, redact: Callable[[str], str]
+        self,
+        path: Path,
+        *,
+        model: str,
+        protocol: str,
+        redact: Callable[[str], str],
+        traits: ModelTraits | None = None,
+        web_search: bool | None = None,
     ) -> None:
         self.trouble: str | None = None
         self._path = path
         self._redact = redact
-        self._header = {"format": FORMAT, "model": redact(model), "protocol": protocol}
+        self._header = {
+            "format": FORMAT,
+            "model": redact(model),
+            "protocol": protocol,
+            "traits": asdict(traits or ModelTraits()),
+            "web_search": web_search,
+        }
         self._queue: queue.SimpleQueue[tuple[Exchange, float, float | None] | None]
         self._queue = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._write, name="agentbench-recorder", daemon=True)
@@ -94,11 +108,16 @@ class Recorder:
 
 @dataclass(frozen=True)
 class Recording:
-    """``calls`` are in the order in which their replies ended."""
+    """``calls`` are in the order in which their replies ended.
+
+    ``traits`` and ``web_search`` are what the agent was told, and is told again in a replay.
+    """
 
     model: str
     protocol: str
     calls: tuple[RecordedCall, ...]
+    traits: ModelTraits = field(default_factory=ModelTraits)
+    web_search: bool | None = None
 
     @classmethod
     def open(cls, path: Path) -> Recording:
@@ -127,7 +146,8 @@ def _read(path: Path, lines: Iterator[Any]) -> Recording:
             calls.append(_call(line, *unpacker.unpack(line)))
         # Reading on to the end also makes gzip verify its checksum.
         elif line["calls"] == len(calls) and next(lines, None) is None:
-            return Recording(str(header["model"]), str(header["protocol"]), tuple(calls))
+            told = ModelTraits(**header.get("traits", {})), header.get("web_search")
+            return Recording(str(header["model"]), str(header["protocol"]), tuple(calls), *told)
     raise ValueError("it does not end with the count of its calls")
 
 
