@@ -80,7 +80,13 @@ class TrialRecord:
     tokens: Tokens = field(default_factory=Tokens)
     cost: float | None = None
     model_calls: int = 0
+    estimated_calls: int = 0
     model_seconds: float = 0.0
+    model_settings: dict[str, Any] = field(default_factory=dict)
+    judge_tokens: Tokens = field(default_factory=Tokens)
+    judge_cost: float | None = None
+    judge_calls: int = 0
+    judge_estimated_calls: int = 0
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     distractors: list[str] = field(default_factory=list)
@@ -116,7 +122,8 @@ class TrialRecord:
         status, reason = ending if self.agent_status else (self.status, self.reason)
         scores = ("complete", "partial", "judge", "final", "judge_model", "judge_note")
         cleared: dict[str, Any] = {**dict.fromkeys(scores), "status": status, "reason": reason}
-        return replace(self, checks=[], artifacts=[], **cleared)
+        cleared |= {"judge_cost": None, "judge_calls": 0, "judge_estimated_calls": 0}
+        return replace(self, checks=[], artifacts=[], judge_tokens=Tokens(), **cleared)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -126,6 +133,7 @@ class TrialRecord:
         known = {f.name: data[f.name] for f in fields(cls) if f.name in data}
         known["checks"] = [CheckResult(**check) for check in data["checks"]]
         known["tokens"] = Tokens(**data["tokens"])
+        known["judge_tokens"] = Tokens(**data.get("judge_tokens", {}))
         known["artifacts"] = [
             ArtifactVerdict(**{**one, "criteria": [CriterionVerdict(**c) for c in one["criteria"]]})
             for one in data["artifacts"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import fsum
 from statistics import fmean
 from typing import Any
 
@@ -36,6 +37,21 @@ class Configuration:
     @property
     def judge_errors(self) -> int:
         return sum(record.judge_failed for record in self.records)
+
+    @property
+    def judge_tokens(self) -> int:
+        return sum(record.judge_tokens.total for record in self.records)
+
+    @property
+    def judge_cost(self) -> float | None:
+        """None if no judge was called, or if the price of one is unknown."""
+        costs = [record.judge_cost for record in self.records if record.judge_calls]
+        return round(fsum(filter(None, costs)), 8) if costs and None not in costs else None
+
+    @property
+    def estimated_calls(self) -> int:
+        """The agent's and the judge's calls whose tokens the endpoint did not report."""
+        return sum(one.estimated_calls + one.judge_estimated_calls for one in self.records)
 
     @property
     def not_judged(self) -> bool:
@@ -70,6 +86,9 @@ class Configuration:
             "trials": len(self.records),
             "errors": self.errors,
             "judge_errors": self.judge_errors,
+            "judge_tokens": self.judge_tokens,
+            "judge_cost": self.judge_cost,
+            "estimated_calls": self.estimated_calls,
             **{metric: mean.value for metric, mean in means.items()},
             "scored": {metric: mean.scored for metric, mean in means.items()},
             "bounds": {metric: list(mean.bounds) for metric, mean in means.items() if mean.bounds},
