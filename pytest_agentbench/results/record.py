@@ -98,6 +98,8 @@ class TrialRecord:
     domain: str | None = None
     task_path: str | None = None
     task_digest: str | None = None
+    task_aliases: list[str] = field(default_factory=list)
+    task_files: dict[str, str] = field(default_factory=dict)
     seeds: dict[str, int] = field(default_factory=dict)
     sandbox: dict[str, Any] = field(default_factory=dict)
     limits: dict[str, Any] = field(default_factory=dict)
