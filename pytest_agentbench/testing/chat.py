@@ -19,7 +19,9 @@ def whole(request: Request, reply: Reply) -> Json:
     return _envelope(request, "chat.completion") | {"choices": [choice], "usage": _usage(reply)}
 
 
-def events(request: Request, reply: Reply) -> Iterator[str]:
+def events(request: Request, completion: Json) -> Iterator[str]:
+    [whole_choice] = completion["choices"]
+    message = whole_choice["message"]
     envelope = _envelope(request, "chat.completion.chunk")
 
     def chunk(delta: Json, finish_reason: str | None = None) -> str:
@@ -27,18 +29,18 @@ def events(request: Request, reply: Reply) -> Iterator[str]:
         return event(envelope | {"choices": [choice]})
 
     yield chunk({"role": "assistant", "content": ""})
-    for piece in halves(reply.reasoning):
+    for piece in halves(message.get("reasoning_content", "")):
         yield chunk({"reasoning_content": piece})
-    for piece in halves(reply.text):
+    for piece in halves(message["content"] or ""):
         yield chunk({"content": piece})
-    for index, call in enumerate(_chat_calls(request, reply)):
+    for index, call in enumerate(message.get("tool_calls", ())):
         opening = call | {"index": index, "function": call["function"] | {"arguments": ""}}
         yield chunk({"tool_calls": [opening]})
         for piece in halves(call["function"]["arguments"]):
             yield chunk({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})
-    yield chunk({}, _finish_reason(reply))
-    if (request.body.get("stream_options") or {}).get("include_usage"):
-        yield event(envelope | {"choices": [], "usage": _usage(reply)})
+    yield chunk({}, whole_choice["finish_reason"])
+    if "usage" in completion and (request.body.get("stream_options") or {}).get("include_usage"):
+        yield event(envelope | {"choices": [], "usage": completion["usage"]})
     yield "data: [DONE]\n\n"
 
 

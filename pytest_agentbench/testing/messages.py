@@ -39,11 +39,13 @@ def whole(request: Request, reply: Reply) -> Json:
     }
 
 
-def events(request: Request, reply: Reply) -> Iterator[str]:
-    message = whole(request, reply)
-    # The last count of output tokens replaces this one. A client that adds them is wrong.
-    usage = message["usage"] | {"output_tokens": min(1, reply.output_tokens)}
-    opening: Json = message | {"content": [], "stop_reason": None, "usage": usage}
+def events(request: Request, message: Json) -> Iterator[str]:
+    opening: Json = message | {"content": [], "stop_reason": None}
+    closing: Json = {"delta": {"stop_reason": message["stop_reason"], "stop_sequence": None}}
+    if usage := message.get("usage"):
+        # The last count of output tokens replaces the first. A client that adds them is wrong.
+        opening["usage"] = usage | {"output_tokens": min(1, usage["output_tokens"])}
+        closing["usage"] = {"output_tokens": usage["output_tokens"]}
     yield event({"type": "message_start", "message": opening})
     yield event({"type": "ping"})
     for index, block in enumerate(message["content"]):
@@ -52,9 +54,7 @@ def events(request: Request, reply: Reply) -> Iterator[str]:
         for delta in deltas:
             yield event({"type": "content_block_delta", "index": index, "delta": delta})
         yield event({"type": "content_block_stop", "index": index})
-    stop = {"stop_reason": message["stop_reason"], "stop_sequence": None}
-    usage = {"output_tokens": reply.output_tokens}
-    yield event({"type": "message_delta", "delta": stop, "usage": usage})
+    yield event({"type": "message_delta", **closing})
     yield event({"type": "message_stop"})
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONSES
@@ -16,14 +16,16 @@ _ROLES = {
 }
 
 
-def objection(request: Request) -> str | None:
+def objection(request: Request, extra_roles: Collection[str] = ()) -> str | None:
     key = "input" if request.protocol == OPENAI_RESPONSES else "messages"
     items = request.body.get(key)
     if key == "input" and isinstance(items, str):
         items = [{"role": "user", "content": items}]
     if not (items and isinstance(items, list) and all(isinstance(item, dict) for item in items)):
         return f'The body must be JSON with a list of messages in "{key}".'
-    return _about_options(request) or _about_roles(request, items) or _about_calls(items)
+    return (
+        _about_options(request) or _about_roles(request, items, extra_roles) or _about_calls(items)
+    )
 
 
 def _about_options(request: Request) -> str | None:
@@ -35,9 +37,10 @@ def _about_options(request: Request) -> str | None:
     return None
 
 
-def _about_roles(request: Request, items: list[Json]) -> str | None:
+def _about_roles(request: Request, items: list[Json], extra: Collection[str]) -> str | None:
     roles = [
         *_ROLES[request.protocol],
+        *extra,
         *(["system"] if "anthropic-beta" in request.headers else ()),
     ]
     for item in items:

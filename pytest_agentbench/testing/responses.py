@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pytest_agentbench.testing.script import Reply, Request
 from pytest_agentbench.testing.wire import Json, cache_details, event, halves
 
+ENCRYPTED = "c2NyaXB0ZWQ="
+
 _Step = tuple[str, Json]
 
 
@@ -34,19 +36,23 @@ def whole(request: Request, reply: Reply) -> Json:
     }
 
 
-def events(request: Request, reply: Reply) -> Iterator[str]:
-    for number, (kind, fields) in enumerate(_steps(whole(request, reply))):
+def events(request: Request, response: Json) -> Iterator[str]:
+    for number, (kind, fields) in enumerate(_steps(response)):
         yield event({"type": f"response.{kind}", "sequence_number": number, **fields})
+
+
+def reasoning_item(request: Request, text: str) -> Json:
+    summary = [{"type": "summary_text", "text": text}]
+    item: Json = {"type": "reasoning", "id": f"rs_{request.turn}", "summary": summary}
+    if "reasoning.encrypted_content" in (request.body.get("include") or ()):
+        item["encrypted_content"] = ENCRYPTED
+    return item
 
 
 def _items(request: Request, reply: Reply) -> Iterator[Json]:
     turn = request.turn
     if reply.reasoning:
-        summary = [{"type": "summary_text", "text": reply.reasoning}]
-        item: Json = {"type": "reasoning", "id": f"rs_{turn}", "summary": summary}
-        if "reasoning.encrypted_content" in (request.body.get("include") or ()):
-            item["encrypted_content"] = "c2NyaXB0ZWQ="
-        yield item
+        yield reasoning_item(request, reply.reasoning)
     if reply.text or not reply.tool_calls:
         yield {
             "type": "message",
@@ -83,7 +89,8 @@ def _pieces(item: Json) -> tuple[Json, list[_Step]]:
     """The fields that start empty, and the events that fill them."""
     if item["type"] == "reasoning":
         names = ("reasoning_summary_part", "reasoning_summary_text")
-        return {"summary": []}, _part(item["summary"][0], *names, {"summary_index": 0})
+        steps = _part(item["summary"][0], *names, {"summary_index": 0}) if item["summary"] else []
+        return {"summary": []}, steps
     if item["type"] == "message":
         where = {"content_index": 0, "logprobs": []}
         steps = _part(item["content"][0], "content_part", "output_text", where)

@@ -37,6 +37,7 @@ class Reply:
     output_tokens: int = 5
     reasoning: str = ""
     cache_write_tokens: int = 0
+    usage: bool = True
 
     def __post_init__(self) -> None:
         if self.cached_tokens + self.cache_write_tokens > self.input_tokens:
@@ -47,9 +48,12 @@ class Reply:
 
 @dataclass(frozen=True)
 class Failure:
+    """An HTTP error. A ``body`` is sent in place of the usual one: a str as it is, else as JSON."""
+
     status: int
     retry_after: float | None = None
     message: str = "The script says that this call fails."
+    body: Any = field(default=None, hash=False)
 
 
 class _Headers(dict[str, str]):
@@ -106,13 +110,22 @@ class Request:
         if self.protocol != OPENAI_RESPONSES:
             return sum(message.get("role") == "assistant" for message in self._items)
         # One reply is a run of items: its reasoning, its text and each of its calls.
-        return sum(is_reply for is_reply, _ in groupby(self._items, _from_model))
+        return sum(is_reply for is_reply, _ in groupby(self._items, is_from_model))
 
     @property
     def tools(self) -> list[str]:
         tools = self.body.get("tools") or ()
         named = (tool.get("function") or tool.get("custom") or tool for tool in tools)
         return [tool.get("name") or tool.get("type", "") for tool in named]
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A request that did not reach the script, and the error that it got."""
+
+    request: Request = field(repr=False)
+    status: int
+    message: str
 
 
 Answer = str | Reply | Failure
@@ -137,7 +150,7 @@ def route(path: str) -> str:
     return path.partition("?")[0].removeprefix("/v1")
 
 
-def _from_model(item: Mapping[str, Any]) -> bool:
+def is_from_model(item: Mapping[str, Any]) -> bool:
     kind = str(item.get("type"))
     return item.get("role") == "assistant" or kind == "reasoning" or kind.endswith("_call")
 

@@ -4,6 +4,7 @@ import pytest
 
 from pytest_agentbench.core.config import Config
 from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.protocols import ModelTraits
 from pytest_agentbench.models.aliases import ALIASES
 from pytest_agentbench.models.spec import Model, resolve_model
 
@@ -17,7 +18,10 @@ def resolve(label, table=None, **environ):
 
 def test_an_alias_needs_only_its_key():
     url = "https://api.openai.com/v1"
-    assert resolve("gpt") == Model("gpt", "openai-responses", "gpt-5.5", url, "key-of-gpt")
+    traits = ModelTraits(922_000, 128_000, images=True, reasoning_effort="medium")
+    assert resolve("gpt") == Model(
+        "gpt", "openai-responses", "gpt-5.5", url, "key-of-gpt", traits=traits
+    )
     with pytest.raises(ConfigError, match="Set ZAI_API_KEY"):
         resolve("glm", ZAI_API_KEY="")
 
