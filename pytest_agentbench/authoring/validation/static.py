@@ -15,6 +15,7 @@ from pytest_agentbench.authoring.validation.project import bench_for
 from pytest_agentbench.authoring.validation.visible import Visible
 from pytest_agentbench.core.errors import TaskError, describe
 from pytest_agentbench.core.text import counted
+from pytest_agentbench.tasks.links import link_warnings
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.task_search import find_tasks as find_tasks
 
@@ -48,6 +49,7 @@ def _contents(task_dir: Path, bench: Bench) -> Iterator[tuple[Topic, str]]:
         yield from (("format", text) for text in str(error).split(f"\n{task_dir}/"))
         return
     yield from (("format", text) for text in task.warnings)
+    yield from (("leakage", text) for text in link_warnings(task))
     types = bench.registry.check_types
     visible = Visible(task, Library(bench.registry.readers))
     needed = deliverables(task, types)
