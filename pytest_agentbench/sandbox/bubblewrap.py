@@ -14,7 +14,7 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
-from glob import glob
+from functools import partial
 from pathlib import Path
 
 from pytest_agentbench.core.errors import SandboxError
@@ -22,6 +22,7 @@ from pytest_agentbench.core.files import cache_dir, remove_tree
 from pytest_agentbench.core.protocols import Progress, Sandbox, SandboxSpec, Store, System
 from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.sandbox import conda
+from pytest_agentbench.sandbox.bubblewrap_probe import require_capabilities, require_namespaces
 from pytest_agentbench.sandbox.cgroups import Cgroups
 from pytest_agentbench.sandbox.environment import HOSTNAME
 from pytest_agentbench.sandbox.host_system import HostSystem
@@ -79,15 +80,19 @@ class Bubblewrap:
             program = shutil.which("bwrap") or str(
                 conda.fetch(["bubblewrap"], platform.machine(), None, progress) / "bin/bwrap"
             )
-            _require_namespaces(program)
+            require_namespaces(program)
             host = HostSystem.inspect(progress)
-            self._prepared = program, host, host.describe()
+            prepared = program, host, host.describe()
+            require_capabilities(partial(self._open, *prepared))
+            self._prepared = prepared
         return self._prepared[2]
 
     def open(self, spec: SandboxSpec) -> Sandbox:
         self.prepare(spec.image, lambda _: None)
         assert self._prepared
-        program, host, system = self._prepared
+        return self._open(*self._prepared, spec)
+
+    def _open(self, program: str, host: HostSystem, system: System, spec: SandboxSpec) -> Sandbox:
         as_root = os.geteuid() == 0
         process = _Process(program, host, spec, as_root)
         cores = sorted(os.sched_getaffinity(0))
@@ -111,20 +116,6 @@ class Bubblewrap:
 
 def _kernel() -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", platform.release())[:2]))
-
-
-def _require_namespaces(program: str) -> None:
-    command = [program, "--unshare-pid", "--unshare-net", "--proc", "/proc"]
-    # Not all of /, which fails whenever another program unmounts something at that moment.
-    for folder in ("/usr", "/bin", *glob("/lib*")):
-        command += ["--ro-bind-try", folder, folder]
-    probe = subprocess.run([*command, "/bin/sh", "-c", ":"], capture_output=True, text=True)
-    if probe.returncode:
-        raise SandboxError(
-            f"bubblewrap cannot make a sandbox here ({probe.stderr.strip()}). Allow unprivileged "
-            "user namespaces (on Ubuntu: sysctl kernel.apparmor_restrict_unprivileged_userns=0), "
-            "or start a Docker engine."
-        )
 
 
 class _Process:
