@@ -67,7 +67,9 @@ def walk_trusted(
 
 
 class Collector:
-    """Sends what an agent left. Nothing outside ``roots`` is read, and no link is sent.
+    """Sends what an agent left. Nothing outside ``roots`` is read.
+
+    A link is sent as a copy, and also as a ``link`` entry for a receiver that wants to know.
 
     Folders share the limits equally and links to folders go last, so that bulk such as
     node_modules is cut before a deliverable is, wherever the two lie.
@@ -81,6 +83,7 @@ class Collector:
         self._too_large = f"past the limit of {size >> 20:,} MB that are collected"
         self._linked: deque[Iterator[None]] = deque()
         self._files: list[_File] = []
+        self._copying_folders = False
 
     def send(self, root: str) -> None:
         if _resolved(root) != root:
@@ -90,6 +93,7 @@ class Collector:
         while self._linked:
             for _ in self._linked.popleft():
                 pass
+            self._copying_folders = True
         self._send_files()
 
     def _send_files(self) -> None:
@@ -132,6 +136,10 @@ class Collector:
             return "it is a link that cannot be followed"
         if not any(_within(real, root) for root in self._roots):
             return f"it is a link to the outside ({real[:100]}{real[100:] and '...'})"
+        if real != source and not self._copying_folders:
+            target = os.readlink(source)
+            self._entries_left -= len(os.fsencode(target)) // _BYTES_PER_ENTRY
+            write_entry(self._out, "link", path, target=target)
         try:
             status = os.stat(real)
         except OSError:
@@ -228,8 +236,17 @@ def _resolved(path: str) -> str | None:
         return None
 
 
-def receive(source: BufferedIOBase, root: str, *, links: bool) -> dict[str, str]:
-    """Write a stream under ``root``, and return the paths that its sender left out, with why."""
+def receive(
+    source: BufferedIOBase,
+    root: str,
+    *,
+    links: bool,
+    on_link: Callable[[str, str], object] = lambda *_: None,
+) -> dict[str, str]:
+    """Write a stream under ``root``, and return the paths that its sender left out, with why.
+
+    Without ``links`` no link is made, and ``on_link`` gets the path and target of each.
+    """
     left_out: dict[str, str] = {}
     os.makedirs(root, exist_ok=True)
     while line := source.readline(1 << 16):
@@ -253,6 +270,8 @@ def receive(source: BufferedIOBase, root: str, *, links: bool) -> dict[str, str]
                 os.utime(target, (entry["mtime"], entry["mtime"]))
         elif links:
             os.symlink(entry["target"], target)
+        else:
+            on_link(path, entry["target"])
     raise EOFError("the transfer broke off")
 
 

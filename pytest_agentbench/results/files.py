@@ -5,12 +5,21 @@ from __future__ import annotations
 import json
 import os
 import posixpath
+import re
 import unicodedata
+import weakref
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pytest_agentbench.core.scratch import Scratch
+from pytest_agentbench.results.names import StoredNames
+
 LEFT_OUT = "logs/left_out.json"
+LINKS = "logs/links.json"
+# A shorter value of pass_env is a setting, not a secret, and would match all over the deliverables.
+SHORTEST_SECRET = 8
+_MASK = "*" * SHORTEST_SECRET
 RUN_ROOTS = {"run_outputs": "outputs", "run_workspace": "workspace", "run_logs": "logs"}
 _SANDBOX_ROOTS = {"outputs": "run_outputs", "workspace": "run_workspace", "logs": "run_logs/agent"}
 
@@ -42,9 +51,18 @@ class TrialFiles:
 
     @classmethod
     def saved(cls, task_dir: Path, trial_dir: Path, added: Iterable[str]) -> TrialFiles:
+        """If files were renamed for storage, the result is a mirror that has their real names."""
         file = trial_dir / LEFT_OUT
         left_out = json.loads(file.read_bytes()) if file.is_file() else {}
-        return cls(task_dir, trial_dir, left_out, frozenset(added))
+        names = StoredNames.of(trial_dir)
+        if not names.real_names:
+            return cls(task_dir, trial_dir, left_out, frozenset(added))
+        # Checks and renderers open paths by themselves, so a table of names would not do.
+        scratch = Scratch(large=True)
+        files = cls(task_dir, scratch.path, left_out, frozenset(added))
+        weakref.finalize(files, scratch.close)
+        names.mirror(trial_dir, scratch.path)
+        return files
 
     def is_agents(self, path: str) -> bool:
         return task_path(path).partition("/")[0] in RUN_ROOTS
@@ -84,4 +102,12 @@ class TrialFiles:
             composed = {unicodedata.normalize("NFC", one): one for one in entries}
             self._listings[folder] = composed | {one: one for one in entries}
         listing = self._listings[folder]
-        return listing.get(name) or listing.get(unicodedata.normalize("NFC", name))
+        found = listing.get(name) or listing.get(unicodedata.normalize("NFC", name))
+        return found or next((one for one in listing.values() if _is_masked(name, one)), None)
+
+
+def _is_masked(name: str, entry: str) -> bool:
+    """Whether ``entry`` is what ``name`` became when a secret in it was overwritten."""
+    if len(name) != len(entry) or _MASK not in entry:
+        return False
+    return bool(re.fullmatch(re.escape(entry).replace(r"\*", "."), name))

@@ -25,6 +25,8 @@ _PATIENCE = 120.0
 
 
 class SupervisedSandbox:
+    """``links`` has, for each folder that was collected, the target of each link in it."""
+
     def __init__(
         self,
         process: Process,
@@ -39,6 +41,7 @@ class SupervisedSandbox:
     ) -> None:
         self.network = spec.network
         self.facts = facts
+        self.links: dict[str, dict[str, str]] = {}
         self._process = process
         self._enforced = {**enforced, "storage_mb": "polling"}
         self._services: dict[int, Callable[[socket.socket], None]] = {}
@@ -138,8 +141,9 @@ class SupervisedSandbox:
         root = str(_located(root))
         roots = (*environment.COLLECTED, root)
         details = {"root": root, "roots": roots, "limits": (MOST_FILES, MOST_BYTES)}
+        links = self.links[root] = {}
         with self._transfer("download", f"collect {root}", **details) as source:
-            return tree.receive(source, str(destination), links=False)
+            return tree.receive(source, str(destination), links=False, on_link=links.__setitem__)
 
     def close(self) -> None:
         self._link.close()

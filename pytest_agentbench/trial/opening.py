@@ -14,6 +14,7 @@ from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.links import links_to_restore, restore_links
 
 
 def open_trial(bench: Bench, task: Task, record: TrialRecord, folder: Path) -> Trial:
@@ -23,9 +24,13 @@ def open_trial(bench: Bench, task: Task, record: TrialRecord, folder: Path) -> T
     def fresh_sandbox(packages: Sequence[str]) -> Iterator[Sandbox]:
         bundles = [python_packages("check packages", "\n".join(packages))] if packages else []
         with bench.offline_sandbox(task, bundles) as sandbox:
-            ours = {str(found.resolve()) for path in files.added if (found := files.find(path))}
+            links, home = links_to_restore(files), files.trial_dir.resolve()
+            skipped = {str(found.resolve()) for path in files.added if (found := files.find(path))}
+            skipped.update(f"{home}{path}" for path in links)
             for name in ("workspace", "outputs"):
-                sandbox.upload(folder / name, f"/{name}", ours.__contains__)
+                if (home / name).exists():  # An artifact store drops empty folders.
+                    sandbox.upload(home / name, f"/{name}", skipped.__contains__)
+            restore_links(sandbox, links)
             yield sandbox
 
     return Trial(

@@ -7,6 +7,7 @@ import os
 import pytest
 
 from pytest_agentbench.guest import tree
+from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.testing import ScriptedModel, verdict
 from tests.support.projects import ANSWER, rubric_files
 from tests.support.sandboxes import opened
@@ -113,7 +114,8 @@ for name, levels in (("d", 1100), ("w" * 255, 20)):
         run = project.run("--agent=oracle", "--bench-judge=openai/j", sandbox=backend.name)
     assert (run.trial["status"], run.trial["judge"]) == ("finished", 0.75)
     assert [check["status"] for check in run.trial["checks"]] == ["passed", "passed", "failed"]
-    assert set(ODD_NAMES) <= set(os.listdir(os.fsencode(run.file("outputs/site"))))
+    files = TrialFiles.saved(project.root, run.file(""), ())
+    assert set(ODD_NAMES) <= set(os.listdir(os.fsencode(files.find("run_outputs/site"))))
     left_out = json.loads(run.file("logs/left_out.json").read_text())
     assert left_out["run_outputs/site/chain"] == "it is a link that cannot be followed"
     assert "it is a link" in left_out["run_outputs/site/closed"]

@@ -11,9 +11,11 @@ import pytest
 from pytest_agentbench.testing import ScriptedModel, verdict
 from tests.support.experiments import UNDISTURBED, results
 from tests.support.machines import Machine, needs, sh
-from tests.support.projects import rubric_files, write
+from tests.support.projects import ANSWER, EXISTS, rubric_files, write
 from tests.support.react import CALL_COST, SOLVES, bash, configure
 from tests.support.sandboxes import eventually, remove_cgroups
+
+LINKED = {"id": "linked", "type": "command", "args": {"run": "test -L link && grep odd link"}}
 
 
 class Remote:
@@ -87,11 +89,12 @@ def remote(project, own_cache, tmp_path):
 def test_files_arrive_whole_and_earlier_runs_reach_the_worker(project, remote, transport):
     seed = os.urandom(300_000)
     for name in ("one", "two"):
-        project.task(name, files={**rubric_files(), "workspace_seed/.hidden/data": seed})
+        files = {**rubric_files(), "workspace_seed/.hidden/data": seed}
+        project.task(name, checks=[EXISTS, ANSWER, LINKED], files=files)
     project.task("unselected", under=project.root / "other_tasks")
     work = (
         "echo 42 >/outputs/a.txt; seq 900000 >/outputs/big; mkdir /outputs/empty; echo hi >/logs/x;"
-        " printf odd >/outputs/$'\\xff\\n名'"
+        " printf odd >/outputs/$'\\xff\\n名'; ln -s /outputs/*名 link"
     )
 
     def script(request):
@@ -107,7 +110,7 @@ def test_files_arrive_whole_and_earlier_runs_reach_the_worker(project, remote, t
     big = "".join(f"{number}\n" for number in range(1, 900_001))
     for folder in (run.path / trial["path"] for trial in run.summary["trials"]):
         assert (folder / "outputs/big").read_text() == big
-        assert (folder / os.fsdecode(b"outputs/\xff\n" + "名".encode())).read_text() == "odd"
+        assert (folder / "outputs/__名").read_text() == "odd"
         assert (folder / "outputs/empty").is_dir()
         assert (folder / "logs/agent/x").read_text() == "hi\n"
         assert (folder / "workspace/.hidden/data").read_bytes() == seed
