@@ -10,6 +10,7 @@ from functools import partial
 
 from pytest_agentbench.agents.builtin import find_agent, pytest_agentbench_agents
 from pytest_agentbench.artifacts.rendering.render import find_chromium, find_libreoffice
+from pytest_agentbench.core import loop
 from pytest_agentbench.core.config import Config, config_here
 from pytest_agentbench.core.errors import BenchError, ModelError
 from pytest_agentbench.core.protocols import Backend, SandboxSpec
@@ -20,6 +21,7 @@ from pytest_agentbench.models.gateway import Gateway
 from pytest_agentbench.models.plain_chat import complete
 from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.models.spec import resolve_model
+from pytest_agentbench.network import fake_ip, upstream
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.switchboard import Switchboard
 from pytest_agentbench.sandbox.bubblewrap import Bubblewrap
@@ -39,16 +41,19 @@ def run(options: argparse.Namespace) -> int:
     config = config_here()
     backends: list[Backend] = []
     _show("Sandbox", _sandboxes(backends))
+    ((_, network, _),) = _show("Network", _network(config))
     _show("Agents", _agents(config, backends[0] if backends else None))
     _show("Renderers (optional: they add pictures for the judge)", _renderers())
     rows = _show("Models", _models(config, options.model))
     model_failed = options.model and (options.model, _READY) not in {row[:2] for row in rows}
     if not backends:
         print("Next: make one sandbox ready.")
+    elif network != _READY:
+        print("Next: let agents past the proxy, as the DNS line says.")
     elif not model_failed:
         model = next((name for name, state, _ in rows if state == _READY), None)
         print(f"Next: pytest --agent={f'react --model={model}' if model else 'oracle'}")
-    return 1 if not backends or model_failed else 0
+    return 1 if not backends or network != _READY or model_failed else 0
 
 
 def _show(title: str, rows: Iterator[Row]) -> list[Row]:
@@ -101,6 +106,21 @@ def _sandboxes(usable: list[Backend]) -> Iterator[Row]:
     if usable:
         yield _tried("image", image)
     yield _tried("bubblewrap", bubblewrap)
+
+
+def _network(config: Config) -> Iterator[Row]:
+    name, addresses = fake_ip.PUBLIC_NAME, loop.call(fake_ip.public_addresses())
+    if not addresses:
+        reach = "go to HTTPS_PROXY" if upstream.proxy_for(name, 443) else "may be out of reach"
+        yield "DNS", _READY, f"{name} does not resolve here, so public names {reach}"
+    elif not fake_ip.any_fake(addresses):
+        yield "DNS", _READY, f"{name} resolves"
+    elif any(Policy(True, config.allow_hosts).admits(name, one) for one in addresses):
+        yield "DNS", _READY, f"it answers from {fake_ip.RANGE}, which allow_hosts admits"
+    elif upstream.proxy_for(name, 443):
+        yield "DNS", _READY, f"it answers from {fake_ip.RANGE}, so names go to HTTPS_PROXY"
+    else:
+        yield "DNS", _MISSING, f"agents have no internet: {fake_ip.CAUSE}. {fake_ip.FIX}"
 
 
 def _has_system(backend: Backend) -> bool:

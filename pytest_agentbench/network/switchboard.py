@@ -14,7 +14,7 @@ from typing import Any
 
 from pytest_agentbench.core import loop
 from pytest_agentbench.core.protocols import Relay
-from pytest_agentbench.network import upstream
+from pytest_agentbench.network import fake_ip, upstream
 from pytest_agentbench.network.connection import Connection
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.trust import host_authorities, own_authority
@@ -51,6 +51,7 @@ class Switchboard:
         self.policy = policy
         self.weather = Weather()
         self.refused: set[str] = set()
+        self.trouble: str | None = None  # Why this machine kept the sandbox off the internet.
         self._sites = (
             {ascii_host(one.name): one for one in pages.iterdir() if one.is_dir()} if pages else {}
         )
@@ -161,9 +162,16 @@ class Switchboard:
                 raise
             return None
         admitted = [address for address in addresses if self.policy.admits(host, address)]
-        if not admitted:
+        if admitted:
+            return self._register(host, admitted, self.policy.open_ports)
+        if "." not in host or not fake_ip.any_fake(addresses) or await fake_ip.dns_is_genuine():
             self.refused.add(host)
-        return self._register(host, admitted, self.policy.open_ports if admitted else ())
+        elif upstream.proxy_for(host, 443):
+            # The address says nothing of the host, so only the proxy can resolve this name.
+            return self._register(host, [], self.policy.open_ports)
+        else:
+            self.trouble = f"the agent could not reach {host}: {fake_ip.CAUSE}. {fake_ip.FIX}"
+        return self._register(host, [], ())
 
     def _register(self, host: str, addresses: list[str], ports: tuple[int, ...]) -> _Destination:
         if host not in self._by_host:

@@ -24,7 +24,8 @@ from pytest_agentbench.models.gateway import refusal
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.models.tape.recording import Recording
 from pytest_agentbench.models.tape.trajectory import trajectory
-from pytest_agentbench.results.files import LEFT_OUT
+from pytest_agentbench.results.files import LEFT_OUT, LINKS
+from pytest_agentbench.results.names import store_under_safe_names
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory, trial_path
 from pytest_agentbench.tasks.model import Task
@@ -82,6 +83,8 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
         budget = Budget(bench.settings.max_tokens, bench.settings.max_cost)
         line = Line(source, budget, storm, internet=internet) if source else None
         ending = attempt(stage.agent, sandbox, task, line, limits, folder)
+    if ending.status != "error" and (trouble := getattr(sandbox.network, "trouble", None)):
+        ending = replace(ending, status="error", reason=trouble)
     left_out: dict[str, str] = {}
     try:
         left_out = _collect(sandbox, folder)
@@ -90,6 +93,8 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
             ending = replace(ending, status="error", reason=str(error))
     if left_out:
         write_json(folder / LEFT_OUT, left_out)
+    if links := _links(sandbox):
+        write_json(folder / LINKS, links)
     record = replace(
         record,
         status=ending.status,
@@ -147,6 +152,8 @@ def run_trial(
         record = grade(stage.bench, record, trial)
     finally:
         redactor.folder(folder)
+        with suppress(OSError):  # A full disk must not cost the score.
+            store_under_safe_names(folder)
     return TrialRecord.from_json(redactor.data(record.to_json()))
 
 
@@ -170,6 +177,16 @@ def _collect(sandbox: Sandbox, folder: Path) -> dict[str, str]:
         f"{prefix}/{path}".rstrip("/"): why
         for root, (place, prefix) in _COLLECTED.items()
         for path, why in sandbox.collect(root, folder / place).items()
+    }
+
+
+def _links(sandbox: Sandbox) -> dict[str, str]:
+    """A back end of the user's own may not tell them."""
+    found = getattr(sandbox, "links", {})
+    return {
+        f"{root}/{path}": target
+        for root in ("/outputs", "/workspace")
+        for path, target in found.get(root, {}).items()
     }
 
 
