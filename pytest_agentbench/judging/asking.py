@@ -12,6 +12,7 @@ from pytest_agentbench.judging.evidence import NOUNS, Evidence
 from pytest_agentbench.judging.prompt import Prompt, write_prompt
 from pytest_agentbench.judging.retrying import ask_until_usable
 from pytest_agentbench.models.client import JsonClient, JsonReply, MediaRefused, TooLong
+from pytest_agentbench.models.meter import Meter
 from pytest_agentbench.models.spec import ANTHROPIC, Model
 from pytest_agentbench.tasks.model import Rubric
 
@@ -34,16 +35,16 @@ class Rated:
 
 
 class Asker:
-    """Thread-safe."""
+    """Asks about one trial's artifacts, and charges the calls to its ``meter``."""
 
-    def __init__(self, model: Model, repeats: int, patience: float | None) -> None:
+    def __init__(
+        self, model: Model, client: JsonClient, cache: AnswerCache, repeats: int, meter: Meter
+    ) -> None:
         self._model = model
+        self._client = client
+        self._cache = cache
         self._repeats = repeats
-        self._client = JsonClient(model, patience)
-        self._cache = AnswerCache()
-
-    def close(self) -> None:
-        self._client.close()
+        self._meter = meter
 
     def rate(self, instruction: str, rubric: Rubric, whole: Evidence) -> Rated:
         """Raises Unsupported if the artifact is all of a kind that the model does not take."""
@@ -113,6 +114,7 @@ class Asker:
             answer_schema(ids),
             lambda text: read_answer(text, ids),
             longest_echo=_LONGEST_ECHO,
+            meter=self._meter,
         )
         return reply
 

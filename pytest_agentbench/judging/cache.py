@@ -16,6 +16,7 @@ from pytest_agentbench.judging.fencing import hash_of
 from pytest_agentbench.judging.prompt import Prompt
 from pytest_agentbench.models.client import JsonReply
 from pytest_agentbench.models.spec import Model
+from pytest_agentbench.models.stated import merged, with_stated_effort
 
 CACHE_VARIABLE = "AGENTBENCH_JUDGE_CACHE"
 
@@ -32,7 +33,9 @@ def one_at_a_time(key: Hashable) -> Iterator[None]:
 
 
 def answer_key(model: Model, prompt: Prompt, repeat: int) -> str:
-    return hash_of([model.protocol, model.base_url, model.name, prompt.identity, repeat])
+    asked = [model.protocol, model.base_url, model.name, prompt.identity, repeat]
+    stated = merged(with_stated_effort({}, model), model.extra_body)
+    return hash_of([*asked, json.dumps(stated, sort_keys=True)] if stated else asked)
 
 
 class AnswerCache:

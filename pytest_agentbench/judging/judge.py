@@ -9,10 +9,13 @@ from pytest_agentbench.artifacts.library import Library
 from pytest_agentbench.artifacts.reader import Reader, Unreadable, Unsupported
 from pytest_agentbench.core.errors import ConfigError, describe
 from pytest_agentbench.judging.asking import Asker, Rated, Ratings
+from pytest_agentbench.judging.cache import AnswerCache
 from pytest_agentbench.judging.evidence import NOUNS, Evidence
 from pytest_agentbench.judging.fencing import encodable
 from pytest_agentbench.judging.gathering import Gatherer
 from pytest_agentbench.judging.renderings import Renderings
+from pytest_agentbench.models.client import JsonClient
+from pytest_agentbench.models.meter import Meter
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.results.files import TrialFiles
@@ -31,22 +34,31 @@ class Judge:
         *,
         repeats: int = 1,
         patience: float | None = None,
+        most_cost: float | None = None,
     ) -> None:
         if repeats < 1:
             raise ConfigError(f"the judge needs at least 1 repeat, not {repeats}.")
         self.model = model
         self._readers = readers
-        self._asker = Asker(model, repeats, patience)
+        self._repeats = repeats
+        self._client = JsonClient(model, patience, most_cost)
+        self._cache = AnswerCache()
         self._renderings = Renderings()
 
     def judge(
-        self, instruction: str, rubrics: Sequence[Rubric], files: TrialFiles
+        self,
+        instruction: str,
+        rubrics: Sequence[Rubric],
+        files: TrialFiles,
+        meter: Meter | None = None,
     ) -> list[ArtifactVerdict]:
+        """The calls are charged to ``meter``. A verdict from the cache costs nothing."""
+        asker = Asker(self.model, self._client, self._cache, self._repeats, meter or Meter())
         gatherer = Gatherer(files, Library(self._readers), self._renderings)
         verdicts = []
         for rubric in rubrics:
             try:
-                verdicts.append(self._judge_artifact(instruction, rubric, files, gatherer))
+                verdicts.append(self._judge_artifact(instruction, rubric, files, gatherer, asker))
             except Exception as error:
                 detail = one_line(describe(error), self.model.api_key, 1000)
                 verdicts.append(_verdict(rubric, "error", None, detail))
@@ -54,10 +66,10 @@ class Judge:
 
     def close(self) -> None:
         """Artifacts that are still being judged get the status error at once."""
-        self._asker.close()
+        self._client.close()
 
     def _judge_artifact(
-        self, instruction: str, rubric: Rubric, files: TrialFiles, gatherer: Gatherer
+        self, instruction: str, rubric: Rubric, files: TrialFiles, gatherer: Gatherer, asker: Asker
     ) -> ArtifactVerdict:
         path = files.find(rubric.output_file)
         if path is None:
@@ -71,7 +83,7 @@ class Judge:
             if evidence.is_blank:
                 detail = f"it has no text to judge, and {'; '.join(Evidence(artifact).notes)}"
                 return replace(_verdict(rubric, "error", None, detail), notes=evidence.notes)
-            rated = self._asker.rate(instruction, rubric, evidence)
+            rated = asker.rate(instruction, rubric, evidence)
         except Unreadable as error:
             return _verdict(rubric, "unreadable", 0.0, str(error))
         except Unsupported as error:

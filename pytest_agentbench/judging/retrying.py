@@ -9,6 +9,7 @@ from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.judging.answer import Malformed
 from pytest_agentbench.judging.fencing import encodable
 from pytest_agentbench.models.client import JsonClient, JsonReply
+from pytest_agentbench.models.meter import Meter
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.models.sdks import Media, Message
 from pytest_agentbench.models.spec import Model
@@ -28,11 +29,12 @@ def ask_until_usable(
     read: Callable[[str], T],
     *,
     longest_echo: int | None = None,
+    meter: Meter | None = None,
 ) -> tuple[JsonReply, T]:
     """``read`` raises Malformed to send an answer back. Raises ModelError."""
     messages = [Message(role="user", content=user)]
     for _ in range(_ATTEMPTS):
-        reply = client.ask(system, messages, schema)
+        reply = client.ask(system, messages, schema, meter)
         try:
             return reply, read(reply.text)
         except Malformed as error:

@@ -27,7 +27,7 @@ class Endpoint(Protocol):
     connection_errors: tuple[type[Exception], ...]
 
     async def ping(self) -> None:
-        """Send a request without messages, which a live endpoint rejects at once and for free."""
+        """Ask for the list of models, which uses none of a model's quota. Any answer will do."""
 
 
 async def is_alive(endpoint: Endpoint, seconds: float) -> bool:

@@ -12,10 +12,12 @@ from aiohttp import web
 
 from pytest_agentbench.models.attempt import Attempt
 from pytest_agentbench.models.exchange import Exchange
-from pytest_agentbench.models.failures import CallFailed, Retries, status_failure
-from pytest_agentbench.models.ledger import Health, Meter
+from pytest_agentbench.models.failures import CallFailed, status_failure
+from pytest_agentbench.models.ledger import CallLog, Health
+from pytest_agentbench.models.meter import Meter, Usage
 from pytest_agentbench.models.passage import Passage
 from pytest_agentbench.models.redaction import redact_error, redact_reply
+from pytest_agentbench.models.retries import Retries
 from pytest_agentbench.models.sse import Event, EventSplitter
 from pytest_agentbench.models.upstream import Upstream
 from pytest_agentbench.models.wire import Reply
@@ -26,6 +28,10 @@ _EVENT_STREAM = "text/event-stream"
 
 def json_response(status: int, text: str) -> web.Response:
     return web.Response(status=status, text=text, content_type="application/json")
+
+
+class _Refitted(Exception):
+    """The request was refused, and now has another form to try."""
 
 
 class Call:
@@ -40,6 +46,7 @@ class Call:
         passage: Passage,
         upstream: Upstream,
         meter: Meter,
+        log: CallLog,
         health: Health,
         on_exchange: Callable[[Exchange], None],
     ) -> None:
@@ -51,9 +58,12 @@ class Call:
         self._upstream = upstream
         self._model = upstream.model
         self._meter = meter
+        self._log = log
         self._health = health
         self._stream: web.StreamResponse | None = None
-        self._delivered = False
+        self._delivered = self._is_taken = False
+        self._retries = Retries(upstream.patience, upstream.state)
+        self._unpaid: Reply | None = None
         self.attempt = Attempt(upstream)
 
     @property
@@ -61,31 +71,57 @@ class Call:
         transport = self._incoming.transport
         return transport is None or transport.is_closing()
 
+    @property
+    def owed(self) -> Tokens | None:
+        """An estimate, if the agent has hung up on a reply that is still to be charged."""
+        return (
+            self._passage.usage(self._unpaid).tokens if self._unpaid and self._abandoned else None
+        )
+
     async def run(self) -> web.StreamResponse:
         """Raises CallFailed when the endpoint fails in a way that cannot be hidden."""
-        retries = Retries(self._upstream.patience)
+        failure = None
         while True:
+            await self._wait_for_turn(failure)
             self.attempt = Attempt(self._upstream)
             started = self.attempt.started
             try:
                 response = await self._try()
-            except CallFailed as failure:
+            except _Refitted:
+                self._log.wait(started, time.monotonic())
+                failure = None
+            except CallFailed as error:
+                failure = error
                 if self._abandoned and self._health.answered_after(started):
                     return await self.report(str(failure))  # The agent has moved on.
                 self._health.failed(str(failure))
-                self._meter.wait(started, time.monotonic())
-                if self._stream is not None or self._abandoned:
+                self._log.wait(started, time.monotonic())
+                if self._stream is not None:
                     raise
-                pause = retries.pause_after(failure, started)
-                self._meter.wait(started, time.monotonic() + pause)
-                await asyncio.sleep(pause)
-                if self._abandoned:
-                    raise
-                self._meter.remark("failed at the endpoint and had to be repeated")
+                self._retries.failed(failure, started)
             else:
                 if self._delivered or not self._abandoned:
                     self._health.answered(started)
                 return response
+
+    async def _wait_for_turn(self, failure: CallFailed | None) -> None:
+        for pause in self._retries.pauses():
+            if failure is None:
+                failure = CallFailed("passing", "it is limiting the rate of this run's requests")
+                failure.status = 429
+                self._health.failed(str(failure))
+            if self._abandoned:
+                break
+            self._log.wait(time.monotonic(), time.monotonic() + pause)
+            await asyncio.sleep(pause)
+        if failure is None:
+            return
+        if self._abandoned:
+            raise failure
+        if failure.status == 429:
+            self._log.remark("had to wait for the endpoint's rate limit")
+        else:
+            self._log.remark("failed at the endpoint and had to be repeated")
 
     async def report(self, reason: str) -> web.StreamResponse:
         """Tell the agent of a failure, in whatever way is still open."""
@@ -99,52 +135,88 @@ class Call:
         return self._stream
 
     async def _try(self) -> web.StreamResponse:
-        passage, request = self._passage, self._passage.request
-        passage.begin()
+        self._passage.begin()
         self._held = ""
-        reply = self._upstream.wire.reply(request, self._model)
-        posted = self._upstream.post(request.payload(), passage.headers, passage.query)
+        reply = self._unpaid = self._upstream.wire.reply(self._model)
+        try:
+            return await self._ask(reply)
+        except (CallFailed, _Refitted):
+            if not reply.begun:  # Endpoints do not bill a request that they have not begun on.
+                self._unpaid = None
+            raise
+        finally:
+            self._charge()
+
+    async def _ask(self, reply: Reply) -> web.StreamResponse:
+        passage = self._passage
+        posted = self._upstream.post(passage.fitting.body, passage.headers, passage.query)
         answer = await self.attempt.wait_for(posted)
         async with answer:
             streamed = answer.content_type == _EVENT_STREAM or (
-                request.streamed and answer.content_type != "application/json"
+                passage.streamed and answer.content_type != "application/json"
             )
             if answer.status == 200 and streamed:
                 return await self._relay_stream(answer, reply)
             text = (await self.attempt.wait_for(answer.read())).decode("utf-8-sig", "replace")
-        if answer.status != 200:
-            failure = status_failure(self._model, answer.status, text, answer.headers)
-            if failure.kind == "request" and passage.adjust(text):
-                return await self._try()
-            return self._pass_on(failure, answer.status, text)
         try:
+            if answer.status != 200:
+                raise status_failure(self._model, answer.status, text, answer.headers)
             reply.read_whole(text)
         except CallFailed as failure:
-            return self._pass_on(failure, 200, text)
+            self._refused(failure, reply)
+            text = redact_error(text, self._model.api_key)
+            return self._answer(*passage.rejection(failure, answer.status, text))
+        self._taken()
         text, streamed = passage.whole(text, reply)
-        self._meter.count(reply.usage)
-        return self._answer(200, redact_reply(text, self._model.api_key), streamed, reply.usage)
+        return self._answer(200, redact_reply(text, self._model.api_key), streamed)
 
-    def _pass_on(self, failure: CallFailed, status: int, text: str) -> web.Response:
+    def _refused(self, failure: CallFailed, reply: Reply) -> None:
+        """Returns only if the agent is to be told."""
+        passage = self._passage
+        if self._stream is None and not self._abandoned and passage.fitting.refit(failure):
+            raise _Refitted
         if failure.kind != "request":
             raise failure
-        self._note_rejection(failure)
-        text = redact_error(text, self._model.api_key)
-        return self._answer(*self._passage.rejection(status, text), None)
+        if not reply.begun:
+            self._unpaid = None
+        self._log.remark("had a request that the endpoint rejected", example=str(failure))
+        self._health.refusing(passage.refused(failure))
 
-    def _note_rejection(self, failure: CallFailed) -> None:
-        self._meter.remark("had a request that the endpoint rejected", example=str(failure))
+    def _taken(self) -> None:
+        if self._is_taken:
+            return
+        self._is_taken = True
+        fitting = self._passage.fitting
+        fitting.taken()
+        self._retries.answered()
+        self._health.serving(self.attempt.started, has_tools=self._passage.has_tools)
+        for note in fitting.notes:
+            self._log.remark(note)
 
-    def _answer(self, status: int, text: str, streamed: bool, usage: Tokens | None) -> web.Response:
-        self._announce(status, text, streamed, usage)
+    def _charge(self) -> Usage | None:
+        reply, self._unpaid = self._unpaid, None
+        if reply is None:
+            return None
+        usage = self._passage.usage(reply)
+        if usage.estimated:
+            cause = "reported no usage" if reply.finished else "did not run to the end"
+            self._log.remark(f"{cause}, so the tokens and the cost hold an estimate")
+        self._meter.charge(usage)
+        return usage
+
+    def _answer(self, status: int, text: str, streamed: bool) -> web.Response:
+        self._announce(status, text, streamed)
         kind = _EVENT_STREAM if streamed else "application/json"
         return web.Response(status=status, text=text, content_type=kind)
 
-    def _announce(self, status: int, text: str, streamed: bool, usage: Tokens | None) -> None:
-        if self._delivered or not self._abandoned:
+    def _announce(self, status: int, text: str, streamed: bool) -> None:
+        is_heard = self._delivered or not self._abandoned
+        usage = self._charge()
+        if is_heard:
             passage = self._passage
             asked, times = (passage.agent.name, passage.body), (passage.arrived, time.monotonic())
-            self._on_exchange(Exchange(*asked, status, streamed, text, usage, *times))
+            tokens, estimated = (usage.tokens, usage.estimated) if usage else (None, False)
+            self._on_exchange(Exchange(*asked, status, streamed, text, tokens, *times, estimated))
 
     async def _relay_stream(
         self, answer: aiohttp.ClientResponse, reply: Reply
@@ -156,35 +228,30 @@ class Call:
             # A connection lost after the finish reason costs only the usage.
             if not reply.finished:
                 raise
-        finally:
-            answered = reply.finished or self._stream is not None
-            if reply.usage is not None if rejection else answered:
-                self._meter.count(reply.usage)
+        if not rejection:
+            self._taken()
         last = self._held + (rejection or self._passage.closing(reply))
         last = redact_reply(last, self._model.api_key)
-        self._announce(200, "".join(self._sent) + last, True, reply.usage)
+        self._announce(200, "".join(self._sent) + last, True)
         await self._send(last)
         assert self._stream is not None
         return self._stream
 
     async def _relay_events(self, answer: aiohttp.ClientResponse, reply: Reply) -> str | None:
-        """All but the last event. Returns the agent's own error, if the stream ends in one."""
+        """All but the last event. Returns the refusal for the agent, if the stream ends in one."""
         splitter = EventSplitter()
         while True:
             data = await self.attempt.wait_for(answer.content.readany())
             for event in splitter.feed(data):
                 try:
-                    visible = reply.read_event(event)
+                    reply.read_event(event)
                 except CallFailed as failure:
-                    if failure.kind != "request":
-                        raise
-                    self._note_rejection(failure)
+                    self._refused(failure, reply)
                     text = self._passage.rejection_event(event, failure)
                     return redact_error(text, self._model.api_key)
                 if reply.ended:
                     break
-                if visible:
-                    await self._relay_event(event, reply)
+                await self._relay_event(event, reply)
             if reply.ended or not data:
                 break
         if not reply.finished:
@@ -197,6 +264,7 @@ class Call:
             return
         self._held += self._passage.event(event, reply)
         if reply.begun and self._held:
+            self._taken()
             text, self._held = self._held, ""
             await self._send(redact_reply(text, self._model.api_key))
         if not event.is_keep_alive:

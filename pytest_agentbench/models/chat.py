@@ -5,11 +5,9 @@ from __future__ import annotations
 import json
 
 from pytest_agentbench.models.failures import CallFailed
-from pytest_agentbench.models.spec import Model
 from pytest_agentbench.models.wire import (
     Json,
     Reply,
-    Request,
     Wire,
     count,
     mapping,
@@ -36,26 +34,6 @@ def error_event(status: int, message: str, code: str | None) -> str:
     return f"data: {error_body(status, message, code)}\n\n"
 
 
-class ChatRequest(Request):
-    """A stream of this protocol reports usage only when asked."""
-
-    def __init__(self, body: Json, model: Model) -> None:
-        super().__init__(body, model)
-        self._options = mapping(body.get("stream_options"))
-        self.wants_usage = bool(self._options.get("include_usage"))
-        self._adds_usage = self.streamed and not self.wants_usage
-
-    def payload(self) -> Json:
-        added = {"stream_options": self._options | {"include_usage": True}}
-        return self._body | added if self._adds_usage else self._body
-
-    def withdraw_addition(self, rejection: str) -> bool:
-        if self._adds_usage and ("stream_options" in rejection or "include_usage" in rejection):
-            self._adds_usage = False
-            return True
-        return False
-
-
 class ChatReply(Reply):
     noun = "chat completion"
     closing = DONE
@@ -64,11 +42,9 @@ class ChatReply(Reply):
     def _read_done(self) -> None:
         self.ended, self.finished = True, self._has_choices
 
-    def _read_chunk(self, chunk: Json) -> bool:
+    def _read_chunk(self, chunk: Json) -> None:
         self._read_body(chunk)
         self.begun = True
-        # A client that did not ask for usage may well index choices[0] of every chunk.
-        return bool(chunk.get("choices")) or self._request.wants_usage or not chunk.get("usage")
 
     def _read_body(self, body: Json) -> bool:
         choices = mappings(body.get("choices"))
@@ -100,4 +76,4 @@ def read_usage(usage: object) -> Tokens | None:
     return openai_tokens(prompt, cached, written, output, count(usage, "total_tokens"))
 
 
-WIRE = Wire("openai-chat", "/chat/completions", ChatRequest, ChatReply, error_body, error_event)
+WIRE = Wire("openai-chat", "/chat/completions", ChatReply, error_body, error_event)

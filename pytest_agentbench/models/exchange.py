@@ -14,7 +14,7 @@ class Exchange:
     """Everything is in the agent's ``protocol``, before and after any translation.
 
     ``reply`` is the whole body that the agent was sent: JSON, or server-sent events if
-    ``streamed``. ``tokens`` is None when the model reported no usage, or rejected the request.
+    ``streamed``. ``tokens`` is None for a rejected request, and may be ``estimated``.
     ``started`` (the request arrived) and ``ended`` are ``time.monotonic()`` readings.
     """
 
@@ -26,3 +26,4 @@ class Exchange:
     tokens: Tokens | None
     started: float
     ended: float
+    estimated: bool = False

@@ -1,17 +1,16 @@
-"""Whose fault a failed model call is, and how long to keep trying."""
+"""What an endpoint's error says, and whether the call is worth another attempt."""
 
 from __future__ import annotations
 
 import email.utils
 import json
 import math
-import random
 import re
 import ssl
 import time
 from collections.abc import Mapping
 from datetime import UTC
-from typing import Literal
+from typing import Any, Literal
 
 from pytest_agentbench.core.config import seconds_from_environment
 from pytest_agentbench.models.redaction import one_line, redact_error
@@ -20,21 +19,23 @@ from pytest_agentbench.models.spec import Model
 PATIENCE_VARIABLE = "AGENTBENCH_MODEL_PATIENCE"
 DEFAULT_PATIENCE = 40.0
 
-# request: the caller's own mistake. passing: worth another try.
+# request: it was turned down, by whoever's fault. passing: worth another try.
 # lasting: not worth one. key: no later call can succeed either.
 Kind = Literal["request", "passing", "lasting", "key"]
 
-# Some providers report a bad key, an empty account or an unknown model as a 400.
-_BAD_KEY = re.compile(
-    r"api.key.(not.valid|invalid|expired)|(invalid|incorrect|pass a valid).api.key"
-    r"|insufficient.balance|credit balance is too low",
+_OVERLONG = re.compile(
+    r"context.(length|window|size|limit)|(prompt|input) is too long|prompt exceeds max"
+    r"|exceed(s|ed) .{0,30}(number of tokens|token limit)|range of input length",
     re.IGNORECASE,
 )
-_UNKNOWN_MODEL = re.compile(
-    r"model.not.(found|exist)|(invalid|unknown|no such) model\b|not a valid model"
-    r"|\bmodel \S+ (does not exist|not found)",
+_ABOUT_MEDIA = re.compile(r"image|audio|\bvision|modal|content\.type", re.IGNORECASE)
+_NOT_TAKEN = re.compile(
+    r"(not|n't|only|no endpoints.*) support|unsupported|not (a |an |allowed|enabled)"
+    r"|unknown variant|expected to be|at most 0|allowed values",
     re.IGNORECASE,
 )
+# Gemini's form of Retry-After.
+_RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d{1,9}(?:\.\d+)?)s"')
 # The status that goes with the code or type of an error inside a reply.
 _STATUSES = {
     "invalid_request_error": 400,
@@ -45,13 +46,15 @@ _STATUSES = {
     "authentication_error": 401,
     "billing_error": 402,
     "rate_limit_exceeded": 429,
+    "rate_limit_error": 429,
 }
 
 
 class CallFailed(Exception):
     """One failed attempt. Its text is one line, free of the key.
 
-    ``message`` and ``code`` are the endpoint's own, for an error that came inside a reply.
+    ``message``, ``code`` and ``param`` are the endpoint's own. ``status`` is that of its answer, or
+    the one that goes with an error inside a reply.
     """
 
     def __init__(self, kind: Kind, reason: str, retry_after: float | None = None) -> None:
@@ -60,6 +63,30 @@ class CallFailed(Exception):
         self.retry_after = retry_after
         self.message = reason
         self.code: str | None = None
+        self.param = ""
+        self.status = 0
+
+    @property
+    def is_overlong(self) -> bool:
+        """Whether it says that the request does not fit the model's context."""
+        return bool(_OVERLONG.search(f"{self.message[:400]} {self.code}"))
+
+    @property
+    def is_about_media(self) -> bool:
+        """Whether it says that the model takes no pictures or sound. Some say so with a 500."""
+        said = self.message[:400]
+        return self.kind != "key" and bool(_ABOUT_MEDIA.search(said) and _NOT_TAKEN.search(said))
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether the endpoint is well, and said no."""
+        return 300 <= self.status < 500 and self.status not in (408, 409, 425)
+
+    def final(self, why: str) -> CallFailed:
+        """The same failure, once no further attempt is to be made."""
+        failure = CallFailed("lasting", f"{self} ({why})")
+        failure.status = self.status
+        return failure
 
 
 def resolve_patience(seconds: float | None = None) -> float:
@@ -69,24 +96,53 @@ def resolve_patience(seconds: float | None = None) -> float:
 
 
 def status_failure(model: Model, status: int, body: str, headers: Mapping[str, str]) -> CallFailed:
-    reason = f"HTTP {status}: {one_line(error_message(body), model.api_key) or 'no message'}"
-    return CallFailed(_kind(status, body), reason, retry_after(headers))
+    failure = _failure(model, f"HTTP {status}", status, body)
+    delay = _RETRY_DELAY.search(body)
+    failure.retry_after = retry_after(headers) or (float(delay[1]) if delay else None)
+    return failure
 
 
 def body_failure(model: Model, error: object) -> CallFailed:
     """An error that came with status 200, in a stream's event or in place of a reply."""
-    text = json.dumps(error, ensure_ascii=False)
     fields = error if isinstance(error, dict) else {}
     code = str(fields.get("code"))
     if re.fullmatch("[45][0-9][0-9]", code):
         status = int(code)
     else:
         status = _STATUSES.get(code) or _STATUSES.get(str(fields.get("type")), 500)
-    reason = f"an error in the reply: {one_line(error_message(text), model.api_key)}"
-    failure = CallFailed(_kind(status, text), reason)
-    failure.message = redact_error(error_message(text), model.api_key)
-    failure.code = code if isinstance(fields.get("code"), str) else None
+    return _failure(model, "an error in the reply", status, json.dumps(error, ensure_ascii=False))
+
+
+def _failure(model: Model, what: str, status: int, body: str) -> CallFailed:
+    error = _error_in(body)
+    fields: dict[str, Any] = error if isinstance(error, dict) else {"message": error}
+    said = fields.get("message")
+    message = said if said and isinstance(said, str) else body
+    failure = CallFailed(
+        _kind(status), f"{what}: {one_line(message, model.api_key) or 'no message'}"
+    )
+    failure.status, failure.message = status, redact_error(message, model.api_key)
+    failure.code = fields["code"] if isinstance(fields.get("code"), str) else None
+    failure.param = str(fields.get("param") or "")
     return failure
+
+
+def _error_in(body: str) -> object:
+    try:
+        value = json.loads(body)
+    except (ValueError, RecursionError):
+        return body
+    if isinstance(value, list) and value:  # As Gemini sends it.
+        value = value[0]
+    return value.get("error") or value if isinstance(value, dict) else value
+
+
+def _kind(status: int) -> Kind:
+    if status in (401, 402):
+        return "key"
+    if status in (400, 413, 415, 422):
+        return "request"
+    return "passing" if status in (408, 409, 425, 429) or status >= 500 else "lasting"
 
 
 def connection_failure(model: Model, error: BaseException) -> CallFailed:
@@ -119,58 +175,3 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
             return None
         seconds = date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time()
     return max(seconds, 0.0) if math.isfinite(seconds) else None
-
-
-class Retries:
-    """The pauses between the attempts of one call."""
-
-    def __init__(self, patience: float) -> None:
-        self._patience = patience
-        self._deadline: float | None = None
-        self._attempts = 0
-
-    def pause_after(self, failure: CallFailed, started: float) -> float:
-        """Seconds to wait before the next attempt. Raises when there is to be none."""
-        if failure.kind != "passing":
-            raise failure
-        now = time.monotonic()
-        if self._deadline is None:
-            # A long call that fails at its very end still deserves another try.
-            self._deadline = max(started, now - self._patience / 4) + self._patience
-        self._attempts += 1
-        left = self._deadline - now
-        asked = failure.retry_after or 0.0
-        if asked > max(left, 0):
-            raise CallFailed(
-                "lasting",
-                f"{failure} (it asks for a wait of {asked:.0f} s, "
-                f"which takes a higher {PATIENCE_VARIABLE} than {self._patience:g})",
-            )
-        if left <= 0:
-            raise CallFailed(
-                "lasting", f"{failure} ({self._attempts} attempts in {self._patience:g} s)"
-            )
-        # Jitter keeps parallel trials from coming back all at once.
-        backoff = self._patience / 80 * 2 ** min(self._attempts - 1, 4) * random.uniform(0.75, 1)
-        return max(asked, min(backoff, left))
-
-
-def _kind(status: int, body: str) -> Kind:
-    # Only the start: further on, a validation error may quote the agent's own conversation.
-    start = error_message(body)[:160]
-    if status in (401, 402) or (status == 403 and _BAD_KEY.search(start)):
-        return "key"
-    if status in (400, 413, 422):
-        return "lasting" if _BAD_KEY.search(start) or _UNKNOWN_MODEL.search(start) else "request"
-    return "passing" if status in (408, 409, 425, 429) or status >= 500 else "lasting"
-
-
-def error_message(body: str) -> str:
-    try:
-        value = json.loads(body)
-    except (ValueError, RecursionError):
-        return body
-    for name in ("error", "message"):
-        if isinstance(value, dict) and value.get(name):
-            value = value[name]
-    return value if isinstance(value, str) else body

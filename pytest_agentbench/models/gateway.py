@@ -5,27 +5,28 @@ from __future__ import annotations
 import asyncio
 import secrets
 import socket
-import ssl
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 from pytest_agentbench.core import loop
+from pytest_agentbench.models.endpoint_state import SharedState
 from pytest_agentbench.models.exchange import Exchange
 from pytest_agentbench.models.failures import CallFailed, explain, resolve_patience
-from pytest_agentbench.models.ledger import Meter
-from pytest_agentbench.models.route import proxy_for, tls_context
+from pytest_agentbench.models.fitting.fitter import Fitter
+from pytest_agentbench.models.ledger import CallLog
+from pytest_agentbench.models.meter import Meter
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.results.record import Tokens
 
 if TYPE_CHECKING:
     from pytest_agentbench.models.server import Server
 
-_refusals: dict[Model, str] = {}
 
-
-def refusal(model: Model) -> str | None:
-    """Why this model's key was turned down earlier in this process, if it was."""
-    return _refusals.get(model)
+def refusal(model: Model, shared: Path | None = None) -> str | None:
+    """Why an earlier trial found that no call to this model can succeed, if one did."""
+    reason = SharedState(model, shared).read().refusal
+    return reason and explain(model, reason)
 
 
 class Gateway:
@@ -37,6 +38,9 @@ class Gateway:
 
     ``on_exchange`` is called on the shared loop, so it must be quick. It gets each call that the
     agent has an answer to, once that is metered and before its last bytes reach the agent.
+
+    ``built_in`` says that we set the agent up ourselves. ``shared`` is the folder in which the
+    run's processes tell each other of rate limits and refusals.
     """
 
     def __init__(
@@ -46,58 +50,73 @@ class Gateway:
         *,
         patience: float | None = None,
         on_exchange: Callable[[Exchange], None] | None = None,
+        meter: Meter | None = None,
+        built_in: bool = False,
+        internet: bool = True,
+        shared: Path | None = None,
     ) -> None:
         self.model = model
         self.token = f"sk-agentbench-{secrets.token_hex(16)}"
         self.failure: str | None = None
+        self.meter = meter or Meter()
+        self.probes = Meter(self.meter.price)
+        """The requests that found out whose fault a refusal was."""
         self._on_failure = on_failure
         self._on_exchange = on_exchange or (lambda _: None)
         self._patience = resolve_patience(patience)
-        self._meter = Meter()
+        self._state = SharedState(model, shared)
+        self._fitter = Fitter(model, built_in=built_in, internet=internet)
+        self._log = CallLog()
         self._server: Server | None = None
 
     @property
     def tokens(self) -> Tokens:
-        return self._meter.tokens
+        return self.meter.tokens
 
     @property
     def calls(self) -> int:
-        """The calls that the model answered, in whole or in part."""
-        return self._meter.calls
+        """The calls that the model answered, in whole or in part, or was working on."""
+        return self.meter.calls
 
     @property
     def notes(self) -> list[str]:
-        return self._meter.notes
+        return self._log.notes
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What the endpoint was last sent, and the changes that it made lasting."""
+        changed = list(dict.fromkeys(change.note for change in self._fitter.learned))
+        effort = {"reasoning_effort": self._fitter.effort} if self._fitter.last_taken else {}
+        return {**effort, "extra_body": dict(self.model.extra_body), "changes": changed}
 
     @property
     def waited_seconds(self) -> float:
-        """Wall time lost to failed attempts and the pauses after them."""
-        return self._meter.waited_seconds
+        """Wall time lost to failed attempts, the pauses after them, and rate limits."""
+        return self._log.waited_seconds
 
     @property
     def model_seconds(self) -> float:
         """Wall time with a call in flight, less ``waited_seconds``. Overlaps count once."""
-        return self._meter.model_seconds
+        return self._log.model_seconds
 
     def __enter__(self) -> Self:
-        # The slow imports and file reads stay off the loop, which other trials share.
+        # These are slow to import, and a run without a model never needs them.
         from pytest_agentbench.models.server import Server
         from pytest_agentbench.models.upstream import Upstream
 
-        async def start(proxy: str | None, tls: ssl.SSLContext | None) -> Server:
-            upstream = Upstream(self.model, self._patience, proxy, tls)
-            return Server(upstream, self.token, self._meter, self._give_up, self._on_exchange)
+        connect = Upstream.prepared(self.model, self._patience, self._state)
 
-        url = self.model.base_url
-        tls = tls_context() if url.lower().startswith("https:") else None
-        self._server = loop.call(start(proxy_for(url), tls))
+        async def start() -> Server:
+            parts = self.token, self._fitter, self.meter, self._log
+            return Server(connect(), *parts, self._give_up, self._on_exchange)
+
+        self._server = loop.call(start())
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, *exception: object) -> None:
         server, self._server = self._server, None
-        if server is not None and (trouble := loop.call(server.close())):
-            reason = explain(self.model, f"{trouble}, and the trial ended before it recovered")
-            self.failure = self.failure or reason
+        if server and (trouble := loop.call(server.close(None if kind else self.probes))):
+            self.failure = self.failure or explain(self.model, trouble)
 
     def accept(self, sock: socket.socket) -> None:
         """Serve HTTP on a connected socket, which the gateway then owns. Never blocks."""
@@ -109,7 +128,9 @@ class Gateway:
     async def _give_up(self, failure: CallFailed) -> None:
         reason = explain(self.model, failure)
         if failure.kind == "key":
-            reason = _refusals.setdefault(self.model, f"{reason} (check its key and account)")
+            with self._state.edit() as state:
+                state.refusal = state.refusal or f"{failure} (check its key and account)"
+                reason = explain(self.model, state.refusal)
         if self.failure is None:
             self.failure = reason
             await asyncio.to_thread(self._on_failure, reason)

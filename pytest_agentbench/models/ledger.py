@@ -1,4 +1,4 @@
-"""One trial's account with its model: tokens, lost time, and whether the endpoint is well."""
+"""One trial's account with its model: notes, lost time, and whether the endpoint is well."""
 
 from __future__ import annotations
 
@@ -8,18 +8,18 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from pytest_agentbench.results.record import Tokens
+if TYPE_CHECKING:
+    from pytest_agentbench.models.blame import RefusedCall
 
 _FAILURES_OF_AN_OUTAGE = 3
 
 
-class Meter:
+class CallLog:
     """Written on the event loop, and read from any thread."""
 
     def __init__(self) -> None:
-        self.tokens = Tokens()
-        self.calls = 0
         self._lock = threading.Lock()
         self._remarks: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
@@ -27,13 +27,6 @@ class Meter:
         self._stopped = math.inf
         self._in_flight = 0
         self._busy_since = self._busy_before = 0.0
-
-    def count(self, usage: Tokens | None) -> None:
-        self.calls += 1
-        if usage is None:
-            self.remark("reported no usage, so the token counts are too low")
-        else:
-            self.tokens += usage
 
     def remark(self, predicate: str, example: str = "") -> None:
         with self._lock:
@@ -101,6 +94,19 @@ class Health:
         self._troubled_at = -math.inf
         self._last_good_start = -math.inf
         self._lost_calls: list[float] = []
+        self.refused: RefusedCall | None = None
+        """The refused call that the agent has not got past."""
+        self.has_served_tools = False
+
+    def refusing(self, call: RefusedCall) -> None:
+        if call.has_tools or not (self.refused and self.refused.has_tools):
+            self.refused = call
+
+    def serving(self, started: float, *, has_tools: bool) -> None:
+        """A side call, such as for a title, does not make good a refusal of the agent's work."""
+        self.has_served_tools |= has_tools
+        if self.refused and started >= self.refused.at and has_tools >= self.refused.has_tools:
+            self.refused = None
 
     def failed(self, reason: str) -> None:
         self.trouble, self._troubled_at = reason, time.monotonic()

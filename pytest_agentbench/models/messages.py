@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from pytest_agentbench.models.spec import Model
-from pytest_agentbench.models.wire import Json, Reply, Request, Wire, count, mapping, named_event
+from pytest_agentbench.models.wire import Json, Reply, Wire, count, mapping, named_event
 from pytest_agentbench.results.record import Tokens
 
 VERSION = "2023-06-01"
@@ -26,8 +26,8 @@ class MessagesReply(Reply):
     noun = "message"
     closing = named_event("message_stop")
 
-    def __init__(self, request: Request, model: Model) -> None:
-        super().__init__(request, model)
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
         self._figures: Json = {}
 
     def _read_body(self, body: Json) -> bool:
@@ -35,7 +35,7 @@ class MessagesReply(Reply):
         self._read_usage(mapping(body.get("usage")))
         return isinstance(body.get("content"), list)
 
-    def _read_chunk(self, chunk: Json) -> bool:
+    def _read_chunk(self, chunk: Json) -> None:
         self._raise_error_in(chunk)
         kind = chunk.get("type")
         if kind == "message_start":
@@ -47,7 +47,6 @@ class MessagesReply(Reply):
         if kind == "message_delta":
             self._read_usage(mapping(chunk.get("usage")))
             self.finished = self.finished or bool(mapping(chunk.get("delta")).get("stop_reason"))
-        return True
 
     def _read_usage(self, usage: Json) -> None:
         """Figures are running totals, and a later event may leave some out or send zeros."""
@@ -61,4 +60,4 @@ class MessagesReply(Reply):
             self.usage = Tokens(prompt, cached, output, prompt + output, cache_write=written)
 
 
-WIRE = Wire("anthropic", "/messages", Request, MessagesReply, error_body, error_event)
+WIRE = Wire("anthropic", "/messages", MessagesReply, error_body, error_event)

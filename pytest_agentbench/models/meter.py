@@ -39,7 +39,7 @@ class Meter:
         self.tokens = Tokens()
         self.calls = self.estimated_calls = 0
         self.overdrawn: str | None = None
-        self._price = price
+        self.price = price
         self._budget = budget or Budget()
         self._on_overdrawn = on_overdrawn
         self._spent = 0.0
@@ -47,10 +47,10 @@ class Meter:
 
     @property
     def cost(self) -> float | None:
-        return round(self._spent, 8) if self._price else None
+        return round(self._spent, 8) if self.price else None
 
     def cost_of(self, tokens: Tokens) -> float | None:
-        return self._price.cost(tokens) if self._price else None
+        return self.price.cost(tokens) if self.price else None
 
     def charge(self, usage: Usage) -> None:
         with self._lock:

@@ -7,7 +7,6 @@ from pytest_agentbench.models.failures import body_failure
 from pytest_agentbench.models.wire import (
     Json,
     Reply,
-    Request,
     Wire,
     count,
     mapping,
@@ -40,12 +39,11 @@ class ResponsesReply(Reply):
             raise body_failure(self._model, f"the response has the status {status}")
         return isinstance(body.get("output"), list) and status not in ("queued", "in_progress")
 
-    def _read_chunk(self, chunk: Json) -> bool:
+    def _read_chunk(self, chunk: Json) -> None:
         self._raise_error_in(chunk)
         self._read_body(mapping(chunk.get("response")))
         self.begun = self.begun or chunk.get("type") not in _PREAMBLE
         self.ended = self.finished = chunk.get("type") in _ENDINGS
-        return True
 
 
 def read_usage(usage: object) -> Tokens | None:
@@ -59,4 +57,4 @@ def read_usage(usage: object) -> Tokens | None:
     )
 
 
-WIRE = Wire("openai-responses", "/responses", Request, ResponsesReply, error_body, error_event)
+WIRE = Wire("openai-responses", "/responses", ResponsesReply, error_body, error_event)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import base64
 import contextlib
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
-from pytest_agentbench.models.chat import ChatReply, ChatRequest
-from pytest_agentbench.models.failures import CallFailed, body_failure, status_failure
+from pytest_agentbench.models.estimates import estimate_usage
+from pytest_agentbench.models.failures import CallFailed, status_failure
+from pytest_agentbench.models.meter import Usage
 from pytest_agentbench.models.route import proxy_for, tls_context
 from pytest_agentbench.models.spec import (
     ANTHROPIC,
@@ -20,7 +22,8 @@ from pytest_agentbench.models.spec import (
     is_at_provider,
     key_header,
 )
-from pytest_agentbench.models.wire import parse_object
+from pytest_agentbench.models.wire import Json
+from pytest_agentbench.models.wires import WIRES
 
 # Given no key at all, an SDK would send this endpoint whichever it finds in the environment.
 _NO_KEY = "none"
@@ -89,7 +92,7 @@ class Sdk:
     async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
         raise NotImplementedError
 
-    def _text(self, body: str) -> str:
+    def _text(self, body: Json) -> str:
         raise NotImplementedError
 
     def _media(self, media: Media) -> dict[str, Any]:
@@ -109,17 +112,25 @@ class Sdk:
             for part in parts
         ]
 
-    async def ask(self, system: str, messages: Sequence[Message], **options: Any) -> str:
+    async def ask(
+        self, system: str, messages: Sequence[Message], **options: Any
+    ) -> tuple[str, Usage]:
         try:
             answer = await self._create(system, messages, **options)
         except self._status_error as error:
             reply = error.response
             raise status_failure(self.model, reply.status_code, reply.text, reply.headers) from None
-        return self._text(answer.http_response.text)
+        body = answer.http_response.text
+        whole = WIRES[self.model.protocol].reply(self.model)
+        whole.read_whole(body)
+        text = self._text(whole.chunk)
+        if whole.usage:
+            return text, Usage(whole.usage)
+        return text, estimate_usage({"system": system, "messages": self._spelled(messages)}, text)
 
     async def ping(self) -> None:
         with contextlib.suppress(self._status_error):
-            await self._create("", [])
+            await self._client.models.with_raw_response.list()
 
     async def close(self) -> None:
         await self._client.close()
@@ -151,9 +162,8 @@ class _OpenAi(Sdk):
             return {"type": "input_audio", "input_audio": {"data": media.encoded, "format": "mp3"}}
         return {"type": "image_url", "image_url": {"url": media.url}}
 
-    def _text(self, body: str) -> str:
-        ChatReply(ChatRequest({}, self.model), self.model).read_whole(body)
-        match parse_object(body):
+    def _text(self, body: Json) -> str:
+        match body:
             case {"choices": [{"message": {"content": content}}, *_]}:
                 return _joined(content)
         return ""
@@ -185,13 +195,8 @@ class _Responses(Sdk):
             raise CallFailed("request", "the Responses API does not support audio")
         return {"type": "input_image", "image_url": media.url, "detail": "auto"}
 
-    def _text(self, body: str) -> str:
-        match parse_object(body):
-            case {"error": error} if error:
-                raise body_failure(self.model, error)
-            case {"output": list(output)}:
-                return _joined(output)
-        raise CallFailed("passing", "the reply is no response of the Responses API")
+    def _text(self, body: Json) -> str:
+        return _joined(body["output"])
 
 
 class _Anthropic(Sdk):
@@ -207,7 +212,9 @@ class _Anthropic(Sdk):
     async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
         return await self._resource.create(
             model=self.model.name,
-            max_tokens=_ANTHROPIC_MAX_TOKENS,
+            max_tokens=min(
+                _ANTHROPIC_MAX_TOKENS, self.model.traits.max_output_tokens or sys.maxsize
+            ),
             system=system,
             messages=self._spelled(messages),
             **options,
@@ -217,13 +224,8 @@ class _Anthropic(Sdk):
         source = {"type": "base64", "media_type": media.media_type, "data": media.encoded}
         return {"type": "image", "source": source}
 
-    def _text(self, body: str) -> str:
-        match parse_object(body):
-            case {"content": list(content)}:
-                return _joined(content)
-            case {"error": error}:
-                raise body_failure(self.model, error)
-        raise CallFailed("passing", "the reply is no Anthropic message")
+    def _text(self, body: Json) -> str:
+        return _joined(body["content"])
 
 
 def connect(model: Model, patience: float) -> Sdk:

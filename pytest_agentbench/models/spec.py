@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 from collections.abc import Mapping
@@ -23,6 +24,7 @@ _PROVIDERS = {
     "openai": (OPENAI_CHAT, "https://api.openai.com/v1"),
     "anthropic": (ANTHROPIC, "https://api.anthropic.com"),
 }
+_AGENTS_FIELDS = ("model", "models", "messages", "input", "stream", "tools", "background")
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,24 @@ def _from_table(label: str, table: Mapping[str, Any], environ: Mapping[str, str]
     url = _table_url(label, table)
     key = _key(label, table["api_key_env"], environ) if "api_key_env" in table else None
     traits = ModelTraits(**{one.name: table.get(one.name) for one in fields(ModelTraits)})
-    name, extra_body = table.get("name", label), table.get("extra_body", {})
+    name, extra_body = table.get("name", label), _extra_body(label, table)
     return Model(label, protocol, name, url, key, table.get("price"), traits, extra_body)
+
+
+def _extra_body(label: str, table: Mapping[str, Any]) -> Mapping[str, Any]:
+    fields: Mapping[str, Any] = table.get("extra_body", {})
+    where = f"models.{label}.extra_body in {FILE_NAME}"
+    if taken := [name for name in _AGENTS_FIELDS if name in fields]:
+        raise ConfigError(
+            f"{where} cannot set {taken[0]}, which each call has its own of. Remove it."
+        )
+    try:
+        json.dumps(fields, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ConfigError(
+            f"{where} holds a date, nan or inf, which JSON lacks. Quote it."
+        ) from None
+    return fields
 
 
 def _table_url(label: str, table: Mapping[str, Any]) -> str:
@@ -77,6 +95,9 @@ def _table_url(label: str, table: Mapping[str, Any]) -> str:
 def _alias_table(label: str, config: Config, environ: Mapping[str, str]) -> dict[str, Any]:
     """Unless the user names the key's variable, the key goes only to the host that it is for."""
     alias, own = ALIASES[label], config.models.get(label, {})
+    if any(own.get(key, alias[key]) != alias[key] for key in ("name", "protocol")):
+        # Another model has other traits, and another protocol other fields.
+        alias = {key: alias[key] for key in ("name", "protocol", "base_url", "api_key_env")}
     table = {**alias, **own}
     if "api_key_env" in own:
         return table

@@ -52,62 +52,53 @@ def named_event(kind: str, **fields: object) -> str:
     return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
 
 
-class Request:
-    """A request in the model's protocol, addressed to the model under test."""
-
-    def __init__(self, body: Json, model: Model) -> None:
-        # "models" lists fallbacks at routers, and would let another model answer.
-        self._body = {key: body[key] for key in body if key != "models"} | {"model": model.name}
-        self.streamed = bool(body.get("stream"))
-        self.wants_usage = True
-
-    def payload(self) -> Json:
-        return self._body
-
-    def withdraw_addition(self, rejection: str) -> bool:
-        """Take back what the gateway added, if that is what the endpoint rejects."""
-        return False
-
-
 class Reply(ABC):
     """Follows one reply, whole or event by event, for its usage and its faults.
 
     ``finished``: the content is complete. ``ended``: the stream's last event has come, and
-    ``closing`` is that event. ``begun``: there has been more than a preamble.
+    ``closing`` is that event. ``begun``: there has been more than a preamble. ``chunk`` is the data
+    of the last event, or the whole body.
     """
 
     noun: str
     closing = ""
 
-    def __init__(self, request: Request, model: Model) -> None:
-        self._request = request
+    def __init__(self, model: Model) -> None:
+        self.chunk: Json = {}
         self._model = model
         self.usage: Tokens | None = None
         self.begun = self.finished = self.ended = False
 
     def read_whole(self, text: str) -> None:
-        if not self._read_body(parse_object(text) or {}):
+        self.chunk = parse_object(text) or {}
+        if not self._read_body(self.chunk):
             found = one_line(text, self._model.api_key, 120) or "an empty body"
             raise CallFailed("passing", f"the reply is no {self.noun}: {found}")
+        self.begun = self.finished = True
 
-    def read_event(self, event: Event) -> bool:
-        """Whether the agent is to see this event."""
+    def read_event(self, event: Event) -> None:
+        self.chunk = {}
         data = event.field("data") or event.field("error")
         if event.field("event") == "error" or event.field("error"):
             error = parse_object(data) or {"error": data}
             raise body_failure(self._model, error.get("error", error))
         if event.is_keep_alive:
-            return True
+            return
         if data == "[DONE]":
             self._read_done()
-            return False
+            return
         chunk = parse_object(data)
         if chunk is None:
             raise CallFailed("passing", "the stream held an event that is not JSON")
-        visible = self._read_chunk(chunk)
+        self.chunk = chunk
+        self._read_chunk(chunk)
         if self.ended:
             self.closing = event.text
-        return visible
+
+    @property
+    def has_final_usage(self) -> bool:
+        """Whether ``usage`` counts the whole reply, and not only its start."""
+        return self.usage is not None and self.finished
 
     def _read_done(self) -> None:
         self.ended = True
@@ -121,8 +112,7 @@ class Reply(ABC):
         """Whether it is a reply of this protocol."""
 
     @abstractmethod
-    def _read_chunk(self, chunk: Json) -> bool:
-        """Whether the agent is to see it."""
+    def _read_chunk(self, chunk: Json) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -131,7 +121,6 @@ class Wire:
 
     name: str
     path: str
-    request: type[Request]
-    reply: Callable[[Request, Model], Reply]
+    reply: Callable[[Model], Reply]
     error_body: Callable[[int, str, str | None], str]
     error_event: Callable[[int, str, str | None], str]

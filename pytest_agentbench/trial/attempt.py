@@ -11,6 +11,12 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pytest_agentbench.agents.claude_code import ClaudeCode
+from pytest_agentbench.agents.codex import Codex
+from pytest_agentbench.agents.hermes import Hermes
+from pytest_agentbench.agents.openclaw import OpenClaw
+from pytest_agentbench.agents.opencode import OpenCode
+from pytest_agentbench.agents.react import React
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.core.protocols import Agent, Audit, Job, Sandbox, Stopped
@@ -22,6 +28,7 @@ from pytest_agentbench.trial.prompt import build_prompt, preamble
 from pytest_agentbench.trial.redaction import Redactor
 
 _GLANCE = 0.05
+_SET_UP_BY_US = (ClaudeCode, Codex, Hermes, OpenClaw, OpenCode, React)
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,10 @@ def attempt(
     redact = Redactor(getattr(agent, "secrets", ())).text
     with ExitStack() as stack:
         log = stack.enter_context(closing(AgentLog(folder / "logs/agent.log")))
-        endpoint = stack.enter_context(line.open(sandbox, folder, redact)) if line else None
+        opening = line and line.open(
+            sandbox, folder, redact, built_in=isinstance(agent, _SET_UP_BY_US)
+        )
+        endpoint = stack.enter_context(opening) if opening else None
         job = Job(build_prompt(task), task, endpoint, log.write, preamble(task))
         work = _start(agent, sandbox, job)
         try:
@@ -59,9 +69,10 @@ def attempt(
         except BenchError as error:
             ending = Ending("error", str(error))
         wait([work], timeout=0.5)  # For the last of its output.
-    # An outage that the trial ended in is known only once the line is closed.
-    if line and line.cut and line.cut[0] == "error":
-        ending = replace(ending, status="error", reason=line.cut[1])
+    # An outage, whose fault a refusal was, and the last charges are known only once it is closed.
+    ended_by_itself = ending.status in ("finished", "agent_failed") and not ending.audit.stopped_by
+    if line and line.cut and (line.cut[0] == "error" or ended_by_itself):
+        ending = replace(ending, status=line.cut[0], reason=line.cut[1])
     return replace(ending, seconds=round(spent, 3))
 
 

@@ -2,68 +2,61 @@
 
 from __future__ import annotations
 
+import os
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from pytest_agentbench.conditions.network import Storm
+from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.core.protocols import Endpoint, Sandbox
 from pytest_agentbench.models.door import door
 from pytest_agentbench.models.exchange import Exchange
-from pytest_agentbench.models.gateway import Gateway
+from pytest_agentbench.models.gateway import Gateway, refusal
+from pytest_agentbench.models.meter import Budget as Budget
+from pytest_agentbench.models.meter import Meter
 from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.models.tape.recording import Recorder, Recording
 from pytest_agentbench.models.tape.replay import Replayer
 from pytest_agentbench.results.record import Status, TrialRecord
+from pytest_agentbench.results.run import RunDirectory
 
 RECORDING = "recording.jsonl.gz"
 _GATEWAY_PORT = 29171
-
-
-@dataclass(frozen=True)
-class Budget:
-    tokens: int | None = None
-    cost: float | None = None
 
 
 class Line:
     def __init__(
         self, source: Model | Recording, budget: Budget, storm: Storm, *, internet: bool = True
     ) -> None:
-        self._budget = budget
+        self._source = source
         self._storm = storm
-        self._tokens = 0
-        self._spent = 0.0
-        self._unmetered = False
-        self._overdrawn: str | None = None
+        self._internet = internet
+        self.model = source.name if isinstance(source, Model) else source.model
+        self._web_search = internet if isinstance(source, Model) else source.web_search
+        price = price_of(source) if isinstance(source, Model) else None
+        self._meter = Meter(price, budget, self._stop_for_budget)
+        self._is_open = self._is_stopped = self._has_had_reply = False
         self._recorder: Recorder
         self._sandbox: Sandbox
         self.gateway: Gateway | Replayer
-        if isinstance(source, Model):
-            self.model, self._price = source.name, price_of(source)
-            self.gateway = Gateway(source, lambda _: None, on_exchange=self._on_exchange)
-        else:
-            self.model, self._price = source.model, None
-            self.gateway = Replayer(source, self._on_exchange, storm.seek)
-        self._protocol = source.protocol
-        self._traits = source.traits
-        self._web_search = internet if isinstance(source, Model) else source.web_search
 
     @contextmanager
     def open(
-        self, sandbox: Sandbox, folder: Path, redact: Callable[[str], str]
+        self, sandbox: Sandbox, folder: Path, redact: Callable[[str], str], *, built_in: bool
     ) -> Iterator[Endpoint]:
-        self._sandbox = sandbox
+        self._sandbox, source = sandbox, self._source
+        self.gateway = self._connect(folder, built_in)
         with ExitStack() as stack:
             self._recorder = Recorder(
                 folder / RECORDING,
                 model=self.model,
-                protocol=self._protocol,
+                protocol=source.protocol,
                 redact=redact,
-                traits=self._traits,
+                traits=source.traits,
                 web_search=self._web_search,
             )
             stack.enter_context(closing(self._recorder))
@@ -71,75 +64,87 @@ class Line:
             sandbox.serve(_GATEWAY_PORT, self._accept)
             host_url = stack.enter_context(door(self._accept))
             self._storm.restart()  # Starting the gateway must not use up the first fault.
-            url = f"http://127.0.0.1:{_GATEWAY_PORT}"
-            yield Endpoint(
-                url,
-                self.gateway.token,
-                self.model,
-                self._protocol,
-                host_url,
-                self._traits,
-                self._web_search,
-            )
+            url, token = f"http://127.0.0.1:{_GATEWAY_PORT}", self.gateway.token
+            self._is_open = True
+            try:
+                yield Endpoint(
+                    url,
+                    token,
+                    self.model,
+                    source.protocol,
+                    host_url,
+                    source.traits,
+                    self._web_search,
+                )
+            finally:
+                self._is_open = False
+
+    def _connect(self, folder: Path, built_in: bool) -> Gateway | Replayer:
+        if isinstance(self._source, Recording):
+            return Replayer(self._source, self._on_exchange, self._storm.seek, self._meter)
+        # Named for this pytest run, so that a resumed one tries a refused model again.
+        session = os.environ.get("PYTEST_XDIST_TESTRUNUID")
+        shared = RunDirectory(folder.parents[1]).work / f"models-{session}" if session else None
+        if refused := refusal(self._source, shared):
+            raise ModelError(refused)
+        return Gateway(
+            self._source,
+            lambda _: None,
+            on_exchange=self._on_exchange,
+            meter=self._meter,
+            built_in=built_in,
+            internet=self._internet,
+            shared=shared,
+        )
 
     @property
     def cut(self) -> tuple[Status, str] | None:
-        """Why the agent cannot go on, if it cannot."""
-        if self._overdrawn:
-            return "over_budget", self._overdrawn
-        if self.gateway.failure:
+        """Why the agent cannot go on, if it cannot. Closing the line can add a reason."""
+        if self.gateway.failure and not self._is_stopped:
             return "error", self.gateway.failure
+        if self._meter.overdrawn:
+            return "over_budget", f"stopped at the limit of {self._meter.overdrawn}"
         if isinstance(self.gateway, Replayer) and self.gateway.divergence:
             return "diverged", self.gateway.divergence
         return None
 
-    @property
-    def cost(self) -> float | None:
-        return round(self._spent, 8) if self._price and not self._unmetered else None
-
-    @property
-    def notes(self) -> list[str]:
-        notes = list(self.gateway.notes)
-        if not self.gateway.calls and not self.cut:
-            notes.append("the agent got no reply from its model")
-        if self._recorder.trouble:
-            notes.append(f"the recording is incomplete: {self._recorder.trouble}")
-        return notes
-
     def written_into(self, record: TrialRecord) -> TrialRecord:
         """The record, with what the model's calls used."""
+        meter, live = self._meter, self.gateway if isinstance(self.gateway, Gateway) else None
+        probes = live.probes.cost if live else None
         return replace(
             record,
-            replayed=isinstance(self.gateway, Replayer),
-            tokens=self.gateway.tokens,
-            cost=self.cost,
-            model_calls=self.gateway.calls,
+            replayed=not live,
+            tokens=meter.tokens,
+            cost=round(meter.cost + probes, 8) if meter.cost is not None and probes else meter.cost,
+            model_calls=meter.calls,
+            estimated_calls=meter.estimated_calls,
             model_seconds=round(self.gateway.model_seconds, 3),
-            notes=[*self.notes, *record.notes],
+            model_settings=asdict(self._source.traits) | (live.settings if live else {}),
+            notes=[*self._notes(), *record.notes],
             versions={**record.versions, "model": self.model},
         )
 
+    def _notes(self) -> Iterator[str]:
+        yield from self.gateway.notes
+        if not (self._has_had_reply or self.cut):
+            yield "the agent got no reply from its model"
+        if self._recorder.trouble:
+            yield f"the recording is incomplete: {self._recorder.trouble}"
+
     def _accept(self, connection: socket.socket) -> None:
-        if self._overdrawn:
+        if self._meter.overdrawn:
             connection.close()
         else:
             self.gateway.accept(connection)
 
     def _on_exchange(self, exchange: Exchange) -> None:
-        tokens = exchange.tokens
-        cost = self._price.cost(tokens) if self._price and tokens else None
+        cost = self._meter.cost_of(exchange.tokens) if exchange.tokens else None
+        self._has_had_reply |= exchange.status == 200
         self._recorder.add(exchange, self._storm.time_of(exchange.ended), cost)
-        self._tokens += tokens.total if tokens else 0
-        self._spent += cost or 0
-        self._unmetered |= tokens is None and exchange.status == 200
-        if not self._overdrawn and (limit := self._limit_passed()):
-            self._overdrawn = f"stopped at the limit of {limit}"
-            # Before the reply is whole, so that what the agent still gets done is not a race.
-            self._sandbox.stop()
 
-    def _limit_passed(self) -> str | None:
-        if self._budget.tokens and self._tokens > self._budget.tokens:
-            return f"{self._budget.tokens:,} tokens"
-        if self._budget.cost and self._spent > self._budget.cost:
-            return f"${self._budget.cost:g}"
-        return None
+    def _stop_for_budget(self) -> None:
+        """Before the reply is whole, so that what the agent still gets done is not a race."""
+        if self._is_open:
+            self._is_stopped = True
+            self._sandbox.stop()

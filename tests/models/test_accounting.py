@@ -7,7 +7,7 @@ import pytest
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.models.chat import read_usage
 from pytest_agentbench.models.failures import resolve_patience, retry_after
-from pytest_agentbench.models.ledger import Meter
+from pytest_agentbench.models.ledger import CallLog
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.models.sse import EventSplitter
 from pytest_agentbench.results.record import Tokens
@@ -41,7 +41,7 @@ def test_events_are_the_same_however_the_bytes_are_cut():
 def test_overlapping_waits_count_once():
     chance = random.Random(2)
     for _ in range(100):
-        meter, seconds = Meter(), set()
+        meter, seconds = CallLog(), set()
         for _ in range(8):
             start = chance.randint(-100, -20)
             end = start + chance.randint(0, 15)

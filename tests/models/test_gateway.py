@@ -97,19 +97,21 @@ def test_an_endpoint_without_stream_options_still_works_and_is_noted():
     with raw_endpoint(behave) as endpoint, agent_of(endpoint.url) as agent:
         assert agent.ask(stream=True)[0] == 200
     assert agent.gateway.notes == [
-        "1 model call reported no usage, so the token counts are too low"
+        "1 model call went without stream_options, which the endpoint refused",
+        "1 model call reported no usage, so the tokens and the cost hold an estimate",
     ]
 
 
 @pytest.mark.parametrize("status", [400, 413, 422])
 def test_the_agents_own_error_stays_its_own(status):
     def script(request):
-        return Failure(status, message=f"too long for {model.api_key}")
+        refusal = Failure(status, message=f"too long for {model.api_key}")
+        return refusal if request.text == "go" else "OK"
 
     with ScriptedModel(script) as model, agent_of(model.url, model.api_key) as agent:
         found, text = agent.ask()
     assert (found, json.loads(text)["error"]["message"]) == (status, "too long for [redacted]")
-    assert (agent.gateway.failure, len(model.requests)) == (None, 1)
+    assert (agent.gateway.failure, len(model.requests)) == (None, 2)
     assert "too long for [redacted]" in agent.gateway.notes[0]
 
 

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from pytest_agentbench.models.ledger import Meter
+from pytest_agentbench.models.ledger import CallLog
 from pytest_agentbench.models.wire import named_event as event
 from pytest_agentbench.results.record import Tokens
 from tests.support.endpoints import KEY, Exchange, raw_endpoint
@@ -136,7 +136,7 @@ def test_a_stream_that_fails_early_is_retried_and_one_that_breaks_late_is_cut(ou
 @pytest.mark.parametrize("ours", PROTOCOLS)
 def test_an_overlong_context_inside_a_stream(ours):
     error = event("error", error={"code": "context_length_exceeded", "message": "No."})
-    with answering(RESPONSES, [PREAMBLES[RESPONSES], error]) as (agent, _):
+    with answering(RESPONSES, [PREAMBLES[RESPONSES], error], [ENDS[RESPONSES]]) as (agent, _):
         last = events(agent.ask(**ASK[ours], stream=True)[1])[-1]
     error = last.get("response", last)["error"]
     assert ("response" in last) == (ours == RESPONSES)
@@ -306,7 +306,8 @@ def test_what_cannot_be_translated_is_refused_by_name(fields, expected):
     with answering(CHAT, COMPLETION) as (agent, seen):
         status, text = agent.ask(**ASK[RESPONSES] | fields)
     assert status == 400 and expected in text
-    assert (seen, agent.gateway.failure, agent.exchanges[0].status) == ([], None, 400)
+    assert (seen, agent.exchanges[0].status) == ([], 400)
+    assert (agent.gateway.failure is None) == (expected == "malformed")
 
 
 def test_translated_text_arrives_as_it_comes():
@@ -327,7 +328,7 @@ def test_model_time_counts_overlaps_once_and_leaves_out_waits(monkeypatch):
             return self.now
 
     monkeypatch.setattr("pytest_agentbench.models.ledger.time", clock := Clock())
-    meter = Meter()
+    meter = CallLog()
     clock.now = 10
     with meter.in_flight():
         clock.now = 12

@@ -58,18 +58,16 @@ def test_retry_after_is_honoured_and_booked():
 
 
 @pytest.mark.parametrize(
-    ("status", "message", "remembered"),
+    ("status", "message", "requests"),
     [
-        (401, "Incorrect API key provided: {key}, or {key:.8}****cdef", True),
-        (402, "Pay up", True),
-        (403, "Forbidden", False),
-        (404, "No such model", False),
-        (307, "Moved", False),
-        (400, "API key not valid. Please pass a valid API key.", False),
-        (400, "Model Not Exist", False),
+        (401, "Incorrect API key provided: {key}, or {key:.8}****cdef", 1),
+        (402, "Pay up", 1),
+        (403, "Forbidden", 2),
+        (404, "No such model", 2),
+        (307, "Moved", 2),
     ],
 )
-def test_a_refusal_fails_at_once_and_hides_the_key(status, message, remembered):
+def test_a_refusal_fails_at_once_and_hides_the_key(status, message, requests):
     key = f"sk-{uuid.uuid4().hex}"
     body = {"error": {"message": message.format(key=key)}}
     with (
@@ -77,10 +75,10 @@ def test_a_refusal_fails_at_once_and_hides_the_key(status, message, remembered):
         agent_of(endpoint.url, key) as agent,
     ):
         answers = [agent.ask(), agent.ask()]
-    assert agent.failures == [agent.gateway.failure] and len(endpoint.seen) == 1
+    assert agent.failures == [agent.gateway.failure] and len(endpoint.seen) == requests
     assert f"HTTP {status}" in agent.gateway.failure
     assert key[:8] not in f"{answers} {agent.failures} {agent.gateway.notes}"
-    assert refusal(agent.gateway.model) == (agent.gateway.failure if remembered else None)
+    assert refusal(agent.gateway.model).startswith(agent.gateway.failure)
 
 
 @pytest.mark.parametrize(
@@ -177,7 +175,8 @@ def test_an_earlier_side_call_does_not_make_good_a_later_failure():
 
 def test_an_error_event_about_the_request_is_the_agents():
     error = {"error": {"message": "too long", "code": "context_length_exceeded"}}
-    with raw_endpoint(lambda x: x.stream(error)) as endpoint, agent_of(endpoint.url) as agent:
+    behave = in_order(lambda x: x.stream(error), good_stream)
+    with raw_endpoint(behave) as endpoint, agent_of(endpoint.url) as agent:
         assert "context_length_exceeded" in agent.ask(stream=True)[1]
     assert (agent.gateway.failure, agent.gateway.calls) == (None, 0)
 
@@ -197,7 +196,7 @@ def test_a_trial_that_ends_in_a_pause_has_failed_only_if_the_endpoint_died(alive
     ):
         assert agent.send(stream=True).getresponse().readline()
     assert (agent.gateway.failure is None) == alive
-    assert "reported no usage" in agent.gateway.notes[0]
+    assert "hold an estimate" in agent.gateway.notes[0]
 
 
 def test_a_trial_that_never_got_an_answer_has_failed():

@@ -34,11 +34,14 @@ class Exchange(BaseHTTPRequestHandler):
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.close_connection = True
         with contextlib.suppress(ConnectionError):
-            if self.body["messages"]:
-                self.server.seen.append(self)
-                self.server.behave(self)
-            elif self.server.answers_probes:
-                self.reply(400, {"error": "no messages"})
+            self.server.seen.append(self)
+            self.server.behave(self)
+
+    def do_GET(self):
+        self.close_connection = True
+        with contextlib.suppress(ConnectionError):
+            if self.server.answers_probes:
+                self.reply(404, {"error": "no list of models"})
             else:
                 self.hang()
 

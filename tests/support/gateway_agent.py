@@ -6,6 +6,7 @@ import json
 import socket
 import tempfile
 import threading
+from dataclasses import replace
 
 from pytest_agentbench.models.gateway import Gateway
 from tests.support.endpoints import KEY, model_at
@@ -45,11 +46,11 @@ class Agent:
 
 
 @contextlib.contextmanager
-def agent_of(url, key=KEY, patience=20, protocol="openai-chat"):
+def agent_of(url, key=KEY, patience=20, protocol="openai-chat", stated=(), **options):
     failures, exchanges = [], []
-    model = model_at(url, key, protocol)
+    model = replace(model_at(url, key, protocol), **dict(stated))
     with Gateway(
-        model, failures.append, patience=patience, on_exchange=exchanges.append
+        model, failures.append, patience=patience, on_exchange=exchanges.append, **options
     ) as gateway:
         agent = Agent(gateway, failures, exchanges)
         try:

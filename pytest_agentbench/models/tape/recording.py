@@ -36,6 +36,7 @@ class RecordedCall:
     cost: float | None
     at: float
     seconds: float
+    estimated: bool = False
 
     @property
     def rejected(self) -> bool:
@@ -101,6 +102,7 @@ class Recorder:
                 "streamed": exchange.streamed,
                 "tokens": exchange.tokens and asdict(exchange.tokens),
                 "cost": cost,
+                **({"estimated": True} if exchange.estimated else {}),
                 **packer.pack(exchange.request, exchange.reply),
             }
         yield {"calls": count}
@@ -165,6 +167,7 @@ def _call(line: Mapping[str, Any], request: Mapping[str, Any], reply: str) -> Re
         cost=None if line["cost"] is None else _finite(line["cost"]),
         at=_finite(line["at"]),
         seconds=_finite(line["seconds"]),
+        estimated=bool(line.get("estimated")),
     )
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pytest_agentbench.core import loop
 from pytest_agentbench.models.exchange import Exchange
+from pytest_agentbench.models.meter import Meter, Usage
 from pytest_agentbench.models.tape.matching import Diverged, Matcher
 from pytest_agentbench.models.tape.recording import RecordedCall, Recording
 from pytest_agentbench.results.record import Tokens
@@ -35,16 +36,24 @@ class Replayer:
         recording: Recording,
         on_exchange: Callable[[Exchange], None],
         on_reply: Callable[[float], None],
+        meter: Meter | None = None,
     ) -> None:
         self.token = f"sk-agentbench-{secrets.token_hex(16)}"
-        self.tokens = Tokens()
-        self.calls = 0
+        self.meter = meter or Meter()
         self.divergence: str | None = None
         self._model = recording.model
         self._matcher = Matcher(recording)
         self._on_exchange = on_exchange
         self._on_reply = on_reply
         self._server: ReplayServer | None = None
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.meter.tokens
+
+    @property
+    def calls(self) -> int:
+        return self.meter.calls
 
     @property
     def notes(self) -> list[str]:
@@ -78,9 +87,11 @@ class Replayer:
         except Diverged as error:
             self.divergence = self.divergence or str(error)
             raise
-        self.calls += not call.rejected
-        self.tokens += call.tokens or Tokens()
         self._on_reply(call.at)
+        if not call.rejected:
+            self.meter.charge(Usage(call.tokens or Tokens(), call.estimated))
         reply = (call.status, call.streamed, call.reply, call.tokens)
-        self._on_exchange(Exchange(protocol, request, *reply, started, time.monotonic()))
+        self._on_exchange(
+            Exchange(protocol, request, *reply, started, time.monotonic(), call.estimated)
+        )
         return call

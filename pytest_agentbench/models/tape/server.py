@@ -10,11 +10,12 @@ from typing import Any
 
 from aiohttp import web
 
+from pytest_agentbench.models.estimates import estimate_tokens
 from pytest_agentbench.models.incoming import TOO_LARGE, has_token, read_body
-from pytest_agentbench.models.passage import WIRES, estimate_tokens
 from pytest_agentbench.models.tape.matching import Diverged
 from pytest_agentbench.models.tape.messages import parse
 from pytest_agentbench.models.tape.recording import RecordedCall
+from pytest_agentbench.models.wires import WIRES
 
 _PROTOCOLS = {wire.path: name for name, wire in WIRES.items()}
 _COUNTING = ("/messages/count_tokens", "/responses/input_tokens")

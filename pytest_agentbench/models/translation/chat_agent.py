@@ -68,7 +68,7 @@ def _parts(content: Any) -> list[Part]:
     for block in blocks(content):
         kind = block["type"]
         if kind in ("text", "refusal"):
-            parts.append(Text(block[kind]))
+            parts.append(Text(block[kind], present(cache_control=block.get("cache_control"))))
         elif kind == "image_url":
             parts.append(Media(mapping(block[kind]).get("url") or block[kind]))
         elif kind == "file" and "file_data" in block[kind]:

@@ -20,30 +20,21 @@ from pytest_agentbench.models.translation.conversation import (
 )
 from pytest_agentbench.models.wire import Json, mapping, mappings
 
-OPTIONAL = (
-    "reasoning_effort",
-    "max_tokens",
-    "max_completion_tokens",
-    "parallel_tool_calls",
-    "stop",
-)
 _STOPS: dict[object, Stop] = {"length": "length", "content_filter": "refusal"}
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 
 
-def write_request(asked: Conversation, refused: set[str]) -> Json:
+def write_request(asked: Conversation) -> Json:
     messages: list[Json] = []
     if asked.system:
         messages.append({"role": "system", "content": "\n\n".join(asked.system)})
     for turn in asked.turns:
         messages += _user(turn.parts) if turn.role == "user" else [_assistant(turn.parts)]
-    # OpenAI's newer models know only the second name, and many other servers only the first.
-    limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
     body = present(
         messages=messages,
         stop=asked.stop,
         reasoning_effort=asked.effort,
-        **{limit: asked.max_tokens},
+        max_tokens=asked.max_tokens,
     )
     if asked.tools:
         forced = asked.forced and {"type": "function", "function": {"name": asked.forced}}

@@ -15,9 +15,16 @@ class Untranslatable(Exception):
     """The request means something that the model's protocol cannot say."""
 
 
+class Malformed(Untranslatable):
+    """The request breaks the rules of its own protocol."""
+
+
 @dataclass(slots=True)
 class Text:
+    """``extra`` holds a Responses message's ``phase``, or an agent's own ``cache_control``."""
+
     text: str
+    extra: Json = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -94,6 +101,13 @@ class Conversation:
     effort: str | None = None
     json_format: Json | None = None
 
+    @property
+    def is_malformed(self) -> bool:
+        """Whether it says nothing, or has a tool call or a result without the other."""
+        parts = [part for turn in self.turns for part in turn.parts]
+        results = {part.id for part in parts if isinstance(part, ToolResult)}
+        return not (parts or self.system) or results != {call.id for call in calls_of(parts)}
+
     def add(self, role: str, parts: list[Part]) -> None:
         """Roles alternate and tool results lead their turn, as strict endpoints demand."""
         parts = [part for part in parts if not isinstance(part, Text) or part.text != ""]
@@ -105,7 +119,7 @@ class Conversation:
                 return
             role, parts = "user", [Text(f"<system>\n{text_of(parts)}\n</system>")]
         if role not in ("user", "assistant"):
-            raise Untranslatable(f"a message with the role {role!r}")
+            raise Malformed(f"a message with the role {role!r}")
         if self.turns and self.turns[-1].role == role:
             parts = self.turns.pop().parts + parts
         if len(parts) > 1:

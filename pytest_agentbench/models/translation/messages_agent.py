@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from pytest_agentbench.models.thinking import effort_for
 from pytest_agentbench.models.translation import sides
 from pytest_agentbench.models.translation.conversation import (
     Conversation,
@@ -58,7 +59,7 @@ def _effort(thinking: Json, effort: str | None) -> str | None:
     if thinking.get("type") in (None, "disabled"):
         return None
     if not effort and (budget := thinking.get("budget_tokens")):
-        return "low" if budget <= 4096 else "medium" if budget <= 12288 else "high"
+        return effort_for(budget)
     return effort
 
 

@@ -19,11 +19,8 @@ from pytest_agentbench.models.translation.conversation import (
 )
 from pytest_agentbench.models.wire import Json, mapping, mappings
 
-OPTIONAL = ("adaptive", "effort", "thinking", "cache_control")
 DEFAULT_MAX_TOKENS = 32_000
-_SMALLEST_BUDGET = 1024
-_BUDGETS = {"low": 4096, "medium": 12288}
-_LARGEST_BUDGET = 24576
+_MOST_CACHE_MARKS = 4
 _CHOICES = {"required": "any", "none": "none"}
 _STOPS: dict[object, Stop] = {
     "max_tokens": "length",
@@ -32,14 +29,10 @@ _STOPS: dict[object, Stop] = {
 }
 
 
-def write_request(asked: Conversation, refused: set[str]) -> Json:
+def write_request(asked: Conversation) -> Json:
     turns = [(turn.role, _blocks(turn.parts)) for turn in asked.turns]
     system = _blocks([Text(text) for text in asked.system])
-    if "cache_control" not in refused:
-        # The other protocols cache unasked. The turn before the last is where the last call ended.
-        for content in (system, *[content for role, content in turns if role == "user"][-2:]):
-            if content:
-                content[-1]["cache_control"] = {"type": "ephemeral"}
+    _mark_for_cache(system, turns)
     body = present(
         system=system or None,
         messages=[{"role": role, "content": content} for role, content in turns if content],
@@ -58,7 +51,8 @@ def write_request(asked: Conversation, refused: set[str]) -> Json:
         )
     # Thinking does not go with a forced tool call.
     if asked.effort not in (None, "none") and choice in ("auto", "none"):
-        body |= _thinking("low" if asked.effort == "minimal" else str(asked.effort), body, refused)
+        effort = "low" if asked.effort == "minimal" else asked.effort
+        body |= {"thinking": {"type": "adaptive"}, "output_config": {"effort": effort}}
     if schema := mapping(asked.json_format).get("schema"):
         body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": schema}
     elif asked.json_format is not None:
@@ -66,14 +60,17 @@ def write_request(asked: Conversation, refused: set[str]) -> Json:
     return body
 
 
-def _thinking(effort: str, body: Json, refused: set[str]) -> Json:
-    if not refused & {"adaptive", "thinking"}:
-        config = None if "effort" in refused else {"effort": effort}
-        return present(thinking={"type": "adaptive"}, output_config=config)
-    budget = min(_BUDGETS.get(effort, _LARGEST_BUDGET), body["max_tokens"] * 3 // 4)
-    if budget < _SMALLEST_BUDGET:
-        return {}
-    return {"thinking": {"type": "enabled", "budget_tokens": budget}}
+def _mark_for_cache(system: list[Json], turns: list[tuple[str, list[Json]]]) -> None:
+    """The other protocols cache unasked. The turn before the last is where the last call ended."""
+    blocks = [block for _, content in turns for block in content]
+    own = [block for block in blocks if "cache_control" in block]
+    for block in own[: 1 - _MOST_CACHE_MARKS]:
+        del block["cache_control"]
+    # Anthropic wants a mark with a longer life before those with a shorter one.
+    mark = own[1 - _MOST_CACHE_MARKS :][0]["cache_control"] if own else {"type": "ephemeral"}
+    latest = [] if own else [content for role, content in turns if role == "user"][-2:]
+    for content in filter(None, (system, *latest)):
+        content[-1]["cache_control"] = mark
 
 
 def _blocks(parts: list[Part]) -> list[Json]:
@@ -83,7 +80,8 @@ def _blocks(parts: list[Part]) -> list[Json]:
 def _block(part: Part) -> Json:
     """Empty for what the endpoint would refuse: blank text, and reasoning that is not its own."""
     if isinstance(part, Text):
-        return {"type": "text", "text": part.text} if part.text.strip() else {}
+        mark = present(cache_control=part.extra.get("cache_control"))
+        return {"type": "text", "text": part.text, **mark} if part.text.strip() else {}
     if isinstance(part, Reasoning):
         return part.original
     if isinstance(part, Media):
@@ -94,7 +92,10 @@ def _block(part: Part) -> Json:
         return {"type": "document" if part.filename else "image", "source": source}
     id_ = re.sub("[^A-Za-z0-9_-]", "_", part.id)
     if isinstance(part, ToolResult):
-        return present(type="tool_result", tool_use_id=id_, content=_blocks(part.parts) or None)
+        content = _blocks(part.parts)
+        marks = [block.pop("cache_control") for block in content if "cache_control" in block]
+        result = present(type="tool_result", tool_use_id=id_, content=content or None)
+        return result | ({"cache_control": marks[-1]} if marks else {})
     return {"type": "tool_use", "id": id_, "name": part.name, "input": part.input}
 
 

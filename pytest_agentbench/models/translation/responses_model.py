@@ -16,14 +16,6 @@ from pytest_agentbench.models.translation.conversation import (
 )
 from pytest_agentbench.models.wire import Json, mapping, mappings
 
-OPTIONAL = (
-    "summary",
-    "encrypted",
-    "include",
-    "reasoning",
-    "max_output_tokens",
-    "parallel_tool_calls",
-)
 _FEWEST_TOKENS = 16
 _PIECES: dict[object, type[sides.Piece]] = {
     "response.output_text.delta": Text,
@@ -33,15 +25,14 @@ _PIECES: dict[object, type[sides.Piece]] = {
 }
 
 
-def write_request(asked: Conversation, refused: set[str]) -> Json:
-    summary = None if "summary" in refused else "auto"
+def write_request(asked: Conversation) -> Json:
     body = present(
         instructions="\n\n".join(asked.system) or None,
         input=[item for turn in asked.turns for item in _items(turn.role, turn.parts)],
         store=False,
-        include=None if "encrypted" in refused else ["reasoning.encrypted_content"],
+        include=["reasoning.encrypted_content"],
         max_output_tokens=asked.max_tokens and max(asked.max_tokens, _FEWEST_TOKENS),
-        reasoning=asked.effort and present(effort=asked.effort, summary=summary),
+        reasoning=asked.effort and present(effort=asked.effort, summary="auto"),
     )
     if asked.tools:
         body["tools"] = [
@@ -76,8 +67,9 @@ def _items(role: str, parts: list[Part]) -> list[Json]:
                 output = [_block(role, one) for one in part.parts if isinstance(one, Text | Media)]
             items.append({"type": "function_call_output", "call_id": part.id, "output": output})
         else:
-            if not items or items[-1]["type"] != "message":
-                items.append({"type": "message", "role": role, "content": []})
+            phase = part.extra.get("phase") if isinstance(part, Text) else None
+            if not items or (items[-1]["type"], items[-1].get("phase")) != ("message", phase):
+                items.append(present(type="message", role=role, content=[], phase=phase))
             items[-1]["content"].append(_block(role, part))
     return items
 
@@ -125,4 +117,8 @@ def _part(item: Json) -> Part | None:
         )
     if item.get("type") == "reasoning":
         return Reasoning("\n\n".join(texts), item)
-    return Text("".join(texts)) if item.get("type") == "message" else None
+    return (
+        Text("".join(texts), present(phase=item.get("phase")))
+        if item.get("type") == "message"
+        else None
+    )

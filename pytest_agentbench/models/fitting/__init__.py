@@ -1,0 +1,1 @@
+"""Changing a request, in the model's protocol, into one that its endpoint takes."""
