@@ -13,7 +13,7 @@ from pytest_agentbench.artifacts.rendering.render import find_chromium, find_lib
 from pytest_agentbench.core import loop
 from pytest_agentbench.core.config import Config, config_here
 from pytest_agentbench.core.errors import BenchError, ModelError
-from pytest_agentbench.core.protocols import Backend, SandboxSpec
+from pytest_agentbench.core.protocols import Backend, ModelTraits, SandboxSpec
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.models.aliases import ALIASES
 from pytest_agentbench.models.door import door
@@ -171,12 +171,24 @@ def _playwrights_chromium() -> str | None:
     return path if os.path.exists(path) else None
 
 
+def _traits(traits: ModelTraits) -> Iterator[str]:
+    if traits.context_window:
+        yield f"context {traits.context_window:,}"
+    if traits.max_output_tokens:
+        yield f"output {traits.max_output_tokens:,}"
+    if traits.images is not None:
+        yield "pictures" if traits.images else "no pictures"
+    if traits.reasoning_effort:
+        yield f"reasoning {traits.reasoning_effort}"
+
+
 def _models(config: Config, asked: str | None) -> Iterator[Row]:
     def inspect(label: str) -> tuple[str, str]:
         model = resolve_model(label, config)
         detail = (
             f"{model.name} at {model.base_url}, price {'known' if price_of(model) else 'unknown'}"
         )
+        detail = ", ".join([detail, *_traits(model.traits)])
         if label != asked:
             return _READY, f"{detail}; not called"
         body = {"messages": [{"role": "user", "content": "Say OK."}]}

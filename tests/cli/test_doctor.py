@@ -40,7 +40,15 @@ def test_it_says_what_is_ready_and_what_to_do(project, monkeypatch, capsys, tmp_
     monkeypatch.setenv("DOCKER_HOST", f"unix://{project.root}/none.sock")
     monkeypatch.setenv("AGENTBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
     with ScriptedModel(["OK"]) as model:
-        configure(project, model)
+        stated = """
+        [models.stated]
+        base_url = "http://model.example/v1"
+        context_window = 128000
+        max_output_tokens = 8192
+        images = false
+        reasoning_effort = "high"
+        """
+        configure(project, model, more=stated)
         assert main(["doctor", "--model=m"]) == 0
         found, said = rows(capsys)
         monkeypatch.setenv("M_KEY", "wrong")
@@ -51,6 +59,8 @@ def test_it_says_what_is_ready_and_what_to_do(project, monkeypatch, capsys, tmp_
     assert re.match("on first use .*--agent=codex installs it", found["codex"])
     assert found["react"].startswith("ready")
     assert found["m"].endswith("price known; it answered")
+    traits = "context 128,000, output 8,192, no pictures, reasoning high"
+    assert found["stated"].endswith(f"{traits}; not called")
     assert re.match("not ready .*Set ANTHROPIC_API_KEY", found["opus"])
     assert {"LibreOffice", "Chromium"} <= found.keys()
     assert said.endswith("Next: pytest --agent=react --model=m\n")
