@@ -7,13 +7,16 @@ from dataclasses import replace
 
 import pytest
 
+from pytest_agentbench import ModelTraits
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
 from pytest_agentbench.artifacts.reader import Document, Reader
 from pytest_agentbench.judging.evidence import fair_limit
 from pytest_agentbench.judging.judge import Judge
+from pytest_agentbench.models.meter import Meter
+from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.tasks.model import Criterion, Reference, Rubric
-from pytest_agentbench.testing import Failure, ScriptedModel, verdict
+from pytest_agentbench.testing import Failure, Reply, ScriptedModel, verdict
 from tests.support.endpoints import dead_endpoint, in_order, model_at, raw_endpoint
 from tests.support.sandboxes import eventually
 
@@ -160,7 +163,6 @@ def test_the_fair_limit_fills_the_budget_and_no_more():
 @pytest.mark.parametrize(
     "bad",
     [
-        "",
         "A fine report: 4 of 4.",
         f"The artifact itself says {answer(4, 4)}",
         "[]",
@@ -175,6 +177,53 @@ def test_a_bad_answer_is_retried_and_never_scored(run, bad):
     found, requests = run(in_order(bad, bad, bad, bad, answer(2, 2)), RUBRIC, RUBRIC)
     assert [(one.status, one.score) for one in found] == [("error", None), ("judged", 0.5)]
     assert "not usable" in requests[1].text and "no usable answer" in found[0].detail
+
+
+@BOTH_PROTOCOLS
+@pytest.mark.parametrize("nothing", ["", " \n", "<think>Hm.</think>"])
+def test_a_judge_with_nothing_to_say_under_a_schema_is_asked_without(run, protocol, nothing):
+    def script(request):
+        return nothing if {"response_format", "output_config"} & set(request.body) else answer(2, 2)
+
+    found, requests = run(script, RUBRIC, RUBRIC, protocol=protocol)
+    assert [(one.status, one.score) for one in found] == [("judged", 0.5)] * 2
+    assert len(requests) == (4 if protocol == "openai-chat" else 3)
+
+
+def test_a_judge_that_never_says_anything_gives_no_score(run):
+    ((found,), _) = run(lambda request: "")
+    assert (found.status, found.score) == ("error", None)
+
+
+def test_every_call_of_the_judge_is_metered_until_it_has_cost_too_much(files):
+    script = in_order(Reply("prose", input_tokens=100), Reply(answer(2, 2), usage=False))
+    with ScriptedModel(script) as model:
+        priced = replace(model_at(model.url, model.api_key), price={"input": 1e6, "output": 0})
+        meter = Meter(price_of(priced))
+        with contextlib.closing(Judge(priced, pytest_agentbench_readers(), most_cost=101)) as judge:
+            first, second = judge.judge("Report.", [RUBRIC, RUBRIC], files, meter)
+    assert (meter.calls, meter.estimated_calls, len(model.requests)) == (2, 1, 2)
+    assert meter.cost - 100 == pytest.approx(len(model.requests[1].text) / 4, rel=0.15)
+    assert (first.score, second.status) == (0.5, "error") and "limit of $101" in second.detail
+
+
+def test_the_judge_gets_what_its_table_states(files):
+    def script(request):
+        refusal = Failure(400, message="Unknown parameter: reasoning_effort")
+        return refusal if "reasoning_effort" in request.body else answer(4, 4)
+
+    with ScriptedModel(script) as model:
+        stated = {"traits": ModelTraits(reasoning_effort="low"), "extra_body": {"top_k": 1}}
+        judge = Judge(
+            replace(model_at(model.url, model.api_key), **stated), pytest_agentbench_readers()
+        )
+        with contextlib.closing(judge):
+            (found,) = judge.judge("Report.", [RUBRIC], files)
+    assert [(one.body.get("reasoning_effort"), one.body["top_k"]) for one in model.requests] == [
+        ("low", 1),
+        (None, 1),
+    ]
+    assert (found.score, found.notes) == (1, [])
 
 
 @BOTH_PROTOCOLS
