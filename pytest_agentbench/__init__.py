@@ -15,5 +15,8 @@ if TYPE_CHECKING:
 
 def __getattr__(name: str) -> object:
     if name[0].isupper() or name in ("__all__", "load_task"):
+        host = import_module("pytest_agentbench.core.host")
+        if host.is_windows():
+            raise ImportError(host.NEEDS_WSL)
         return getattr(import_module("pytest_agentbench._api"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

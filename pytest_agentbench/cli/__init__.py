@@ -9,7 +9,9 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import metadata
+from pathlib import Path
 
+from pytest_agentbench.core import host
 from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.text import printable
 
@@ -17,6 +19,11 @@ _USAGE_ERROR = 4  # The same as pytest's.
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if host.is_windows():
+        print(f"agentbench: {host.NEEDS_WSL}", file=sys.stderr)
+        return _USAGE_ERROR
+    if arguments is None and Path(sys.argv[0]).name == "agentbench" and host.can_restart_in_utf8():
+        host.restart_in_utf8()
     parser = argparse.ArgumentParser("agentbench", description="Tools around pytest-agentbench.")
     parser.add_argument(
         "--version", action="version", version=metadata.version("pytest-agentbench")

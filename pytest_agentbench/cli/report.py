@@ -35,9 +35,10 @@ def run(options: argparse.Namespace) -> int:
         _require_harmless(target, options.runs, options.format)
         target.parent.mkdir(parents=True, exist_ok=True)
     if target and options.format == "html":
+        from pytest_agentbench.authoring.validation.project import project_readers
         from pytest_agentbench.report.page import write_report
 
-        write_report(runs, target)
+        write_report(runs, target, project_readers())
         print(printable(f"Report: {target}"))
         return 0
     text = (as_csv if options.format == "csv" else _as_markdown)(runs)

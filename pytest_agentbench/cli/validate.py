@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
     def note_on(name: str, text: str) -> None:
         say(f"note on {name}: {text}")
 
-    if not (tasks := find_tasks(options.paths)):
+    if not (tasks := find_tasks(options.paths, say)):
         raise ConfigError(
             f"there is no task in {', '.join(map(str, options.paths))}. A task is a folder with "
             "a task.yaml, or with an instruction.md beside evaluator/."

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Generator
 from pathlib import Path
 
 import pytest
 
-from pytest_agentbench.core import hookspecs
-from pytest_agentbench.plugin import conftests, options
+from pytest_agentbench.core import hookspecs, host
+from pytest_agentbench.plugin import compat, conftests, fixtures, options
 from pytest_agentbench.plugin.fixtures import (  # noqa: F401
     agent,
     bench_run,
@@ -44,13 +45,33 @@ def pytest_load_initial_conftests(
             options.add_short_names(parser)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> None:
+    if options.runs_tasks(config.option) and host.can_restart_in_utf8() and _is_the_command():
+        if capture := config.pluginmanager.get_plugin("capturemanager"):
+            capture.stop_global_capturing()
+        host.restart_in_utf8()
+
+
+def _is_the_command() -> bool:
+    """A program that calls pytest.main must not be started again."""
+    return sys.argv[0].endswith(("/pytest", "/py.test", "/pytest/__main__.py"))
+
+
 def pytest_configure(config: pytest.Config) -> None:
     if options.runs_tasks(config.option) and not config.option.help:
+        if host.is_windows():
+            raise pytest.UsageError(host.NEEDS_WSL)
         from pytest_agentbench.plugin.startup import start
 
         start(config)
     elif options.has_gate(config.option) and not config.option.help:
         raise pytest.UsageError("a gate needs trials to judge by. Add --agent or --bench-replay.")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection(session: pytest.Session) -> None:
+    compat.rank_last(session, fixtures.COMMON_NAMES, fixtures)
 
 
 @pytest.hookimpl(tryfirst=True)

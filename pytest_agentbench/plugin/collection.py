@@ -12,8 +12,8 @@ import pytest
 
 from pytest_agentbench.core.errors import TaskError, describe
 from pytest_agentbench.core.text import printable
-from pytest_agentbench.plugin import conftests
-from pytest_agentbench.plugin.options import runs_tasks
+from pytest_agentbench.plugin import compat, conftests, fixtures
+from pytest_agentbench.plugin.options import UNRELATED, runs_tasks
 
 if TYPE_CHECKING:
     from pytest_agentbench.tasks.model import Task
@@ -29,7 +29,11 @@ class TaskWarning(UserWarning):
 
 def _node_id(path: Path, config: pytest.Config) -> str:
     inside = path.is_relative_to(config.rootpath)
-    return (path.relative_to(config.rootpath) if inside else path).as_posix()
+    plain = (path.relative_to(config.rootpath) if inside else path).as_posix()
+    # xdist cannot send a name that is not UTF-8, and XML cannot hold a control character.
+    if (spelled := printable(plain)) != plain:
+        compat.collect_for_last_failed(config, path)
+    return spelled
 
 
 def item_name(folder: str) -> str:
@@ -72,6 +76,7 @@ class TaskFile(pytest.Module):
         from pytest_agentbench.plugin.trials import saved_trial_test, trial_test
 
         bench = bench_of(self.config)
+        self._shut_out_unrelated_fixtures()
         self.task = self._load(bench)
         if isinstance(self.task, TaskError):
             self.extra_keyword_matches.update(task_keywords(self.path.parent))
@@ -83,6 +88,11 @@ class TaskFile(pytest.Module):
             for item in self._genfunctions(name, test) if self.variants else ():
                 vars(item)["location"] = (self.nodeid, 0, item.name)
                 yield item
+
+    def _shut_out_unrelated_fixtures(self) -> None:
+        if names := {*self.config.getini(UNRELATED)} & {*fixtures.COMMON_NAMES}:
+            vars(self.obj).update({name: getattr(fixtures, name) for name in names})
+            compat.add_fixtures(self)
 
     def _load(self, bench: Bench) -> Task | TaskError:
         """An exception here would end the whole run, so a broken task errors in its own item."""

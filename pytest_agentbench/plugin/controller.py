@@ -21,6 +21,7 @@ from pytest_agentbench.core.files import remove_tree
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.plugin import junit, terminal
+from pytest_agentbench.plugin.left_out import LeftOut
 from pytest_agentbench.plugin.node_ids import task_folder, variant_of
 from pytest_agentbench.plugin.options import selected_paths
 from pytest_agentbench.plugin.signals import Signals
@@ -31,6 +32,7 @@ from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.results.past import read_record
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
+from pytest_agentbench.results.spending import add_spending
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.durations import Durations
 from pytest_agentbench.trial.judge_queue import Brief, JudgeQueue
@@ -50,7 +52,9 @@ class Controller:
         gate: Gate | None,
         durations: Durations,
         signals: Signals,
+        left_out: LeftOut,
     ) -> None:
+        self._left_out = left_out
         self._durations = durations
         self._signals = signals
         self._gate = gate
@@ -188,6 +192,7 @@ class Controller:
         if self._records:
             records = list(self._records.values())
             terminal.write_summary(terminalreporter, records, self._not_run, self._run.path)
+        terminal.correct_last_line(terminalreporter, self._by_nodeid, self._verdict)
         if self._verdict:
             terminal.write_gate(terminalreporter, self._verdict)
         if self._halted:
@@ -212,9 +217,8 @@ class Controller:
         finally:
             self.finish()
         if xml := self._config.getoption("xmlpath", None):
-            records = {nodeid: self._records[path] for nodeid, path in self._paths.items()}
             with self._writing(xml):
-                junit.add_scores(self._config, xml, records, self._verdict)
+                junit.add_scores(self._config, xml, self._by_nodeid, self._verdict)
         spoiled = any(one.judge_failed or one.status == "error" for one in self._records.values())
         gate_failed = self._verdict and self._verdict.failures
         if (spoiled or gate_failed) and session.exitstatus == pytest.ExitCode.OK:
@@ -234,10 +238,11 @@ class Controller:
         if self._bench.history.resumed and not self._has_collected:
             self._records.clear()  # What is missing is unknown, so its old summary stands.
         records = list(self._records.values())
-        self._verdict = self._gate.decide(records, self._not_run) if self._gate else None
+        left_out = self._left_out.tasks
+        self._verdict = self._gate.decide(records, self._not_run, left_out) if self._gate else None
         with self._writing("the summary"):
             if records:
-                write_summaries(self._run, records, self._not_run, self._verdict)
+                write_summaries(self._run, records, self._not_run, self._verdict, left_out)
             elif not self._bench.history.resumed:
                 self._run.discard()
         if records:
@@ -267,10 +272,15 @@ class Controller:
             from pytest_agentbench.report.page import write_report
 
             with self._signals.interruptible():
-                write_report([(self._run.path, records)], self._run.path / "report.html")
+                page = self._run.path / "report.html"
+                write_report([(self._run.path, records)], page, self._bench.registry.readers)
         # The scores and the exit status do not depend on the page.
         except (Exception, KeyboardInterrupt) as error:
             self._bench.progress(f"report.html was not written: {describe(error)}")
+
+    @property
+    def _by_nodeid(self) -> dict[str, TrialRecord]:
+        return {nodeid: self._records[path] for nodeid, path in self._paths.items()}
 
     @property
     def _not_run(self) -> int:
@@ -289,9 +299,14 @@ class Controller:
         with suppress(OSError):  # The summary holds it too, and reports a disk that stays full.
             self._run.save(record)
 
+    def _keep_judged(self, record: TrialRecord) -> None:
+        if record.judge_cost:
+            add_spending(self._run.path, record.judge_cost)
+        self._keep(record)
+
     def _judge_queue(self) -> JudgeQueue | None:
         if not self._judging and (model := self._bench.judge_model):
             repeats = self._bench.settings.judge_repeats
             judge = Judge(model, self._bench.registry.readers, repeats=repeats)
-            self._judging = JudgeQueue(judge, model.label, self._run.path, self._keep)
+            self._judging = JudgeQueue(judge, model.label, self._run.path, self._keep_judged)
         return self._judging

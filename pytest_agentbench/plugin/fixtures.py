@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import pytest
+
+from pytest_agentbench.core import host
 
 if TYPE_CHECKING:
     from pytest_agentbench.checks.trial import Trial
@@ -15,10 +17,19 @@ if TYPE_CHECKING:
     from pytest_agentbench.tasks.model import Task
     from pytest_agentbench.trial.settings import Variant
 
+COMMON_NAMES = ("agent", "noise", "faults", "sandbox")
+"""A project may have fixtures of these names that have nothing to do with ours."""
+
+
+def _require_linux() -> None:
+    if host.is_windows():
+        pytest.skip(host.NEEDS_WSL)
+
 
 @pytest.fixture
 def bench_variant(request: pytest.FixtureRequest) -> Variant:
     """This trial's agent, model, noise level and repeat. The agent is "" if none was named."""
+    _require_linux()
     from pytest_agentbench.plugin.state import bench_of
     from pytest_agentbench.trial.settings import Variant
 
@@ -29,6 +40,7 @@ def bench_variant(request: pytest.FixtureRequest) -> Variant:
 @pytest.fixture
 def bench_task(request: pytest.FixtureRequest) -> Task:
     """This trial's task. In a test of your own it is empty, unless you override it."""
+    _require_linux()
     from pytest_agentbench.plugin.collection import TaskFile
     from pytest_agentbench.plugin.state import bench_of
     from pytest_agentbench.tasks.model import Task
@@ -43,42 +55,33 @@ def bench_task(request: pytest.FixtureRequest) -> Task:
 @pytest.fixture
 def agent(request: pytest.FixtureRequest, bench_variant: Variant) -> Agent:
     """The agent under test."""
-    from pytest_agentbench.plugin.state import bench_of
+    from pytest_agentbench.plugin.parts import new_agent
 
-    if not bench_of(request.config).settings.agents:
-        pytest.skip("this test needs an agent: pass --agent=NAME")
-    return bench_of(request.config).new_agent(bench_variant.agent)
+    return new_agent(request)
 
 
 @pytest.fixture
 def noise(request: pytest.FixtureRequest, bench_variant: Variant) -> Noise:
     """The distractors that are added to the workspace when the agent starts."""
-    from pytest_agentbench.conditions.noise import Noise
-    from pytest_agentbench.plugin.state import bench_of
+    from pytest_agentbench.plugin.parts import new_noise
 
-    return Noise(bench_variant.noise, bench_of(request.config).settings.seed)
+    return new_noise(request)
 
 
 @pytest.fixture
 def faults(request: pytest.FixtureRequest, bench_task: Task) -> Faults:
     """The network and tool faults that begin when the agent starts."""
-    from pytest_agentbench.conditions.faults import Faults
-    from pytest_agentbench.plugin.state import bench_of
+    from pytest_agentbench.plugin.parts import new_faults
 
-    settings = bench_of(request.config).settings
-    return Faults.of(bench_task, settings.seed) if settings.faults else Faults()
+    return new_faults(request)
 
 
 @pytest.fixture
-def sandbox(
-    request: pytest.FixtureRequest, bench_task: Task, bench_variant: Variant
-) -> Iterator[Sandbox]:
+def sandbox(request: pytest.FixtureRequest, bench_task: Task, bench_variant: Variant) -> Sandbox:
     """A running sandbox, with the task's workspace and the agent's files in it."""
-    from pytest_agentbench.plugin.state import bench_of
+    from pytest_agentbench.plugin.parts import new_sandbox
 
-    tenant = request.getfixturevalue("agent") if bench_variant.agent else None
-    with bench_of(request.config).sandbox(bench_task, tenant) as running:
-        yield running
+    return new_sandbox(request)
 
 
 @pytest.fixture
@@ -95,12 +98,12 @@ def bench_run(
     from dataclasses import replace
 
     from pytest_agentbench.core.errors import BenchError
-    from pytest_agentbench.plugin.state import bench_of
-    from pytest_agentbench.trial.runner import Stage, error_record, play
+    from pytest_agentbench.plugin.parts import stage_of
+    from pytest_agentbench.trial.runner import error_record, play
 
     def run(instruction: str | None = None) -> Trial:
         task = replace(bench_task, instruction=instruction or bench_task.instruction)
-        stage = Stage(bench_of(request.config), task, bench_variant, agent, sandbox, faults, noise)
+        stage = stage_of(request, task)
         folder = request.getfixturevalue("tmp_path_factory").mktemp("trial")
         record, trial = play(stage, error_record(task.name, bench_variant, None), folder)
         if record.status == "error":

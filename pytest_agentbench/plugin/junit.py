@@ -1,4 +1,4 @@
-"""Adding scores to the JUnit file, which pytest writes before the judging ends."""
+"""Completing the JUnit file, which pytest writes before the judging ends."""
 
 from __future__ import annotations
 
@@ -16,37 +16,65 @@ from pytest_agentbench.core.text import printable
 from pytest_agentbench.report.gate import Verdict
 from pytest_agentbench.results.record import TrialRecord
 
+_COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+_STRICT_ATTRIBUTES = ("classname", "name", "time", "group")
+_CaseName = tuple[str, str]
+
 
 def add_scores(
     config: pytest.Config, xml: str, records: Mapping[str, TrialRecord], verdict: Verdict | None
 ) -> None:
     path = config.invocation_params.dir / Path(os.path.expanduser(os.path.expandvars(xml)))
-    if not (records or verdict) or not path.is_file():
+    if not path.is_file():
         return
     by_name = {_case_name(config, nodeid): record for nodeid, record in records.items()}
-    root = ElementTree.parse(path).getroot()
+    # pytest leaves control characters in class, suite and property names.
+    root = ElementTree.fromstring(bin_xml_escape(path.read_text("utf-8")))
     for suite in root.iter("testsuite"):
-        seen: dict[tuple[str, str], Element] = {}
+        _merge_cases(suite, by_name)
         for case in suite.findall("testcase"):
-            name = case.get("classname", ""), case.get("name", "")
-            if name in seen:  # A failed call and a failed teardown come out as two.
-                seen[name].extend(case.findall("error"))
-            if name in seen or not name[1]:
-                suite.remove(case)
-            elif name in by_name:
-                seen[name] = case
-                _describe(case, by_name[name])
+            if record := by_name.get(_name(case)):
+                _describe(case, record)
+            if config.option.bench_junit == "strict":
+                _make_strict(case)
         if verdict:
             _add_gate(suite, verdict)
         suite.set("tests", str(len(suite.findall("testcase"))))
-        suite.set("errors", str(len(suite.findall("testcase[error]"))))
+        for attribute, tag in _COUNTS.items():
+            suite.set(attribute, str(len(suite.findall(f"testcase[{tag}]"))))
     write_atomically(path, ElementTree.tostring(root, "utf-8", xml_declaration=True))
 
 
-def _case_name(config: pytest.Config, nodeid: str) -> tuple[str, str]:
+def _case_name(config: pytest.Config, nodeid: str) -> _CaseName:
     *classes, name = mangle_test_address(nodeid)
     prefix = config.getoption("junitprefix")
-    return ".".join([prefix, *classes] if prefix else classes), bin_xml_escape(name)
+    return bin_xml_escape(".".join([prefix, *classes] if prefix else classes)), bin_xml_escape(name)
+
+
+def _name(case: Element) -> _CaseName:
+    return case.get("classname", ""), case.get("name", "")
+
+
+def _merge_cases(suite: Element, trials: Mapping[_CaseName, TrialRecord]) -> None:
+    """Leave one case for each trial, and none for an attempt that was run again.
+
+    pytest writes such an attempt with no outcome, as if it had passed. It also writes a failed
+    call and a failed teardown as two cases.
+    """
+    latest: dict[_CaseName, Element] = {}
+    dropped = set()
+    for case in suite.findall("testcase"):
+        name = _name(case)
+        if not name[1]:
+            dropped.add(case)
+        elif (earlier := latest.get(name)) is not None:
+            problems = [one for one in earlier if one.tag in ("failure", "error")]
+            if name in trials or not problems:
+                case[:0] = problems
+                case.set("time", f"{sum(float(one.get('time', 0)) for one in (earlier, case)):.3f}")
+                dropped.add(earlier)
+        latest[name] = case
+    suite[:] = [one for one in suite if one not in dropped]
 
 
 def _describe(case: Element, record: TrialRecord) -> None:
@@ -65,7 +93,20 @@ def _describe(case: Element, record: TrialRecord) -> None:
         text = "null" if value is None else str(value)
         SubElement(properties, "property", name=printable(name), value=text)
     if record.judge_failed:
+        case[:] = [one for one in case if one.tag != "skipped"]  # Or readers would show a skip.
         SubElement(case, "error", message=printable(record.judge_note or "the judge failed"))
+
+
+def _make_strict(case: Element) -> None:
+    """Keep to the schema of Jenkins' xUnit plugin, by moving properties into the output."""
+    case.attrib = {name: value for name, value in case.items() if name in _STRICT_ATTRIBUTES}
+    if (properties := case.find("properties")) is None:
+        return
+    case.remove(properties)
+    if (output := case.find("system-out")) is None:
+        output = SubElement(case, "system-out")
+    lines = (f"{one.get('name')}={one.get('value')}".replace("\n", "\\n") for one in properties)
+    output.text = "\n".join([*lines, output.text or ""])
 
 
 def _add_gate(suite: Element, verdict: Verdict) -> None:
@@ -73,6 +114,5 @@ def _add_gate(suite: Element, verdict: Verdict) -> None:
     text = printable("\n".join([*verdict.lines(), verdict.headline]))
     if verdict.failures:
         SubElement(case, "failure", message=printable(verdict.headline)).text = text
-        suite.set("failures", str(int(suite.get("failures", "0")) + 1))
     else:
         SubElement(case, "system-out").text = text

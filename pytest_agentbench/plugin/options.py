@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _SHORT_NAMES = {"--agent": "bench_agent", "--model": "bench_model"}
 WORKER_PATH = "--bench-worker-path"
 """How a remote worker learns, in time to load its conftests, of a path that the user typed."""
+UNRELATED = "bench_unrelated_fixtures"
 _STARTERS = ("agent", "regrade", "replay", "resume")
 
 
@@ -46,7 +47,19 @@ def add_options(parser: pytest.Parser) -> None:
     add("replay", "Run the agent against a run's recorded model replies.", "RUN")
     add("regrade", "Grade the saved files of a run again, into a new run.", "RUN")
     add("out", "The run directory. Default: a new one under .agentbench/runs.", "DIR")
+    add(
+        "junit",
+        "strict keeps the --junitxml file to the schema of Jenkins' xUnit plugin.",
+        choices=("properties", "strict"),
+        default="properties",
+    )
+    add("validate", argparse.SUPPRESS)
     group.addoption(WORKER_PATH, action="append", default=[], help=argparse.SUPPRESS)
+    parser.addini(
+        UNRELATED,
+        "Which of the project's fixtures agent, sandbox, faults and noise tasks never set up.",
+        type="args",
+    )
 
 
 def add_short_names(parser: pytest.Parser) -> None:

@@ -11,7 +11,9 @@ import pytest
 
 from pytest_agentbench.core.config import FILE_NAME
 from pytest_agentbench.core.errors import BenchError, ConfigError
+from pytest_agentbench.core.host import encoding_warning
 from pytest_agentbench.plugin.controller import Controller
+from pytest_agentbench.plugin.left_out import LeftOut
 from pytest_agentbench.plugin.options import has_gate, typed_path
 from pytest_agentbench.plugin.signals import Signals
 from pytest_agentbench.plugin.state import bench_of
@@ -36,6 +38,13 @@ def _usage_errors() -> Iterator[None]:
 
 
 def start(config: pytest.Config) -> None:
+    if config.option.bench_validate:
+        from pytest_agentbench.plugin.validation import Validation
+
+        with _usage_errors():
+            config.pluginmanager.register(Validation(config))
+        return
+    config.pluginmanager.register(left_out := LeftOut(config))
     if orders := Orders.received(config):
         from pytest_agentbench.plugin.workers.worker import Worker
 
@@ -51,7 +60,7 @@ def start(config: pytest.Config) -> None:
                 config.option.keyword = bench.history.origin.manifest["keyword"]
         keeper = Keeper(bench, _run_directory(config, bench))
         if _executes(config):
-            _take_control(config, keeper)
+            _take_control(config, keeper, left_out)
     config.pluginmanager.register(Trials(keeper), "agentbench-trials")
 
 
@@ -61,7 +70,7 @@ def _hold(config: pytest.Config, run: Path) -> None:
         config.add_cleanup(RunDirectory(run).hold().close)
 
 
-def _take_control(config: pytest.Config, keeper: Keeper) -> None:
+def _take_control(config: pytest.Config, keeper: Keeper, left_out: LeftOut) -> None:
     bench, plugins = keeper.bench, config.pluginmanager
     require_ready(bench)
     gate = _gate(config, bench)
@@ -76,7 +85,7 @@ def _take_control(config: pytest.Config, keeper: Keeper) -> None:
         runs_trials_here = fleet.has_local_workers
     if runs_trials_here:
         plugins.register(_Preparation(bench))
-    controller = Controller(config, bench, keeper.run, gate, durations, Signals(config))
+    controller = Controller(config, bench, keeper.run, gate, durations, Signals(config), left_out)
     plugins.register(controller, "agentbench-run")
 
 
@@ -124,5 +133,7 @@ class _Preparation:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
+        if warning := encoding_warning():
+            self._bench.progress(warning)
         with _usage_errors():
             self._bench.prepare()

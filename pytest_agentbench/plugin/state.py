@@ -36,11 +36,13 @@ def bench_of(config: pytest.Config) -> Bench:
     return config.stash[_BENCH]
 
 
-def settle_bench(config: pytest.Config, settings: Settings, history: History) -> Bench:
+def settle_bench(
+    config: pytest.Config, settings: Settings, history: History, kind: type[Bench] = Bench
+) -> Bench:
     for module in (agents, readers, check_types, backends):
         if not config.pluginmanager.is_registered(module):
             config.pluginmanager.register(module)
-    config.stash[_BENCH] = Bench(
+    config.stash[_BENCH] = kind(
         settings,
         load_config(project_of(config)),
         Registry.gather(config.hook),

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pytest
 
 from pytest_agentbench.core.text import printable
+from pytest_agentbench.plugin import compat
 from pytest_agentbench.report.gate import Verdict
 from pytest_agentbench.report.summary import caveats, tables, trial_table
 from pytest_agentbench.report.table import Table
@@ -46,7 +47,7 @@ def write_summary(
         terminal.write_line(printable(line), yellow=True)
     here = terminal.config.invocation_params.dir
     run = run.relative_to(here) if run.is_relative_to(here) else run
-    terminal.write_line(f"run: {run} (open report.html)")
+    terminal.write_line(printable(f"run: {run} (open report.html)"))
 
 
 def write_gate(terminal: pytest.TerminalReporter, verdict: Verdict) -> None:
@@ -55,6 +56,23 @@ def write_gate(terminal: pytest.TerminalReporter, verdict: Verdict) -> None:
         terminal.write_line(printable(line))
     failed = bool(verdict.failures)
     terminal.write_line(printable(verdict.headline), bold=True, red=failed, green=not failed)
+
+
+def correct_last_line(
+    terminal: pytest.TerminalReporter, records: Mapping[str, TrialRecord], verdict: Verdict | None
+) -> None:
+    """pytest counted each trial before it was judged, and before the gate decided."""
+    unjudged = {nodeid: record for nodeid, record in records.items() if record.judge_failed}
+    for outcome in ("passed", "xfailed"):
+        if reports := terminal.stats.get(outcome):
+            reports[:] = [report for report in reports if report.nodeid not in unjudged]
+    for nodeid, record in unjudged.items():
+        why = printable(record.judge_note or "the judge failed")
+        report = pytest.TestReport(nodeid, (nodeid, 0, nodeid), {}, "failed", why, "teardown")
+        compat.count(terminal, "error", report)
+    if verdict and verdict.failures:
+        gate = pytest.TestReport("gate", ("gate", 0, "gate"), {}, "failed", None, "call")
+        compat.count(terminal, "gate failed", gate)
 
 
 def _write_table(terminal: pytest.TerminalReporter, table: Table) -> None:

@@ -17,20 +17,21 @@ import pytest
 
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.text import printable
+from pytest_agentbench.plugin import parts
 from pytest_agentbench.plugin.collection import TaskFile, TaskWarning
 from pytest_agentbench.plugin.options import has_gate
 from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.tasks.links import link_warnings
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.grading import regrade
 from pytest_agentbench.trial.judge_queue import Brief
 from pytest_agentbench.trial.keeper import Keeper
-from pytest_agentbench.trial.runner import Stage, error_record, run_trial
+from pytest_agentbench.trial.runner import error_record, run_trial
 from pytest_agentbench.trial.settings import Variant
 
 _RECORD = pytest.StashKey[TrialRecord]()
 _HALTED = pytest.StashKey[str]()
 _NEVER = 2**31 - 1
-_PARTS = ("bench_task", "bench_variant", "agent", "sandbox", "faults", "noise")
 
 
 def trial_test(
@@ -101,18 +102,21 @@ class Trials:
         if not _is_trial(item) or item.config.getoption("setuponly", False):
             return
         assert isinstance(item, pytest.Function)
-        parts: dict[str, Any] = item.funcargs
-        task = parts["bench_task"]
-        for warning in task.warnings:
-            warnings.warn_explicit(TaskWarning(printable(warning)), None, str(item.path), 1)
+        given: dict[str, Any] = item.funcargs
+        task, variant = given["bench_task"], given["bench_variant"]
+        links = link_warnings(task) if item.function is not saved_trial_test else ()
+        for warning in (*task.warnings, *links):
+            warnings.warn_explicit(
+                TaskWarning(printable(warning)), None, printable(str(item.path)), 1
+            )
         if item.function is saved_trial_test:
-            record = self._saved(task, parts["bench_variant"])
+            record = self._saved(task, variant)
         else:
             keeper = self._keeper
-            keeper.prepare(task, parts["bench_variant"])
-            stage = Stage(self._bench, *(parts[name] for name in _PARTS))
+            keeper.prepare(task, variant)
+            stage = parts.stage_of(given["request"], task)
             record = run_trial(stage, self._blank(item, None), keeper.run.path, keeper.add_spending)
-            record = keeper.keep(record, task)
+            record = keeper.keep(replace(record, notes=[*record.notes, *parts.notes(item)]), task)
         item.stash[_RECORD] = record
         if record.status == "error":
             raise BenchError(record.reason)
@@ -139,7 +143,11 @@ class Trials:
             report.longrepr = printable(str(error))
         if not _is_trial(item):
             return report
+        assert isinstance(item, pytest.Function)
+        report.keywords = dict.fromkeys(map(printable, report.keywords), 1)  # xdist needs UTF-8.
         if call.when == "setup":
+            if error and (advice := parts.advice(item)):
+                _add_advice(report, advice)
             if _HALTED in item.stash:
                 vars(report)["agentbench_halted"] = printable(item.stash[_HALTED])
             if _RECORD not in item.stash and error and report.failed:
@@ -147,9 +155,8 @@ class Trials:
             if record := item.stash.get(_RECORD, None):
                 self._hand_over(item, record, report)
         if report.failed and _RECORD in item.stash:
-            report.sections.append(
-                ("trial", str(self._keeper.final_path / item.stash[_RECORD].path))
-            )
+            folder = self._keeper.final_path / item.stash[_RECORD].path
+            report.sections.append(("trial", printable(str(folder))))
         if (
             call.when == "call"
             and has_gate(item.config.option)
@@ -174,10 +181,11 @@ class Trials:
         record = error_record(item.path.parent.name, variant, reason)
         if params.keys() - {"bench_variant"}:
             record = replace(record, path=error_record(item.name, variant, None).path)
-        parts = getattr(item, "funcargs", None) or {}
-        if "agent" in parts and parts["agent"].name != self._bench.agents[variant.agent].name:
-            record = replace(record, agent=parts["agent"].name)
-        return replace(record, noise=parts["noise"].level) if "noise" in parts else record
+        given: Any = getattr(item, "funcargs", None) or {}
+        agent, noise = given.get("agent"), given.get("noise")
+        if parts.is_ours("agent", agent) and agent.name != self._bench.agents[variant.agent].name:
+            record = replace(record, agent=agent.name)
+        return replace(record, noise=noise.level) if parts.is_ours("noise", noise) else record
 
     def _hand_over(self, item: pytest.Item, record: TrialRecord, report: pytest.TestReport) -> None:
         """As JSON text, which crosses to the controller whatever the agent put in it."""
@@ -187,6 +195,14 @@ class Trials:
             folder = self._bench.config.relative(task.path)
             parcel["brief"] = replace(Brief.of(task), task_dir=folder).dumps()
         vars(report)["agentbench"] = parcel
+
+
+def _add_advice(report: pytest.TestReport, advice: str) -> None:
+    if isinstance(report.longrepr, tuple):  # A skip, of which only the reason is shown.
+        file, line, reason = report.longrepr
+        report.longrepr = file, line, f"{reason}. {advice}"
+    else:
+        report.sections.append(("agentbench", advice))
 
 
 def _is_trial(item: pytest.Item | pytest.Collector) -> bool:

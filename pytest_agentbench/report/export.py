@@ -20,6 +20,7 @@ _FIELDS = (
 )
 _TOKENS = ("input", "cached", "cache_write", "output", "total")
 _DIAGNOSIS = ("category", "labelled_by", "evidence")
+_USAGE = ("estimated_calls", "judge_cost", "judge_calls", "judge_estimated_calls")
 # Where the list separator is a semicolon or a tab, a spreadsheet starts a cell there too.
 _FORMULA = re.compile(r'(^|[;\t\n])(?=(?:[^\S\t\n]|")*+[=+\-@\uff1d\uff0b\uff0d\uff20])')
 
@@ -28,7 +29,8 @@ def as_csv(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     tokens = (f"{name}_tokens" for name in _TOKENS)
-    writer.writerow(["run", *_FIELDS, *tokens, "capabilities", "failed_checks", *_DIAGNOSIS])
+    lists = "capabilities", "failed_checks"
+    writer.writerow(["run", *_FIELDS, *tokens, *lists, *_DIAGNOSIS, *_USAGE, "judge_tokens"])
     for run_dir, records in runs:
         found = diagnoses(run_dir, records)
         for record in in_order(records):
@@ -39,6 +41,8 @@ def as_csv(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> str:
                 "|".join(record.capabilities),
                 "|".join(check.id for check in record.checks if check.status == "failed"),
                 *(getattr(found.get(record.path), name, None) for name in _DIAGNOSIS),
+                *(getattr(record, name) for name in _USAGE),
+                record.judge_tokens.total,
             ]
             writer.writerow(map(_cell, row))
     return text.getvalue()

@@ -14,6 +14,7 @@ from pytest_agentbench.results.comparison import Comparison, compare, require_co
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import configurations
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.task_search import left_out_lines
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,15 @@ class Verdict:
     failures: Sequence[str]
     findings: Sequence[str]
     comparison: Comparison | None
+    tasks_left_out: int = 0
 
     @property
     def headline(self) -> str:
-        return f"Gate failed: {'; '.join(self.failures)}" if self.failures else "Gate passed"
+        if self.failures:
+            return f"Gate failed: {'; '.join(self.failures)}"
+        if self.tasks_left_out:
+            return f"Gate passed, with {counted(self.tasks_left_out, 'task')} left out"
+        return "Gate passed"
 
     def lines(self) -> list[str]:
         compared = drawn.lines(self.comparison) if self.comparison else []
@@ -60,9 +66,11 @@ class Gate:
                 replay=self._is_replay,
             )
 
-    def decide(self, records: Sequence[TrialRecord], not_run: int) -> Verdict:
+    def decide(
+        self, records: Sequence[TrialRecord], not_run: int, left_out: Mapping[str, str]
+    ) -> Verdict:
         failures = list(_gaps(records, not_run))
-        findings: list[str] = []
+        findings = left_out_lines(left_out)
         comparison = None
         if self.baseline is not None and records:
             comparison = compare(self.baseline, records, replay=self._is_replay)
@@ -78,7 +86,7 @@ class Gate:
                     side = "under" if is_under else "not under"
                     line = f"{label(group)}: {metric} {mean:.4f} is {side} {self.fail_under:g}"
                     (failures if is_under else findings).append(line)
-        return Verdict(failures, findings, comparison)
+        return Verdict(failures, findings, comparison, len(left_out))
 
     @property
     def _is_replay(self) -> bool:

@@ -18,6 +18,8 @@ def progress_line(records: Collection[TrialRecord], left: int, seconds_each: flo
     if errors := sum(record.status == "error" for record in records):
         parts.append(counted(errors, "error"))
     if cost := sum(record.cost or 0 for record in records):
-        parts.append(f"${cost:.2f}")
+        parts.append(f"{'~' * any(one.estimated_calls for one in records)}${cost:.2f}")
+    if cost := sum(record.judge_cost or 0 for record in records):
+        parts.append(f"judge {'~' * any(one.judge_estimated_calls for one in records)}${cost:.2f}")
     hours, minutes = divmod(max(1, round(left * seconds_each / 60)), 60)
     return ", ".join([*parts, f"about {f'{hours} h ' if hours else ''}{minutes} min left"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -12,13 +13,15 @@ from typing import Any
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.report.table import Table, markdown_text, score
 from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.scores import has_judge_score
 from pytest_agentbench.results.statistics import interval, paired_drop, pass_all_k, pass_at_k
-from pytest_agentbench.results.summary import METRICS, Configuration, configurations
+from pytest_agentbench.results.summary import METRICS, Configuration, Mean, configurations
 
 NOT_JUDGED = "Not judged: name a judge with --bench-judge=MODEL for judge and final scores."
 
 _MOST_NOTES = 8
 _AXES = ["agent", "model", "noise"]
+_JUDGE_USAGE = ["judge tokens", "judge cost"]
 
 
 def label(group: Configuration) -> str:
@@ -26,22 +29,42 @@ def label(group: Configuration) -> str:
     return ", ".join(filter(None, (group.agent, group.model, noise)))
 
 
+def shown_judge(record: TrialRecord) -> float | None:
+    return record.judge if has_judge_score(record) else None
+
+
+def shown_mean(group: Configuration, metric: str) -> Mean:
+    return group.mean(metric) if _is_shown(group, metric) else Mean(None, 0, None)
+
+
+def shown_interval(group: Configuration, metric: str) -> tuple[float, float] | None:
+    return interval(group, metric) if _is_shown(group, metric) else None
+
+
+def _is_shown(group: Configuration, metric: str) -> bool:
+    return metric != "judge" or any(
+        has_judge_score(one) or one.judge_failed for one in group.records
+    )
+
+
 def trial_table(group: Configuration) -> Table:
     repeated = _repeats(group) > 1
     priced = any(record.cost is not None for record in group.records)
+    judged = any(record.judge_calls for record in group.records)
     header = [f"task ({label(group)})", "status", "partial", "judge", "final", "seconds", "tokens"]
     rows = [
         [
             f"{record.task} #{record.repeat}" if repeated else record.task,
             record.status,
-            *map(score, (record.partial, record.judge, record.final)),
+            *map(score, (record.partial, shown_judge(record), record.final)),
             "-" if record.seconds is None else f"{record.seconds:.1f}",
-            f"{record.tokens.total:,}",
-            *[_dollars(record.cost)] * priced,
+            _about(f"{record.tokens.total:,}", record.estimated_calls),
+            *[_about(_dollars(record.cost), record.estimated_calls)] * priced,
+            *_judge_usage(replace(group, records=[record])) * judged,
         ]
         for record in group.records
     ]
-    return Table([[*header, *["cost"] * priced], *rows], 2)
+    return Table([[*header, *["cost"] * priced, *_JUDGE_USAGE * judged], *rows], 2)
 
 
 def tables(groups: Sequence[Configuration]) -> Iterator[tuple[str, Table]]:
@@ -56,6 +79,14 @@ def tables(groups: Sequence[Configuration]) -> Iterator[tuple[str, Table]]:
         yield title, Table([[*_AXES, "score", "drop"], *rows], 4)
     header = [*_AXES, "seconds", "in model", "input", "cached", "output", "tokens", "cost"]
     yield "Means per scored trial", Table([header, *map(_efficiency, groups)], 3)
+    calls = [sum(record.judge_calls for record in group.records) for group in groups]
+    if any(calls):
+        rows = [
+            [*_axes(group), f"{count:,}", *_judge_usage(group)]
+            for group, count in zip(groups, calls, strict=True)
+        ]
+        title = "The judge's totals, apart from the agent's"
+        yield title, Table([[*_AXES, "calls", "tokens", "cost"], *rows], 3)
 
 
 def markdown(records: Sequence[TrialRecord], not_run: int = 0) -> list[str]:
@@ -98,14 +129,25 @@ def _dollars(cost: float | None) -> str:
     return "-" if cost is None else f"${cost:.4f}"
 
 
+def _about(figure: str, estimated_calls: int) -> str:
+    return f"~{figure}" if estimated_calls and figure != "-" else figure
+
+
+def _judge_usage(group: Configuration) -> list[str]:
+    estimated = sum(record.judge_estimated_calls for record in group.records)
+    return [
+        _about(one, estimated) for one in (f"{group.judge_tokens:,}", _dollars(group.judge_cost))
+    ]
+
+
 def _scores(groups: Sequence[Configuration]) -> Table:
     rows = [[*_AXES, "trials", "errors", *METRICS]]
     for group in groups:
-        means = [score(group.mean(metric).value) for metric in METRICS]
+        means = [score(shown_mean(group, metric).value) for metric in METRICS]
         if group.not_judged:
             means[-2:] = ["not judged"] * 2
         rows.append([*_axes(group), str(len(group.records)), str(group.errors), *means])
-        spans = [interval(group, metric) for metric in METRICS]
+        spans = [shown_interval(group, metric) for metric in METRICS]
         if any(spans):
             rows.append(
                 [""] * 5 + [f"{span[0]:.2f}-{span[1]:.2f}" if span else "" for span in spans]
@@ -136,12 +178,21 @@ def _efficiency(group: Configuration) -> list[str]:
     kinds = ("input", "cached", "output", "total")
     tokens = (fmean(getattr(one.tokens, kind) for one in scored) for kind in kinds)
     costs = [one.cost for one in scored if one.cost is not None]
+    estimated = sum(one.estimated_calls for one in scored)
     return [
         *_axes(group),
         *(f"{seconds:.1f}" for seconds in times),
-        *(f"{count:,.0f}" for count in tokens),
-        _dollars(fmean(costs) if len(costs) == len(scored) else None),
+        *(_about(f"{count:,.0f}", estimated) for count in tokens),
+        _about(_dollars(fmean(costs) if len(costs) == len(scored) else None), estimated),
     ]
+
+
+def estimate_caveats(groups: Sequence[Configuration]) -> Iterator[str]:
+    if calls := sum(group.estimated_calls for group in groups):
+        yield (
+            f"Figures marked ~ hold estimates, for {counted(calls, 'model call')} whose usage the "
+            "endpoint did not report."
+        )
 
 
 def caveats(groups: Sequence[Configuration], not_run: int) -> Iterator[str]:
@@ -150,7 +201,7 @@ def caveats(groups: Sequence[Configuration], not_run: int) -> Iterator[str]:
         yield f"The run stopped early: {counted(not_run, 'trial')} did not run."
     for group in groups:
         for metric in METRICS:
-            if (mean := group.mean(metric)).bounds:
+            if (mean := shown_mean(group, metric)).bounds:
                 yield (
                     f"{label(group)}: {metric} is a mean over {mean.scored} of "
                     f"{len(group.records)} trials; over all it lies between "
@@ -158,6 +209,7 @@ def caveats(groups: Sequence[Configuration], not_run: int) -> Iterator[str]:
                 )
     if any(group.not_judged for group in groups):
         yield NOT_JUDGED
+    yield from estimate_caveats(groups)
     notes = Counter(note for record in records for note in dict.fromkeys(_notes(record)))
     for note, trials in notes.most_common(_MOST_NOTES):
         yield f"{counted(trials, 'trial')}: {note}"

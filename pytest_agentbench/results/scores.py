@@ -33,6 +33,11 @@ def final_score(partial: float, judge: float) -> float:
     return round(PARTIAL_WEIGHT * partial + JUDGE_WEIGHT * judge, 12)
 
 
+def has_judge_score(record: TrialRecord) -> bool:
+    """With nothing to judge, the stored J only repeats P, and is not shown as a judge's."""
+    return record.judge is not None and any(one.score is not None for one in record.artifacts)
+
+
 def with_checks(record: TrialRecord, checks: Sequence[CheckResult]) -> TrialRecord:
     """Add check results and P. A check that could not be evaluated makes the trial an error."""
     record = replace(record, checks=list(checks))

@@ -3,35 +3,96 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.text import counted
 from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.tasks.discovery import is_task
 
-
-def find_tasks(paths: Iterable[Path | str]) -> list[Path]:
-    """The tasks at or below the paths, each once. A path that is not there is a ConfigError."""
-    found: list[Path] = []
-    seen: set[Path] = set()
-    for given in paths:
-        path = Path(os.path.abspath(given))
-        if not path.exists():
-            raise ConfigError(f"{given} is not there. Name a task, or a folder of tasks.")
-        if path.name.lower() in ("task.yaml", "instruction.md"):
-            path = path.parent
-        found += _tasks_below(path, seen)
-    return found
+_OWN_PACKAGE = "pytest_agentbench"
 
 
-def _tasks_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    if not folder.is_dir() or folder.resolve() in seen:
-        return
-    seen.add(folder.resolve())
-    if is_task(folder):
-        yield folder
-    elif not is_run(folder) and not (folder / "pyvenv.cfg").exists():
-        for child in sorted(folder.iterdir()):
-            if not child.name.startswith(".") and child.name != "node_modules":
-                yield from _tasks_below(child, seen)
+class TaskSearch:
+    """The tasks at or below some paths, each once. A path that is not there is a ConfigError."""
+
+    def __init__(self, paths: Iterable[Path | str], *, skip_unreadable: bool = False) -> None:
+        self._skip_unreadable = skip_unreadable
+        self._seen: set[Path] = set()
+        self._passed_over: dict[Path, str] = {}
+        self.tasks = [task for path in paths for task in self._below(_folder(path))]
+
+    def left_out(self) -> dict[Path, str]:
+        """The tasks in the folders that the search passed over, with why."""
+        return {
+            task: why
+            for folder, why in self._passed_over.items()
+            for task in _strictly_below(folder)
+            if task.resolve() not in self._seen
+        }
+
+    def _below(self, folder: Path) -> Iterator[Path]:
+        if not os.path.isdir(folder) or (real := folder.resolve()) in self._seen:
+            return
+        self._seen.add(real)
+        if is_task(folder):
+            yield folder
+        elif not is_run(folder) and (os.access(folder, os.R_OK) or not self._skip_unreadable):
+            for child in sorted(filter(os.path.isdir, folder.iterdir())):
+                if why := _why_passed_over(child):
+                    self._passed_over[child] = why
+                else:
+                    yield from self._below(child)
+
+
+def find_tasks(paths: Iterable[Path | str], say: Callable[[str], None] | None = None) -> list[Path]:
+    """``say`` hears of the tasks that are left out."""
+    search = TaskSearch(paths)
+    if say:
+        left_out = {os.path.relpath(task): why for task, why in search.left_out().items()}
+        for line in left_out_lines(left_out):
+            say(line)
+    return search.tasks
+
+
+def left_out_lines(left_out: Mapping[str, str]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for task, why in left_out.items():
+        by_reason.setdefault(why, []).append(task)
+    return [
+        f"{counted(len(tasks), 'task')} left out ({why}): {', '.join(tasks)}"
+        for why, tasks in by_reason.items()
+    ]
+
+
+def _folder(given: Path | str) -> Path:
+    path = Path(os.path.abspath(given))
+    if not path.exists():
+        raise ConfigError(f"{given} is not there. Name a task, or a folder of tasks.")
+    return path.parent if path.name.lower() in ("task.yaml", "instruction.md") else path
+
+
+def _why_passed_over(folder: Path) -> str | None:
+    if any(os.path.isfile(folder / name) for name in ("pyvenv.cfg", "conda-meta/history")):
+        place = "a virtual environment"
+    elif folder.name.startswith("."):
+        place = "a hidden folder"
+    elif folder.name in ("node_modules", "__pycache__"):
+        place = folder.name
+    else:
+        return None
+    return f"{place} is searched only when its path is given"
+
+
+def _strictly_below(top: Path) -> Iterator[Path]:
+    """Such folders hold other tools' task.yaml files, our bundled tasks, and links to anywhere."""
+    waiting = [top]
+    while waiting:
+        folder = waiting.pop()
+        if is_task(folder, strict=True):
+            yield folder
+        elif not is_run(folder) and (folder == top or not os.path.islink(folder)):
+            _, names, _ = next(os.walk(folder), (None, [], None))
+            wanted = {*names} - {".git", _OWN_PACKAGE}
+            waiting += [folder / name for name in sorted(wanted, reverse=True)]

@@ -58,3 +58,31 @@ def test_wrong_solutions(project, capsys):
 def test_an_unknown_sandbox_is_not_the_tasks_fault(project, capsys):
     assert main(["validate", "--sandbox=dokcer", str(project.task("t"))]) == 4
     assert capsys.readouterr().out == ""
+
+
+def test_the_projects_fixtures_apply_but_not_its_agent_or_its_options(project, capsys):
+    project.write(
+        "conftest.py",
+        """
+        import pytest
+
+        @pytest.fixture
+        def sandbox(sandbox, bench_task):
+            if bench_task.name == "skipped":
+                pytest.skip("not today")
+            sandbox.write("/home/agent/answer", "42")
+            return sandbox
+
+        @pytest.fixture
+        def agent():
+            raise SystemExit("validate has its own agents")
+        """,
+    )
+    project.write("pytest.ini", "[pytest]\naddopts = -x -n2 -k other --reruns=1 --junitxml=j.xml")
+    files = {"solution/wrong/same.sh": "bash /solution/solve.sh"}
+    task = project.task("t", "cp ~/answer /outputs/a.txt", files=files)
+    (line,) = validate(task, capsys)
+    assert "same.sh passes every check" in line
+    assert not (project.root / "j.xml").exists()
+    assert main(["validate", "--sandbox=bubblewrap", str(project.task("skipped"))]) == 0
+    assert "it was not run" in capsys.readouterr().err

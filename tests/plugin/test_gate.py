@@ -92,7 +92,7 @@ def test_a_matrix_prints_the_papers_tables_and_its_progress(project):
     run.result.stdout.re_match_lines(
         [
             r"agentbench: 3 of 8 trials done, partial 0.833 over 3, .* about \d+ min left",
-            r"oracle +- +low +4 +0 +0.5000 +0.7500 +0.7500 +0.7500",
+            r"oracle +- +low +4 +0 +0.5000 +0.7500 +- +0.7500",
             r" +0\.\d\d-[01]\.\d\d .*",
             r"oracle +- +low +2 +0.5000 +0.5000 +0.5000",
             r"oracle +- +low +final +25.00",

@@ -59,7 +59,7 @@ def test_a_failing_judge_gives_null_and_fails_the_run(project):
     project.task("rubric", files=rubric_files())
     with ScriptedModel(lambda request: Failure(404)) as model:
         project.use(model)
-        run = project.run("--agent=oracle", "--bench-judge=openai/j").expect(passed=2)
+        run = project.run("--agent=oracle", "--bench-judge=openai/j").expect(passed=1, errors=1)
     assert run.status == 1
     assert (run.trials["rubric"]["partial"], run.trials["rubric"]["judge"]) == (1, None)
     assert run.summary["configs"][0]["bounds"]["judge"] == [0.5, 1]

@@ -16,6 +16,7 @@ from pytest_agentbench.results.record import (
     ArtifactVerdict,
     CheckResult,
     CriterionVerdict,
+    Tokens,
     TrialRecord,
 )
 from pytest_agentbench.results.summary import summarise
@@ -347,3 +348,21 @@ def test_a_long_grid_is_drawn_in_part_and_fits_a_phone(report, tab):
     width = page.evaluate("document.documentElement.scrollWidth")
     page.set_viewport_size(laptop)
     assert width == 360
+
+
+def test_the_judges_usage_estimates_and_model_settings(report):
+    usage = {"tokens": Tokens(total=100), "cost": 1.0, "model_calls": 3, "estimated_calls": 2}
+    judging = {"judge_tokens": Tokens(total=7), "judge_cost": 0.25, "judge_calls": 1}
+    page = report(trial("x", model_settings={"extra_body": {"a": HOSTILE}}, **usage, **judging))
+    assert rows(page, "#leaderboard")[0][-4:] == ["~100", "~$1.0000", "7", "$0.2500"]
+    expect(page.locator("#leaderboard")).to_contain_text("hold estimates, for 2 model calls")
+    dialog = open_trial(page)
+    for text in ("3 (2 estimated)", "judge cost$0.2500", f'extra_body = {{"a": "{HOSTILE}"}}'):
+        expect(dialog).to_contain_text(text)
+
+
+def test_with_nothing_to_judge_there_is_no_judge_score(report):
+    page = report(trial("x"))
+    page.select_option("#metric", "judge")
+    assert (rows(page, "#leaderboard")[0][1], rows(page, "#grid")) == ("–", [["x", "✓ –"]])
+    expect(open_trial(page)).to_contain_text("judge–final1.0000")

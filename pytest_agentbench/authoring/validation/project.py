@@ -7,6 +7,7 @@ import importlib.util
 import os
 import sys
 import uuid
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -16,12 +17,14 @@ import pluggy
 
 from pytest_agentbench.agents import builtin as agents
 from pytest_agentbench.artifacts import builtin as readers
+from pytest_agentbench.artifacts.reader import Reader
 from pytest_agentbench.checks import builtin as check_types
 from pytest_agentbench.core import hookspecs
 from pytest_agentbench.core.config import find_project, load_config
 from pytest_agentbench.core.errors import ConfigError, describe
 from pytest_agentbench.core.registry import Registry
 from pytest_agentbench.core.text import printable
+from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.sandbox import builtin as backends
 from pytest_agentbench.tasks.discovery import is_task
 from pytest_agentbench.trial.bench import Bench
@@ -31,18 +34,43 @@ from pytest_agentbench.trial.settings import Settings
 
 def bench_for(task_dir: Path, sandbox: str = "auto") -> Bench:
     """The current folder's project, with its conftests from the root down to the task."""
-    here = Path.cwd()
-    tasks_above = [one for one in (here, *here.parents) if is_task(one, strict=True)]
-    root = find_project(here) or (tasks_above[-1].parent if tasks_above else here)
-    above = [one for one in reversed(task_dir.parents) if root in one.parents]
-    files = (
-        folder / "conftest.py" for folder in (root, *above) if not is_task(folder, strict=True)
-    )
-    return _bench(root, tuple(file for file in files if file.is_file()), sandbox)
+    root = _root()
+    return _bench(root, _conftests(root, [task_dir.parent]), sandbox)
+
+
+def project_readers() -> Mapping[str, Reader]:
+    """Those of a run with no paths. A project that does not load costs only its own readers."""
+    root = _root()
+    try:
+        folders = [root / name for name in load_config(root).tasks]
+        return _bench(root, _conftests(root, folders), "auto").registry.readers
+    except Exception as error:
+        say(f"only the built-in readers make previews: {describe(error)}")
+        return readers.pytest_agentbench_readers()
 
 
 def say(line: str) -> None:
     print(f"agentbench: {printable(line)}", file=sys.stderr, flush=True)
+
+
+def _root() -> Path:
+    here = Path.cwd()
+    # What lies in a run was written by an agent, and is never imported.
+    if runs := [one for one in (here, *here.parents) if is_run(one)]:
+        here = runs[-1].parent
+    tasks_above = [one for one in (here, *here.parents) if is_task(one, strict=True)]
+    return find_project(here) or (tasks_above[-1].parent if tasks_above else here)
+
+
+def _conftests(root: Path, folders: Iterable[Path]) -> tuple[Path, ...]:
+    """Those from the root down to each folder."""
+    below = (one for end in folders for one in (*reversed(end.parents), end) if root in one.parents)
+    files = (
+        folder / "conftest.py"
+        for folder in dict.fromkeys((root, *below))
+        if not is_task(folder, strict=True)
+    )
+    return tuple(file for file in files if file.is_file())
 
 
 @cache

@@ -6,10 +6,11 @@ import base64
 import hashlib
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
 
+from pytest_agentbench.artifacts.reader import Reader
 from pytest_agentbench.core.files import write_atomically
 from pytest_agentbench.report.page.details import details
 from pytest_agentbench.report.page.overview import overview
@@ -19,11 +20,15 @@ from pytest_agentbench.results.record import TrialRecord
 _SCRIPTS = ("dom", "charts", "scores", "grid", "timeline", "trial", "main")
 
 
-def write_report(runs: Sequence[tuple[Path, Sequence[TrialRecord]]], target: Path) -> None:
+def write_report(
+    runs: Sequence[tuple[Path, Sequence[TrialRecord]]],
+    target: Path,
+    readers: Mapping[str, Reader] | None = None,
+) -> None:
     """Each run is its directory, where any trial's files may be missing, and its records."""
     columns = gather(runs)
     trials = [trial for column in columns for trial in column.trials]
-    packed = {number: _pack(detail) for number, detail in details(trials)}
+    packed = {number: _pack(detail) for number, detail in details(trials, readers)}
     style = _asset("page.css")
     script = '"use strict";\n' + "".join(_asset(f"{name}.js") for name in _SCRIPTS)
     page = Template(_asset("page.html")).substitute(

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from pytest_agentbench.artifacts.reader import Reader
 from pytest_agentbench.report.page.previews import Previews
 from pytest_agentbench.report.page.timeline import Timelines
 from pytest_agentbench.report.page.trials import Trial, clip
@@ -16,10 +18,12 @@ _INSTRUCTION = 20_000
 _REMARK = 4_000
 
 
-def details(trials: Sequence[Trial]) -> Iterator[tuple[int, dict[str, Any]]]:
+def details(
+    trials: Sequence[Trial], readers: Mapping[str, Reader] | None
+) -> Iterator[tuple[int, dict[str, Any]]]:
     """Incomplete trials come first, so that they get the budgets: people open those."""
     share = min(_TRIAL_CHARACTERS, _REPORT_CHARACTERS // max(len(trials), 1))
-    previews, timelines = Previews(share // 3), Timelines(share * 2 // 3)
+    previews, timelines = Previews(share // 3, readers), Timelines(share * 2 // 3)
     for number, trial in sorted(enumerate(trials), key=lambda one: bool(one[1].record.complete)):
         files = {"instruction": _instruction(trial), **previews.of(trial), **timelines.of(trial)}
         yield number, {**_recorded(trial), **files}
@@ -44,6 +48,17 @@ def _recorded(trial: Trial) -> dict[str, Any]:
         "tokens": record.tokens.total,
         "cost": record.cost,
         "calls": record.model_calls,
+        "estimatedCalls": record.estimated_calls,
+        "judging": {
+            "calls": record.judge_calls,
+            "estimatedCalls": record.judge_estimated_calls,
+            "tokens": record.judge_tokens.total,
+            "cost": record.judge_cost,
+        },
+        "settings": [
+            [_remark(name), _remark(json.dumps(value, ensure_ascii=False))]
+            for name, value in record.model_settings.items()
+        ],
         "checks": [[_remark(one.id), one.status, _remark(one.detail)] for one in record.checks],
         "judge": _remark(record.judge_model),
         "judgeNote": _remark(record.judge_note),

@@ -40,6 +40,7 @@ const score = orDash((value) => fixed(value, 4));
 const whole = orDash((value) => Number(fixed(value, 0)).toLocaleString("en"));
 const seconds = orDash((value) => `${fixed(value, 1)} s`);
 const dollars = orDash((value) => `$${fixed(value, 4)}`);
+const about = (figure, isEstimate) => (isEstimate && figure !== "–" ? `~${figure}` : figure);
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const distinct = (values) => [...new Set(values)];
 const largest = (values) => values.reduce((a, b) => Math.max(a, b), 0);

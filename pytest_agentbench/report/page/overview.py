@@ -11,20 +11,28 @@ from typing import Any
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.report.diagnosis import CATEGORIES
 from pytest_agentbench.report.page.trials import Column, Trial
-from pytest_agentbench.report.summary import NOT_JUDGED, caveats
+from pytest_agentbench.report.summary import (
+    NOT_JUDGED,
+    caveats,
+    estimate_caveats,
+    shown_interval,
+    shown_judge,
+    shown_mean,
+)
 from pytest_agentbench.results.record import TrialRecord
-from pytest_agentbench.results.statistics import interval, pass_all_k, pass_at_k
+from pytest_agentbench.results.statistics import pass_all_k, pass_at_k
 from pytest_agentbench.results.summary import METRICS, Configuration
 
 
 def overview(columns: Sequence[Column]) -> dict[str, Any]:
     runs = list(dict.fromkeys(column.run for column in columns))
+    warnings = list(_caveats(columns))
     notes = caveats([column.group for column in columns], 0)
     return {
         "runs": [printable(run) for run in runs],
         "categories": dict(CATEGORIES),
-        "caveats": [printable(caveat) for caveat in _caveats(columns)],
-        "notes": [printable(note) for note in notes if note != NOT_JUDGED],
+        "caveats": [printable(caveat) for caveat in warnings],
+        "notes": [printable(note) for note in notes if note not in warnings],
         "configs": [_configuration(column) for column in columns],
         "trials": [
             _trial(trial, number)
@@ -47,15 +55,28 @@ def _configuration(column: Column) -> dict[str, Any]:
         "errors": group.errors,
         "judgeErrors": group.judge_errors,
         "scores": _scores(group),
-        "intervals": {metric: interval(group, metric) for metric in METRICS},
+        "intervals": {metric: shown_interval(group, metric) for metric in METRICS},
         "passes": {"k": k, "any": pass_at_k(group, k), "all": pass_all_k(group, k)}
         if k > 1
         else None,
         "seconds": _mean([record.seconds for record in scored]),
         "tokens": _mean([record.tokens.total for record in scored]),
         "cost": _mean([record.cost for record in scored]),
+        "estimated": any(record.estimated_calls for record in scored),
+        "judging": _judge_usage(group),
         "capabilities": _slices(group, lambda record: record.capabilities),
         "domains": _slices(group, lambda record: [record.domain] if record.domain else []),
+    }
+
+
+def _judge_usage(group: Configuration) -> dict[str, Any] | None:
+    if not (calls := sum(record.judge_calls for record in group.records)):
+        return None
+    return {
+        "calls": calls,
+        "tokens": group.judge_tokens,
+        "cost": group.judge_cost,
+        "estimated": any(record.judge_estimated_calls for record in group.records),
     }
 
 
@@ -63,7 +84,7 @@ def _scores(group: Configuration) -> dict[str, Any]:
     unjudged = ("judge", "final") if group.not_judged else ()
     return {
         metric: {
-            **vars(group.mean(metric)),
+            **vars(shown_mean(group, metric)),
             "of": len(group.records),
             "unjudged": metric in unjudged,
         }
@@ -97,6 +118,7 @@ def _trial(trial: Trial, configuration: int) -> dict[str, Any]:
         "status": record.status,
         "judgeFailed": record.judge_failed,
         **{metric: getattr(record, metric) for metric in METRICS},
+        "judge": shown_judge(record),
         "capabilities": [printable(name) for name in record.capabilities],
         "domain": record.domain and printable(record.domain),
         "category": category,
@@ -109,6 +131,7 @@ def _caveats(columns: Sequence[Column]) -> Iterator[str]:
     yield from dict.fromkeys(caveat for column in columns for caveat in column.caveats)
     if any(column.group.not_judged for column in columns):
         yield NOT_JUDGED
+    yield from estimate_caveats([column.group for column in columns])
     if len({frozenset(r.task for r in column.group.records) for column in columns}) > 1:
         yield "The configurations ran different tasks, so their means are not comparable."
     if len(judges := {record.judge_model for record in records if record.judge_model}) > 1:

@@ -8,13 +8,16 @@ import io
 import os
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
+from pytest_agentbench.artifacts.formats import identify
 from pytest_agentbench.artifacts.library import Library
 from pytest_agentbench.artifacts.limits import MB, ReadLimits
+from pytest_agentbench.artifacts.reader import Reader
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.report.page.trials import Trial, clip
@@ -41,7 +44,12 @@ _SPENT = {"note": "No preview: this report's budget for previews is spent."}
 
 
 class Previews:
-    def __init__(self, characters_per_trial: int) -> None:
+    def __init__(self, characters_per_trial: int, readers: Mapping[str, Reader] | None) -> None:
+        built_in = pytest_agentbench_readers()
+        self._readers = readers or built_in
+        self._registered = {
+            name for name, one in self._readers.items() if one != built_in.get(name)
+        }
         self._characters = characters_per_trial
         self._seconds_left = _REPORT_SECONDS
         self._picture_bytes_left = _REPORT_PICTURE_BYTES
@@ -68,7 +76,8 @@ class Previews:
             return {"note": "It is empty."}
         if suffix in _AS_THEY_ARE and size <= _WHOLE_PICTURE_BYTES:
             return self._picture(_AS_THEY_ARE[suffix], path.read_bytes())
-        if suffix not in _BITMAPS | _NOT_THEIR_SOURCE and (text := _plain_start(path, most)):
+        shows_source = suffix not in _BITMAPS | _NOT_THEIR_SOURCE and not self._is_registered(path)
+        if shows_source and (text := _plain_start(path, most)):
             return _text(text, most)
         if self._seconds_left <= 0:
             return _SPENT
@@ -77,10 +86,17 @@ class Previews:
             if suffix in _BITMAPS:
                 return self._picture("jpeg", _thumbnail(path))
             # A library of its own, since a library keeps all that it has read.
-            document = Library(pytest_agentbench_readers(), _LIMITS).read(path)
+            document = Library(self._readers, _LIMITS).read(path)
             return _text(document.outline, most)
         finally:
             self._seconds_left -= time.monotonic() - began
+
+    def _is_registered(self, path: Path) -> bool:
+        """Whether a reader of the project's takes the file."""
+        with suppress(BenchError):
+            if self._registered:
+                return identify(path, None, self._readers)[0] in self._registered
+        return False
 
     def _picture(self, kind: str, content: bytes) -> dict[str, Any]:
         if len(content) > self._picture_bytes_left:
@@ -109,7 +125,7 @@ def _deliverables(trial: Trial) -> Iterator[str]:
             listed += 1
             if entry.is_dir(follow_symlinks=False):
                 folders.append(f"{folder}/{entry.name}")
-            elif (name := f"{folder}/{entry.name}") not in ours:
+            elif (name := trial.names.real(f"{folder}/{entry.name}")) not in ours:
                 yield name
 
 

@@ -18,6 +18,7 @@ const ranked = (metric) => [...report.configs].sort((a, b) =>
 
 function leaderboard(metric) {
   const repeated = report.configs.some((config) => config.passes);
+  const judged = report.configs.some((config) => config.judging);
   const metrics = [metric, ...METRICS.filter((name) => name !== metric)];
   const rows = ranked(metric).map((config) => [
     rowHead(configName(config)),
@@ -32,14 +33,18 @@ function leaderboard(metric) {
     cell(whole(config.trials)),
     html("td", { class: config.errors + config.judgeErrors > 0 && "warn" }, whole(config.errors),
       config.judgeErrors > 0 && small(counted(config.judgeErrors, "judge error"))),
-    cell(seconds(config.seconds)), cell(whole(config.tokens)), cell(dollars(config.cost)),
+    cell(seconds(config.seconds)),
+    [whole(config.tokens), dollars(config.cost)].map((one) => cell(about(one, config.estimated))),
+    judged && [whole(config.judging?.tokens), dollars(config.judging?.cost)].map((one) =>
+      cell(about(one, config.judging?.estimated))),
   ]);
   const head = ["agent", ...metrics, ...(repeated ? ["pass@k", "pass^k"] : []),
-    "trials", "errors", "time", "tokens", "cost"];
+    "trials", "errors", "time", "tokens", "cost", ...(judged ? ["judge tokens", "judge cost"] : [])];
   const bounded = report.configs.some((c) => METRICS.some((name) => c.scores[name].bounds));
   return section("leaderboard", "Leaderboard", table(head, rows),
     muted("Scores are means over tasks, and CI is their 95% interval. Time, tokens and cost are ",
       "means per trial. Errors are in no mean. ",
+      judged && "The judge's tokens and cost are totals, and apart from the agent's. ",
       bounded && "Bounds are the mean with the unscored trials at 0 and at 1."),
     report.caveats.map((text) => html("p", { class: "warn" }, text)),
     report.notes.length > 0 && html("details", { id: "run-notes" },

@@ -10,12 +10,18 @@ const part = (id, title, ...body) => html("section", { id }, html("h3", {}, titl
 const entry = (head, text) =>
   html("div", { class: "entry" }, html("div", {}, head), text && html("p", { class: "said" }, text));
 
+const usage = ({ tokens, cost, calls, estimatedCalls }, whose, callsName) => ({
+  [`${whose}tokens`]: about(whole(tokens), estimatedCalls),
+  [`${whose}cost`]: about(dollars(cost), estimatedCalls),
+  [callsName]: whole(calls) + (estimatedCalls ? ` (${whole(estimatedCalls)} estimated)` : ""),
+});
+
 function facts(trial, detail) {
-  const unjudged = trial.partial != null && trial.judge == null && !trial.judgeFailed;
+  const unjudged = trial.partial != null && trial.final == null && !trial.judgeFailed;
   const judged = (value) => (unjudged ? "not judged" : score(value));
   const shown = { partial: score(trial.partial), judge: judged(trial.judge), final: judged(trial.final),
-    time: seconds(detail.seconds), tokens: whole(detail.tokens), cost: dollars(detail.cost),
-    "model calls": whole(detail.calls) };
+    time: seconds(detail.seconds), ...usage(detail, "", "model calls"),
+    ...(detail.judging.calls > 0 && usage(detail.judging, "judge ", "judge calls")) };
   return html("dl", {}, Object.entries(shown).map(([name, value]) =>
     html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 }
@@ -57,6 +63,8 @@ function trialView(trial, detail) {
     !detail.onDisk && muted("This trial's folder was not found, so only its record is shown."),
     detail.diagnosis && diagnosis(trial, detail.diagnosis),
     detail.notes.length > 0 && part("notes", "Notes", detail.notes.map((note) => entry(null, note))),
+    detail.settings.length > 0 && part("model-settings", "Model settings",
+      html("pre", {}, detail.settings.map(([name, value]) => `${name} = ${value}`).join("\n"))),
     detail.instruction && part("instruction", "Instruction", html("pre", {}, detail.instruction)),
     part("checks", "Checks", !detail.checks.length && muted("No check was evaluated."),
       detail.checks.map(([id, status, text]) => entry([tag(status), " ", id], text))),

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.report.diagnosis import LABELS, Diagnosis, diagnoses
 from pytest_agentbench.report.summary import stored_not_run
+from pytest_agentbench.results.names import StoredNames
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import Configuration, configurations
 
@@ -22,12 +25,19 @@ class Trial:
     folder: Path | None
     diagnosis: Diagnosis | None
 
+    @cached_property
+    def names(self) -> StoredNames:
+        with suppress(OSError, ValueError):
+            if self.folder:
+                return StoredNames.of(self.folder)
+        return StoredNames({})
+
     def file(self, name: str) -> Path | None:
         """A regular file in the trial's folder. Reports get shared, so no link is followed."""
         if self.folder is None:
             return None
         path = str(self.folder)
-        for part in name.split("/"):
+        for part in self.names.stored(name).split("/"):
             path = f"{path}/{part}"
             if part == ".." or os.path.islink(path):
                 return None

@@ -1,0 +1,71 @@
+"""The trials that validate a task. pytest runs them, in a process of its own."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from pytest_agentbench.agents.baselines import Noop, Oracle, WrongSolution
+from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.protocols import Agent
+from pytest_agentbench.core.scratch import Scratch
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.tasks.loader import load_task
+from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.settings import Variant, name_variants
+
+IDLE = Variant("noop")
+SOLUTION = Variant("oracle")
+HARSH = Variant("oracle", noise="high")
+OUTCOMES = "outcomes.json"
+_LAST_LINES = 30
+
+
+def wrong_solutions(task: Task) -> dict[str, Variant]:
+    scripts = sorted(task.solution_dir.glob("wrong/*.sh")) if task.solution_dir else ()
+    return {script.name: Variant(f"wrong@{script.name}") for script in scripts}
+
+
+class ValidationBench(Bench):
+    """Its agents are always ours, whatever the project calls its own."""
+
+    def plan(self, task_dir: Path) -> None:
+        task = load_task(task_dir)
+        solved = [SOLUTION, HARSH, *wrong_solutions(task).values()] if task.solution_dir else []
+        self.variants = name_variants([IDLE, *solved])
+        self.agents = {one.agent: self.new_agent(one.agent) for one in self.variants.values()}
+
+    def new_agent(self, label: str) -> Agent:
+        if script := label.partition("@")[2]:
+            return WrongSolution(script)
+        return Oracle() if label == SOLUTION.agent else Noop()
+
+
+def run_trials(bench: Bench, task: Task) -> dict[Variant, list[TrialRecord]]:
+    """The project's fixtures may skip a trial, or give it parameters and so several records."""
+    with Scratch(large=True) as scratch:
+        command = [
+            *(sys.executable, "-P", "-m", "pytest", "-p", "agentbench", "-p", "xdist"),
+            "--bench-agent=noop",
+            f"--bench-sandbox={bench.backend_name}",
+            f"--bench-validate={scratch}",
+            # These undo what the project's addopts may ask for.
+            *("-n0", "-k", "", "-m", "", "--capture=no", "-W", "default::UserWarning"),
+            *(f"--junitxml={scratch}/junit.xml", "-o", f"cache_dir={scratch}/cache"),
+            str(task.path),
+        ]
+        ended = subprocess.run(
+            command, cwd=bench.config.root, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+        )
+        if not (file := scratch / OUTCOMES).is_file():
+            said = ended.stdout.decode(errors="replace").splitlines()[-_LAST_LINES:]
+            first = f"pytest could not run {task.name} in this project (status {ended.returncode})."
+            raise ConfigError("\n".join([first, *said]))
+        records = defaultdict(list)
+        for variant, record in json.loads(file.read_text()):
+            records[Variant(**variant)].append(TrialRecord.from_json(record))
+        return records

@@ -1,0 +1,69 @@
+"""Running the trials of `agentbench validate`, so that the project's fixtures apply to them."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+
+import pytest
+
+from pytest_agentbench.authoring.validation.project import say
+from pytest_agentbench.authoring.validation.trials import (
+    HARSH,
+    OUTCOMES,
+    SOLUTION,
+    ValidationBench,
+)
+from pytest_agentbench.plugin import compat
+from pytest_agentbench.plugin.collection import TaskFile
+from pytest_agentbench.plugin.options import UNRELATED
+from pytest_agentbench.plugin.signals import Signals
+from pytest_agentbench.plugin.state import settle_bench
+from pytest_agentbench.plugin.trials import Trials
+from pytest_agentbench.results.run import RunDirectory
+from pytest_agentbench.trial.history import History
+from pytest_agentbench.trial.keeper import Keeper
+from pytest_agentbench.trial.settings import Settings, Variant
+
+
+class Validation:
+    """Stands in for the controller: it judges nothing, and hands the records to the command."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._folder = Path(config.option.bench_validate)
+        task = Path(config.invocation_params.args[-1])
+        config.args = [str(task)]
+        config.addinivalue_line(UNRELATED, "agent")  # The agents are what it varies.
+        settings = Settings(("noop",), sandbox=config.option.bench_sandbox)
+        self._bench = settle_bench(config, settings, History(), ValidationBench)
+        assert isinstance(self._bench, ValidationBench)
+        self._bench.plan(task)
+        self._bench.progress = say
+        Signals(config)
+        config.pluginmanager.register(Trials(Keeper(self._bench, RunDirectory(self._folder))))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if session.testsfailed:
+            raise pytest.UsageError("the task could not be collected")
+        outcomes, has_failed = [], set()
+        items = [item for item in session.items if isinstance(item.parent, TaskFile)]
+        for item, following in zip_longest(items, items[1:]):
+            variant = self._variant(item)
+            if variant == HARSH and SOLUTION in has_failed:
+                item.add_marker(pytest.mark.skip("the solution fails as it is"))
+            self._bench.settings = replace(self._bench.settings, faults=variant == HARSH)
+            setup, *others = compat.run_unreported(item, following)
+            if parcel := getattr(setup, "agentbench", None):
+                outcomes.append([vars(variant), json.loads(parcel["record"])])
+            if not all(report.passed for report in others) or setup.failed:
+                has_failed.add(variant)
+        (self._folder / OUTCOMES).write_text(json.dumps(outcomes))
+        return True
+
+    def _variant(self, item: pytest.Item) -> Variant:
+        params = getattr(getattr(item, "callspec", None), "params", {})
+        variant: Variant = params.get("bench_variant") or next(iter(self._bench.variants.values()))
+        return variant
