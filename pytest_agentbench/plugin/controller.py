@@ -306,7 +306,9 @@ class Controller:
 
     def _judge_queue(self) -> JudgeQueue | None:
         if not self._judging and (model := self._bench.judge_model):
-            repeats = self._bench.settings.judge_repeats
-            judge = Judge(model, self._bench.registry.readers, repeats=repeats)
+            settings, readers = self._bench.settings, self._bench.registry.readers
+            judge = Judge(
+                model, readers, repeats=settings.judge_repeats, most_cost=settings.run_cost
+            )
             self._judging = JudgeQueue(judge, model.label, self._run.path, self._keep_judged)
         return self._judging

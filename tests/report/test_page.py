@@ -68,6 +68,7 @@ def record_calls(folder, ends):
             status=200,
             streamed=False,
             tokens=None,
+            estimated=False,
             started=end - 0.5,
             ended=end,
         )
