@@ -12,7 +12,8 @@ from pytest_agentbench.authoring import provenance
 from pytest_agentbench.authoring.finding import Topic
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.files import write_json
-from pytest_agentbench.tasks.digest import REVIEW_FILE, task_digest
+from pytest_agentbench.core.task_version import TaskVersion, is_listing
+from pytest_agentbench.tasks.digest import REVIEW_FILE, snapshot
 from pytest_agentbench.tasks.reading import read_json
 
 _FORMAT = 1
@@ -55,7 +56,15 @@ def review_status(task_dir: Path) -> str:
     decision = review.get("decision")
     if decision not in ("accepted", "rejected") or not isinstance(review.get("task_digest"), str):
         raise TaskError(f"{file} lacks a decision or a task_digest. Delete it, and review again.")
-    return str(decision) if review["task_digest"] == task_digest(task_dir) else "reopened"
+    is_same = snapshot(task_dir).version.same_as(TaskVersion(review["task_digest"]))
+    return str(decision) if is_same else "reopened"
+
+
+def changed_since_review(task_dir: Path) -> list[str]:
+    file = task_dir / REVIEW_FILE
+    listing = (_stored(file) or {}).get("task_files")
+    reviewed = TaskVersion(None, files=listing if is_listing(listing) else {})
+    return snapshot(task_dir).changes_from(reviewed, file.stat().st_mtime_ns)
 
 
 def model_written(task_dir: Path) -> dict[str, str]:
@@ -73,8 +82,9 @@ def record_review(
     reviewer: str,
     answers: Mapping[Topic, Answer],
     decision: Answer,
+    files: Mapping[str, str] | None = None,
 ) -> None:
-    """``digest`` is the task's from before the reviewer began."""
+    """``digest`` and ``files`` are of the task's version from before the reviewer began."""
     review = {
         "format": _FORMAT,
         "task_digest": digest,
@@ -84,6 +94,7 @@ def record_review(
         "criteria": {topic: asdict(answer) for topic, answer in answers.items()},
         "note": decision.note,
         "findings": decision.findings,
+        "task_files": files or {},
     }
     write_json(task_dir / REVIEW_FILE, review)
 

@@ -6,10 +6,10 @@ import argparse
 import json
 from pathlib import Path
 
+from pytest_agentbench.core.config import find_project
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.report.comparison import lines, markdown
 from pytest_agentbench.results.comparison import compare
-from pytest_agentbench.results.past import read_records
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    baseline, current = read_records(options.baseline), read_records(options.current)
+    from pytest_agentbench.trial.recognition import read_for_comparing
+
+    project = find_project(Path.cwd()) or Path.cwd()
+    baseline = read_for_comparing(options.baseline, project)
+    current = read_for_comparing(options.current, project)
     comparison = compare(baseline, current, across_labels=True)
     if options.json:
         print(json.dumps(comparison.to_json(), indent=2))

@@ -26,7 +26,9 @@ def run(options: argparse.Namespace) -> int:
     from pytest_agentbench.report.page import write_report
 
     run_dir, failures = options.folder, {}
-    records = list(PastRun.open(run_dir).records)
+    past = PastRun.open(run_dir)
+    past.tell_damage()
+    records = list(past.records)
     if not records:
         raise ConfigError(f"{run_dir} has no finished trial. Finish it with --bench-resume.")
     if options.model is not None:

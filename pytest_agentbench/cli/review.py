@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.task_version import named
 from pytest_agentbench.core.text import printable
-from pytest_agentbench.tasks.digest import REVIEW_FILE, task_digest
+from pytest_agentbench.tasks.digest import REVIEW_FILE, snapshot
 from pytest_agentbench.tasks.discovery import is_task
 
 
@@ -23,12 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from pytest_agentbench.authoring.review import review_status
+    from pytest_agentbench.authoring.review import changed_since_review, review_status
 
     task = options.task
     if not task.is_dir() or not is_task(task):
         raise ConfigError(f"{task} is not a task. Give the folder that holds instruction.md.")
     status = review_status(task)
+    if status == "reopened":
+        changes = named(changed_since_review(task))
+        print(printable(f"The task has changed since its review{changes}."), file=sys.stderr)
     if not options.status:
         try:
             _review(task, status, options.reviewer)
@@ -37,7 +41,8 @@ def run(options: argparse.Namespace) -> int:
             return 2
         status = review_status(task)
         if status == "reopened":
-            print("The task was edited meanwhile, so the review is of its earlier state.")
+            edited = f"The task was edited meanwhile{named(changed_since_review(task))}"
+            print(printable(f"{edited}, so the review is of its earlier state."))
     print(status)
     return 0 if status == "accepted" else 1
 
@@ -47,7 +52,7 @@ def _review(task: Path, status: str, reviewer: str | None) -> None:
     from pytest_agentbench.authoring.validation.static import static_findings
     from pytest_agentbench.tasks.loader import load_task
 
-    digest = task_digest(task)
+    version = snapshot(task).version
     loaded = load_task(task)
     unscreened: list[str] = []
     findings = static_findings(task, unscreened.append)
@@ -74,7 +79,7 @@ def _review(task: Path, status: str, reviewer: str | None) -> None:
         decision = Answer(accepted, _note(accepted, others), others)
     else:
         decision = Answer(False, findings=others)
-    record_review(task, digest, reviewer, answers, decision)
+    record_review(task, str(version.digest), reviewer, answers, decision, version.files)
     print(printable(f"\nRecorded in {task / REVIEW_FILE}"))
 
 

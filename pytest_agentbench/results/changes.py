@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.significance import Scores
 from pytest_agentbench.results.summary import Configuration
+from pytest_agentbench.results.versions import version_of
 
 _CONDITIONS: dict[str, Callable[[TrialRecord], object]] = {
     "back end": lambda record: record.sandbox.get("backend"),
@@ -90,7 +92,7 @@ def match_tasks(
             set_aside[name] = "not in the baseline" if before is None else "not in this run"
         elif not before or not after:
             set_aside[name] = "errored in the baseline" if after else "errored in this run"
-        elif {one.task_digest for one in before} != {one.task_digest for one in after}:
+        elif _other_versions(before, after):
             set_aside[name] = "content changed"
         elif not replay:
             matched.append(TaskTrials(name, metric, before, after))
@@ -104,17 +106,33 @@ def match_tasks(
 
 def new_failures(baseline: Configuration, current: Configuration) -> Iterator[NewFailure]:
     """Checks that fail now and did not in the same trial of the baseline, judged or not."""
-    earlier = {
-        (one.task, one.task_digest, one.repeat): one
-        for one in baseline.records
-        if one.partial is not None
-    }
+    earlier = {(one.task, one.repeat): one for one in baseline.records if one.partial is not None}
     for record in current.records:
-        if before := earlier.get((record.task, record.task_digest, record.repeat)):
+        before = earlier.get((record.task, record.repeat))
+        if before and version_of(before).same_as(version_of(record)):
             known = {check.id for check in before.checks if check.status == "failed"}
             for check in record.checks:
                 if check.status == "failed" and check.id not in known:
                     yield NewFailure(record.task, record.repeat, check.id, check.detail)
+
+
+def changed_files(baseline: Configuration, current: Configuration) -> dict[str, list[str]]:
+    """For each task that both have scored, in different versions, the files that differ."""
+    old, new = _scored(baseline, "partial"), _scored(current, "partial")
+    return {
+        name: sorted({file for one, other in pairs for file in one.differences(other)})
+        for name in sorted(old.keys() & new.keys())
+        if (pairs := _other_versions(old[name], new[name]))
+    }
+
+
+def _other_versions(
+    before: Sequence[TrialRecord], after: Sequence[TrialRecord]
+) -> list[tuple[TaskVersion, TaskVersion]]:
+    old, new = (
+        {one.task_digest: version_of(one) for one in side}.values() for side in (before, after)
+    )
+    return [(one, other) for one in old for other in new if not one.same_as(other)]
 
 
 def _scored(group: Configuration, metric: str) -> dict[str, list[TrialRecord]]:

@@ -8,18 +8,22 @@ from statistics import fmean
 from typing import Any
 
 from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.task_version import TaskVersion, named
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.results import significance, summary
 from pytest_agentbench.results.changes import (
     NewFailure,
     TaskChange,
     TaskTrials,
+    changed_files,
     match_tasks,
     new_failures,
 )
+from pytest_agentbench.results.lost import is_lost, is_unknown
 from pytest_agentbench.results.pairing import Key, counterpart, judges, label, pair
 from pytest_agentbench.results.record import FORMAT, TrialRecord
 from pytest_agentbench.results.summary import Configuration
+from pytest_agentbench.results.versions import version_of
 
 # For the whole matrix. It is below the promised 5% so that the promise holds with room to spare.
 LEVEL = 0.03
@@ -108,6 +112,7 @@ def compare(
     problems = [_nothing_for(one) for one in pairs if not one.tasks]
     if unpaired := [key for key in new if key not in paired]:
         problems.append(_not_in_baseline(unpaired, old))
+    problems += _lost(baseline, current)
     unused = [key for key in old if key not in paired.values()]
     notes = [f"Only in the baseline: {_listed(unused)}."] if unused and pairs else []
     return Comparison(pairs, " ".join(problems) or None, notes)
@@ -117,7 +122,7 @@ def require_comparable(
     baseline: Sequence[TrialRecord],
     *,
     configurations: Collection[Key],
-    digests: Mapping[str, str] | None,
+    digests: Mapping[str, str | TaskVersion] | None,
     judge: str | None,
     replay: bool,
 ) -> None:
@@ -131,17 +136,40 @@ def require_comparable(
     scored = [one for key in partners for one in old[key].records if one.partial is not None]
     if not scored:
         raise ConfigError(f"every trial of {_listed(partners)} errored in the baseline. Redo it.")
-    if digests is not None and not any(
-        one.task in digests and digests[one.task] == one.task_digest for one in scored
-    ):
-        shared = any(one.task in digests for one in scored)
-        cause = "has changed since the baseline" if shared else "lacks a score in the baseline"
+    if digests is not None and (cause := _no_task_in_common(scored, digests)):
         raise ConfigError(
             f"nothing to compare: every selected task {cause}. "
             f"{'Record' if replay else 'Make'} a new baseline from these tasks."
         )
     if problem := _other_judge(judges(baseline), [judge] if judge else []):
         raise ConfigError(problem)
+
+
+def _no_task_in_common(
+    scored: Sequence[TrialRecord], digests: Mapping[str, str | TaskVersion]
+) -> str | None:
+    changed = {}
+    for record in scored:
+        if (given := digests.get(record.task)) is not None:
+            now = TaskVersion(given) if isinstance(given, str) else given
+            if now.same_as(version_of(record)):
+                return None
+            changed[record.task] = record.task + named(now.differences(version_of(record)))
+    if not changed:
+        return "lacks a score in the baseline"
+    return f"has changed since the baseline: {_first_few(list(changed.values()))}"
+
+
+def _lost(baseline: Sequence[TrialRecord], current: Sequence[TrialRecord]) -> Iterator[str]:
+    """A score that is lost could be the one that shows a regression."""
+    tasks = {one.task for one in current}
+    needed = [one for one in baseline if one.task in tasks or is_unknown(one)]
+    for side, records in (("the baseline", needed), ("this run", current)):
+        if lost := [one.path for one in records if is_lost(one)]:
+            yield (
+                f"{side} has {counted(len(lost), 'damaged trial')} ({_first_few(lost)}). "
+                "Restore the files, or resume that run."
+            )
 
 
 def _compare(old: Configuration, new: Configuration, level: float, replay: bool) -> Pair:
@@ -189,6 +217,9 @@ def _notes(old: Configuration, new: Configuration, metric: str) -> Iterator[str]
 
 def _warnings(old: Configuration, new: Configuration, tasks: Sequence[TaskTrials]) -> Iterator[str]:
     yield from dict.fromkeys(text for task in tasks for text in task.differing_conditions())
+    changed = [name + named(files) for name, files in changed_files(old, new).items() if files]
+    if changed:
+        yield f"Changed since the baseline: {'; '.join(changed)}."
     metrics = {task.name: task.metric for task in tasks}
     for side, group in (("the baseline", old), ("this run", new)):
         if lost := [

@@ -20,6 +20,7 @@ from pytest_agentbench.results.discovery import MANIFEST
 from pytest_agentbench.results.record import FORMAT, TrialRecord
 
 RECORD = "trial.json"
+SUMMARY = "summary.json"
 RESERVE = 1 << 20
 _PLANNED = "planned.txt"
 
@@ -40,7 +41,7 @@ class RunDirectory:
     def choose(cls, chosen: Path | None, project: Path) -> RunDirectory:
         name = f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         run = cls(chosen or project / ".agentbench" / "runs" / name)
-        if any((run.path / name).exists() for name in ("trials", MANIFEST, "summary.json")):
+        if any((run.path / name).exists() for name in ("trials", MANIFEST, SUMMARY)):
             raise run._taken()
         return run
 
@@ -109,15 +110,25 @@ class RunDirectory:
 
     def planned(self, selected: int) -> int:
         """How many trials the run first selected. A resume with a narrower -k cannot tell."""
-        file = self.path / _PLANNED
         with suppress(OSError, ValueError):
-            if not file.exists():
-                write_atomically(file, b"%d\n" % selected)
-            return int(file.read_text())
+            if not self.planned_file.exists():
+                self.plan(selected)
+            return int(self.planned_file.read_text())
         return selected
 
+    @property
+    def planned_file(self) -> Path:
+        return self.path / _PLANNED
+
+    def plan(self, trials: int) -> None:
+        write_atomically(self.planned_file, b"%d\n" % trials)
+
+    def planned_is_damaged(self) -> bool:
+        file = self.planned_file
+        return file.is_file() and not re.fullmatch(rb"\d{1,12}\r?\n", file.read_bytes())
+
     def save_summary(self, summary: Mapping[str, Any]) -> None:
-        write_json(self.path / "summary.json", summary)
+        write_json(self.path / SUMMARY, summary)
 
     def _taken(self) -> ConfigError:
         return ConfigError(f"{self.path} already holds a run. Choose another with --bench-out.")

@@ -11,8 +11,8 @@ from typing import Any
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.tasks.checklist import numbered
 from pytest_agentbench.tasks.criteria import parse_criteria
-from pytest_agentbench.tasks.digest import is_litter
 from pytest_agentbench.tasks.layout import find_folder, inner_path
+from pytest_agentbench.tasks.leftovers import is_leftover
 from pytest_agentbench.tasks.model import Check, Criterion, Reference, Rubric
 from pytest_agentbench.tasks.reading import find, read_json
 from pytest_agentbench.tasks.references import default_references, locate, read_references
@@ -47,7 +47,7 @@ def _rubric_files(task: Path) -> Iterator[Path]:
         yield shared
     if folder := find_folder(task, "evaluator/criteria"):
         for file in sorted(folder.iterdir()):
-            if file.suffix.lower() == ".json" and not is_litter(file.name):
+            if file.suffix.lower() == ".json" and not is_leftover(file.name):
                 yield file
 
 

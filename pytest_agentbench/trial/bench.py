@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from pytest_agentbench.agents.builtin import find_agent
@@ -16,15 +17,18 @@ from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.core.protocols import Agent, Backend, Bundle, Progress, Sandbox, SandboxSpec
 from pytest_agentbench.core.registry import Registry
+from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.models.spec import Model, resolve_model
 from pytest_agentbench.models.tape.recording import Recording
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.switchboard import Switchboard
 from pytest_agentbench.sandbox.builtin import choose_backend
 from pytest_agentbench.sandbox.bundles import Bundler
-from pytest_agentbench.tasks.digest import task_digest
+from pytest_agentbench.tasks.digest import Snapshot, snapshot, task_digest
+from pytest_agentbench.tasks.leftovers import is_leftover
 from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.trial.edits import NOT_STARTED, undisturbed
 from pytest_agentbench.trial.history import History
 from pytest_agentbench.trial.settings import Settings, Variant, name_variants
 
@@ -45,7 +49,7 @@ class Bench:
         self.registry = registry
         self.progress = progress
         self.history = history
-        self.digest = cache(task_digest)
+        self._as_loaded: dict[Path, Snapshot] = {}
         self.agents = {label: self.new_agent(label) for label in settings.agents}
         variants = [variant for _, variant in history.to_regrade] or self._variants()
         self.variants = name_variants(list(dict.fromkeys(variants)))
@@ -90,7 +94,8 @@ class Bench:
         return self.backend.name if self.settings.sandbox == "auto" else self.settings.sandbox
 
     def load(self, path: Path) -> Task:
-        return self.finish_loading(self.begin_loading(path))
+        task = self.begin_loading(path)
+        return replace(task, warnings=(*task.warnings, *validate_functions(task)))
 
     def begin_loading(self, path: Path) -> Task:
         task = load_task(path)
@@ -98,8 +103,26 @@ class Bench:
         return replace(task, warnings=(*task.warnings, *warnings))
 
     def finish_loading(self, task: Task) -> Task:
-        """Compiling a checks.py can take longer than all the rest, so collection leaves it."""
-        return replace(task, warnings=(*task.warnings, *validate_functions(task)))
+        """A collected task as it is when its trial begins, since it may have waited for hours.
+
+        Hashing its files and compiling its checks.py take long, so collection leaves them.
+        """
+        self._as_loaded[task.path], task = undisturbed(
+            task.path, lambda files: (files, self.load(task.path)), NOT_STARTED
+        )
+        return task
+
+    def as_loaded(self, task: Task) -> Snapshot:
+        """Its files when it was last loaded, or first seen if a fixture of the user's made it."""
+        if task.path not in self._as_loaded:
+            self._as_loaded[task.path] = snapshot(task.path)
+        return self._as_loaded[task.path]
+
+    def digest(self, task: Path) -> str:
+        return task_digest(task)
+
+    def version(self, task: Path) -> TaskVersion:
+        return snapshot(task).version
 
     def prepare(self) -> None:
         """Build and install, before any trial starts, what all tasks have in common."""
@@ -114,7 +137,7 @@ class Bench:
         """A running sandbox with the task's workspace in it."""
         with closing(self.backend.open(self._spec(task, agent))) as sandbox:
             if task.seed_dir:
-                sandbox.upload(task.seed_dir, "/workspace")
+                sandbox.upload(task.seed_dir, "/workspace", _is_editors_lock)
             if task.chat_history and task.chat_history.parent != task.seed_dir:
                 sandbox.write(f"/workspace/{HISTORY}", task.chat_history.read_bytes())
             yield sandbox
@@ -160,3 +183,8 @@ class Bench:
         if not self.backend.prepare(image, self.progress).has_npm and not image:
             bundles.append(node())
         return self._bundler.equip(spec, bundles)
+
+
+def _is_editors_lock(path: str) -> bool:
+    """Emacs marks an open file with a link to nothing, which could not be copied."""
+    return is_leftover(os.path.basename(path)) and not os.path.exists(path)

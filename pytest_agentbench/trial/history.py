@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.core.errors import BenchError, ConfigError
 from pytest_agentbench.models.tape.recording import Recording
-from pytest_agentbench.results.past import PastRun
+from pytest_agentbench.results.discovery import MANIFEST
+from pytest_agentbench.results.past import Damaged, PastRun, read_record
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import in_order
 from pytest_agentbench.trial.line import RECORDING
 from pytest_agentbench.trial.settings import Settings, Variant
+from pytest_agentbench.trial.task_search import find_tasks
 
 _REPLAYED = (
     "agents",
@@ -62,11 +64,29 @@ class History:
             (task, _any_version(variant))
         )
         if not record or not record.agent_is_done:
+            cause = f" ({record.path}/trial.json is damaged or an error)" if record else ""
             raise BenchError(
-                f"{self.replayed.path} has no recording of this trial. Record it with a live "
-                "model, or leave it out with -k."
+                f"{self.replayed.path} has no recording of this trial{cause}. Record it with a "
+                "live model, or leave it out with -k."
             )
         return record
+
+    def whole_record(self, run: Path, path: str) -> TrialRecord:
+        """A saved trial's record, of which a worker was given only an outline."""
+        try:
+            return read_record(run / path)
+        except Damaged:
+            if not self.regraded or run != self.regraded.path:
+                raise
+        task, variant = next(key for key, one in self.to_regrade.items() if one.path == path)
+        return replace(self._reopened[path], task=task, **asdict(variant))
+
+    @cached_property
+    def _reopened(self) -> dict[str, TrialRecord]:
+        assert self.regraded
+        run = PastRun.open(self.regraded.path)
+        damaged = dict(run.damage)
+        return {one.path: one for one in run.records if one.path in damaged}
 
     @cached_property
     def _recorded(self) -> dict[tuple[str, Variant], TrialRecord]:
@@ -84,10 +104,10 @@ def _indexed(run: PastRun | None) -> dict[tuple[str, Variant], TrialRecord]:
 
 def settle(given: Mapping[str, Any], resume: Path | None, root: Path) -> tuple[Settings, History]:
     """Complete the settings that the user gave with those of the run that they build on."""
-    resumed = PastRun.open(resume) if resume else None
+    resumed = _open(resume, root) if resume else None
     settings = _resumed(given, resumed) if resumed else Settings(**given)
-    regraded = PastRun.open(root / settings.regrade) if settings.regrade else None
-    replayed = PastRun.open(root / settings.replay) if settings.replay else None
+    regraded = _open(root / settings.regrade, root) if settings.regrade else None
+    replayed = _open(root / settings.replay, root) if settings.replay else None
     if regraded and (settings.agents or settings.models or replayed):
         raise ConfigError(
             "--bench-regrade runs no agent. Leave out --agent, --model and --bench-replay."
@@ -101,6 +121,22 @@ def settle(given: Mapping[str, Any], resume: Path | None, root: Path) -> tuple[S
     if replayed and not settings.agents:
         raise ConfigError(f"{replayed.path} is a regrade. Replay the run that it came from.")
     return settings, History(resumed, regraded, replayed)
+
+
+def tasks_of(manifest: Mapping[str, Any], root: Path) -> list[str]:
+    """The names of the tasks that are now at a run's paths, whatever its -k."""
+    places = (root / path.partition("::")[0] for path in manifest.get("paths", ()))
+    return [task.name for task in find_tasks(one for one in places if one.exists())]
+
+
+def _open(path: Path, root: Path) -> PastRun:
+    run = PastRun.open(path, lambda manifest: tasks_of(manifest, root))
+    if not run.manifest.keys() >= {"settings", "paths", "keyword"}:
+        raise ConfigError(
+            f"{path / MANIFEST} is damaged, so the run's options are not known. Restore it, or "
+            "start a new run. `agentbench report` and `compare` do without it."
+        )
+    return run
 
 
 def _stored(run: PastRun) -> Settings:

@@ -5,19 +5,23 @@ from __future__ import annotations
 import json
 import queue
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pytest_agentbench.core.errors import describe
+from pytest_agentbench.core.errors import TaskError, describe
 from pytest_agentbench.core.protocols import Progress
 from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.results.record import ArtifactVerdict, TrialRecord
 from pytest_agentbench.results.scores import with_verdicts
+from pytest_agentbench.results.versions import version_of
+from pytest_agentbench.tasks.digest import Snapshot
 from pytest_agentbench.tasks.model import Criterion, Reference, Rubric, Task
+from pytest_agentbench.trial.edits import TaskChanged, undisturbed
 
 _AT_ONCE = 4
 _QUIET_SECONDS = 5
@@ -25,7 +29,7 @@ _QUIET_SECONDS = 5
 
 @dataclass(frozen=True)
 class Brief:
-    """What the judge is given of a task, as it was at collection: later edits do not count."""
+    """What the judge is given of a task, as it was when the trial began."""
 
     task_dir: str
     instruction: str
@@ -64,6 +68,7 @@ class JudgeQueue:
         self._queue: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._waiting: dict[str, tuple[TrialRecord, Brief]] = {}
         self._added = 0
+        self._began = time.time_ns()
         self._changed = threading.Condition()
         for _ in range(_AT_ONCE):
             threading.Thread(target=self._work, name="agentbench-judge", daemon=True).start()
@@ -89,7 +94,8 @@ class JudgeQueue:
         with self._changed:
             abandoned = list(self._waiting.values())
             for record, brief in abandoned:
-                self._settle(record, _failed(brief, "the run was interrupted"))
+                verdicts = _failed(brief, "the run was interrupted")
+                self._settle(record, with_verdicts(record, verdicts))
         for _ in range(_AT_ONCE):
             self._queue.put(None)
         if not abandoned:
@@ -98,22 +104,32 @@ class JudgeQueue:
     def _work(self) -> None:
         while path := self._queue.get():
             if waiting := self._waiting.get(path):
-                self._settle(waiting[0], self._verdicts(*waiting))
+                self._settle(waiting[0], self._judged(*waiting))
 
-    def _verdicts(self, record: TrialRecord, brief: Brief) -> list[ArtifactVerdict]:
-        folder = self._run_dir / record.path
-        try:
-            files = TrialFiles.saved(Path(brief.task_dir), folder, record.distractors)
+    def _judged(self, record: TrialRecord, brief: Brief) -> TrialRecord:
+        task, version = Path(brief.task_dir), version_of(record)
+
+        def ask(now: Snapshot) -> list[ArtifactVerdict]:
+            if version.digest and not now.version.same_as(version):
+                edited = now.changes_from(version, self._began)
+                raise TaskChanged(task, "before the judge was done", edited)
+            files = TrialFiles.saved(task, self._run_dir / record.path, record.distractors)
             return self._judge.judge(brief.instruction, brief.rubrics, files)
-        except Exception as error:
-            return _failed(brief, describe(error))
 
-    def _settle(self, record: TrialRecord, verdicts: list[ArtifactVerdict]) -> None:
+        try:
+            return with_verdicts(record, undisturbed(task, ask))
+        except TaskError as error:
+            failed = with_verdicts(record, _failed(brief, str(error)))
+            return replace(failed, status="error", reason=str(error), partial=None, complete=None)
+        except Exception as error:
+            return with_verdicts(record, _failed(brief, describe(error)))
+
+    def _settle(self, record: TrialRecord, judged: TrialRecord) -> None:
         with self._changed:
             if (waiting := self._waiting.get(record.path)) and waiting[0] is record:
                 del self._waiting[record.path]
                 self._changed.notify_all()
-                self._on_judged(with_verdicts(replace(record, judge_model=self._label), verdicts))
+                self._on_judged(replace(judged, judge_model=self._label))
 
 
 def _failed(brief: Brief, why: str) -> list[ArtifactVerdict]:

@@ -7,13 +7,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_agentbench.core.files import cache_dir
-from pytest_agentbench.results.past import read_record
+from pytest_agentbench.core.task_version import TaskVersion, named
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RESERVE, RunDirectory
 from pytest_agentbench.results.seeds import share_seed_files
 from pytest_agentbench.results.spending import add_spending, spent
+from pytest_agentbench.results.versions import version_of
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.edits import INCOMPARABLE, FirstVersions, TaskChanged
 from pytest_agentbench.trial.settings import Variant
 
 _LEAST_FREE = 4 * RESERVE
@@ -39,10 +41,33 @@ class Keeper:
 
     def prepare(self, task: Task, variant: Variant) -> None:
         """Make ready what a trial of this task needs before its agent starts."""
+        self._require_first_version(task)
 
     def recall(self, task: Task, run: Path, path: str) -> TrialRecord:
         """A saved trial's record. If it is to be graded, its files are then under ``run``."""
-        return read_record(run / path)
+        record = self._read(task, run, path)
+        awaits_judge = task.rubrics and record.judge is None and self.bench.settings.judge
+        if run != self.run.path or record.status == "error" or awaits_judge:
+            self._require_first_version(task)
+            return record
+        now = self.bench.as_loaded(task)
+        if not record.task_digest or now.version.same_as(version_of(record)):
+            return record
+        files = now.changes_from(*self.first_version(task.path.name, version_of(record)))
+        return record.with_note(f"graded before task {record.task!r} changed{named(files)}")
+
+    def first_version(self, task: str, version: TaskVersion) -> tuple[TaskVersion, int]:
+        return FirstVersions(self.run).settle(task, version)
+
+    def _read(self, task: Task, run: Path, path: str) -> TrialRecord:
+        return self.bench.history.whole_record(run, path)
+
+    def _require_first_version(self, task: Task) -> None:
+        now = self.bench.as_loaded(task)
+        first, since = self.first_version(task.path.name, now.version)
+        if not now.version.same_as(first):
+            files = now.changes_from(first, since)
+            raise TaskChanged(task.path, "since its first trial in the run", files, INCOMPARABLE)
 
     def keep(self, record: TrialRecord, task: Task | None) -> TrialRecord:
         """Store a trial, and return its record as it then stands."""

@@ -6,6 +6,7 @@ from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.models.failures import resolve_patience
 from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.resuming import prepare_resume
 
 
 def require_ready(bench: Bench) -> None:
@@ -19,6 +20,16 @@ def require_ready(bench: Bench) -> None:
                 "it a [models.NAME] table with price = { input = ..., output = ... }."
             )
     _require_unchanged(bench, live)
+    history = bench.history
+    for past in filter(None, (history.resumed, history.regraded, history.replayed)):
+        past.tell_damage()
+    if history.resumed:
+        try:
+            prepare_resume(bench, history.resumed)
+        except OSError as error:
+            raise ConfigError(
+                f"cannot write to the run {history.resumed.path}: {error.strerror}."
+            ) from None
 
 
 def _require_unchanged(bench: Bench, live_models: list[str]) -> None:
@@ -32,11 +43,6 @@ def _require_unchanged(bench: Bench, live_models: list[str]) -> None:
             and bench.model(record.model).name != record.versions["model"]
         ):
             changed = f"model {record.model!r}"
-        elif (
-            record.task_path
-            and bench.digest(bench.config.root / record.task_path) != record.task_digest
-        ):
-            changed = f"task {record.task!r}"
         if changed:
             raise ConfigError(
                 f"{changed} has changed since the run began, so its trials would not be "

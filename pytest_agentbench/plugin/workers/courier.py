@@ -7,14 +7,14 @@ import os
 import threading
 import uuid
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.core.errors import BenchError, TaskError, describe
 from pytest_agentbench.core.files import remove_tree
+from pytest_agentbench.core.task_version import TaskVersion, named
 from pytest_agentbench.plugin.workers.folders import receive_folder, send_folder
-from pytest_agentbench.results.past import read_record
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.tasks.model import Task
@@ -43,10 +43,15 @@ class RemoteKeeper(Keeper):
 
     def prepare(self, task: Task, variant: Variant) -> None:
         self._require_same(task)
+        super().prepare(task, variant)
         if variant.model and self.bench.history.replayed:
             self._fetch("replayed", self.bench.history.recorded(task.name, variant).path)
 
-    def recall(self, task: Task, run: Path, path: str) -> TrialRecord:
+    def first_version(self, task: str, version: TaskVersion) -> tuple[TaskVersion, int]:
+        first, since = self._ask("first_version", task, asdict(version))
+        return TaskVersion(**first), since
+
+    def _read(self, task: Task, run: Path, path: str) -> TrialRecord:
         record = TrialRecord.from_json(self._ask("record", run.name, path))
         if run != self.run.path or record.status == "error":
             self._require_same(task)
@@ -74,10 +79,12 @@ class RemoteKeeper(Keeper):
 
     def _require_same(self, task: Task) -> None:
         path = self.bench.config.relative(task.path)
-        if self._ask("digest", path) != self.bench.digest(task.path):
+        ours, theirs = self.bench.as_loaded(task).version, TaskVersion(**self._ask("version", path))
+        if ours.digest != theirs.digest:
             raise TaskError(
-                f"the worker's copy of {path} differs from the controller's. Copy it again, with "
-                "its hidden files, and resume the run."
+                f"the worker's copy of {path} differs from the controller's"
+                f"{named(ours.differences(theirs))}. Copy it again, with its hidden files, and "
+                "resume the run."
             )
 
     def _fetch(self, run: str, path: str) -> None:
@@ -124,11 +131,15 @@ class Courier:
     def _on_add_spending(self, dollars: float) -> None:
         self._keeper.add_spending(dollars)
 
-    def _on_digest(self, task: str) -> str:
-        return self._keeper.bench.digest(self._root / task)
+    def _on_version(self, task: str) -> dict[str, Any]:
+        return asdict(self._keeper.bench.version(self._root / task))
+
+    def _on_first_version(self, task: str, version: dict[str, Any]) -> tuple[dict[str, Any], int]:
+        first, since = self._keeper.first_version(task, TaskVersion(**version))
+        return asdict(first), since
 
     def _on_record(self, run: str, path: str) -> dict[str, Any]:
-        return read_record(self._past(run) / path).to_json()
+        return self._keeper.bench.history.whole_record(self._past(run), path).to_json()
 
     def _on_fetch(self, run: str, path: str) -> None:
         def is_needless(file: str) -> bool:
