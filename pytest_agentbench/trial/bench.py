@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -123,6 +123,9 @@ class Bench:
 
     def version(self, task: Path) -> TaskVersion:
         return snapshot(task).version
+
+    def versions(self, tasks: Mapping[str, Path]) -> dict[str, TaskVersion]:
+        return {name: self.version(task) for name, task in tasks.items()}
 
     def prepare(self) -> None:
         """Build and install, before any trial starts, what all tasks have in common."""

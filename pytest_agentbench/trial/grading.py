@@ -11,6 +11,7 @@ from pytest_agentbench.checks.runner import run_checks
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.files import remove_tree
+from pytest_agentbench.results.names import store_under_safe_names
 from pytest_agentbench.results.record import CheckResult, TrialRecord
 from pytest_agentbench.results.run import RECORD
 from pytest_agentbench.results.scores import with_checks, with_verdicts
@@ -87,6 +88,7 @@ def regrade(bench: Bench, task: Task, old: TrialRecord, source: Path, run_dir: P
         shutil.copytree(
             original, folder, symlinks=True, ignore=lambda at, _: [RECORD] * (Path(at) == original)
         )
+    store_under_safe_names(folder)
     record = old.ungraded()
     notes = [note for note in record.notes if note != _REWORDED]
     if record.instruction_digest not in (None, instruction_digest(task)):

@@ -134,3 +134,11 @@ def test_stats_count_a_suite_and_leave_out_what_is_broken(task, call):
 
 def test_a_folder_without_tasks_is_refused(tmp_path, call):
     assert call("stats", tmp_path)[0] == call("review", tmp_path)[0] == 4
+
+
+def test_only_a_real_change_reopens_a_review_and_is_named(task, call):
+    call("review", task, "--reviewer=Tester", typed=YES)
+    (task / ".instruction.md.swp").write_text("x")
+    assert call("review", task, "--status") == (0, "accepted\n", "")
+    (task / "task.yaml").write_text("tags: [a]")
+    assert "changed since its review (task.yaml)" in call("review", task, "--status")[2]

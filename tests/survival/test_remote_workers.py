@@ -149,6 +149,7 @@ def test_a_stale_checkout_gives_no_score(project, remote):
     project.write("benchmark_tasks/edited/workspace_seed/.new", "")
     run = project.run("--agent=oracle", workers).expect(passed=1, errors=1)
     assert "the worker's copy of benchmark_tasks/edited differs" in run.trials["edited"]["reason"]
+    assert "(workspace_seed/.new)" in run.trials["edited"]["reason"]
     project.task("added")
     project.write("conftest.py", "import os")
     run = project.run("--agent=oracle", workers)
