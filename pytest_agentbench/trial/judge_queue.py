@@ -15,9 +15,12 @@ from typing import Any
 from pytest_agentbench.core.errors import TaskError, describe
 from pytest_agentbench.core.protocols import Progress
 from pytest_agentbench.judging.judge import Judge
+from pytest_agentbench.models.meter import Meter
+from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.results.record import ArtifactVerdict, TrialRecord
 from pytest_agentbench.results.scores import with_verdicts
+from pytest_agentbench.results.spending import add_spending
 from pytest_agentbench.results.versions import version_of
 from pytest_agentbench.tasks.digest import Snapshot
 from pytest_agentbench.tasks.model import Criterion, Reference, Rubric, Task
@@ -104,9 +107,13 @@ class JudgeQueue:
     def _work(self) -> None:
         while path := self._queue.get():
             if waiting := self._waiting.get(path):
-                self._settle(waiting[0], self._judged(*waiting))
+                meter = Meter(price_of(self._judge.model))
+                judged = self._judged(*waiting, meter)
+                if meter.cost:
+                    add_spending(self._run_dir, meter.cost)
+                self._settle(waiting[0], _with_usage(judged, meter))
 
-    def _judged(self, record: TrialRecord, brief: Brief) -> TrialRecord:
+    def _judged(self, record: TrialRecord, brief: Brief, meter: Meter) -> TrialRecord:
         task, version = Path(brief.task_dir), version_of(record)
 
         def ask(now: Snapshot) -> list[ArtifactVerdict]:
@@ -114,7 +121,7 @@ class JudgeQueue:
                 edited = now.changes_from(version, self._began)
                 raise TaskChanged(task, "before the judge was done", edited)
             files = TrialFiles.saved(task, self._run_dir / record.path, record.distractors)
-            return self._judge.judge(brief.instruction, brief.rubrics, files)
+            return self._judge.judge(brief.instruction, brief.rubrics, files, meter)
 
         try:
             return with_verdicts(record, undisturbed(task, ask))
@@ -130,6 +137,17 @@ class JudgeQueue:
                 del self._waiting[record.path]
                 self._changed.notify_all()
                 self._on_judged(replace(judged, judge_model=self._label))
+
+
+def _with_usage(record: TrialRecord, meter: Meter) -> TrialRecord:
+    """In a resumed run, the record already holds what a failed judging used."""
+    return replace(
+        record,
+        judge_tokens=record.judge_tokens + meter.tokens,
+        judge_cost=None if meter.cost is None else round(meter.cost + (record.judge_cost or 0), 8),
+        judge_calls=record.judge_calls + meter.calls,
+        judge_estimated_calls=record.judge_estimated_calls + meter.estimated_calls,
+    )
 
 
 def _failed(brief: Brief, why: str) -> list[ArtifactVerdict]:

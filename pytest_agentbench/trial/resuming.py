@@ -97,10 +97,11 @@ def _repair_spending(past: PastRun) -> None:
     if is_damaged:
         file.unlink()
         add_spending(past.path, math.fsum(amounts))
-    costs = math.fsum((one.cost or 0) + (one.judge_cost or 0) for one in past.records)
-    # A regrade's records carry costs that the earlier run paid.
-    missing = 0 if past.manifest["settings"].get("regrade") else costs - spent(past.path)
-    if is_short := missing > 1e-8 * len(past.records):
+    costs = [one.judge_cost for one in past.records]
+    if not past.manifest["settings"].get("regrade"):  # There an earlier run paid for the agents.
+        costs += [one.cost for one in past.records]
+    missing = math.fsum(filter(None, costs)) - spent(past.path)
+    if is_short := missing > 1e-8 * len(costs):
         add_spending(past.path, missing)
     if is_damaged or is_short:
         tell(f"{file} is damaged or incomplete, and was made up from the trials' records.")

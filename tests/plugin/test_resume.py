@@ -1,5 +1,6 @@
 import pytest
 
+from pytest_agentbench.results.spending import spent
 from pytest_agentbench.testing import Failure, ScriptedModel, verdict
 from tests.support.projects import rubric_files, write
 from tests.support.react import CALL_COST, SOLVES, configure
@@ -45,6 +46,17 @@ def test_only_errored_trials_and_judgements_are_done_again(project):
         again = project.resume(first).expect(passed=4)
     assert (again.status, again.summary["configs"][0]["final"]) == (0, 1)
     assert len(model.requests) - asked == 2 * 2 + 1
+
+
+def test_the_judge_counts_toward_the_cost_limit(project):
+    project.task("judged", files=rubric_files())
+    project.task("later", solve="true")
+    with ScriptedModel(lambda request: verdict(request, 4)) as model:
+        configure(project, model, more='judge = "m"')
+        run = project.run("--agent=oracle", "-k", "judged").expect(passed=1)
+        assert (run.trial["judge_calls"], spent(run.path)) == (1, run.trial["judge_cost"])
+        limit = f"--bench-run-cost={run.trial['judge_cost']}"
+        project.resume(run, limit, "-k", "later").expect(skipped=1)
 
 
 def test_a_changed_configuration_is_refused(project):
