@@ -39,6 +39,9 @@ def read(path: Path) -> Workbook:
     if not book.nsheets:
         raise Unreadable(f"it is not a valid {_WHAT} (it has no sheet)")
     source = Source([_sheet(book, one, styles) for one in book.sheets()], {}, 0)
+    rows = (row for sheet in source.sheets for row in sheet.looks.cells.values())
+    if any(number >= len(styles) for row in rows for number in row.values()):
+        raise Unreadable(f"it is not a valid {_WHAT} (it uses a style that it does not define)")
     for sheet, start in zip(source.sheets, book._sh_abs_posn, strict=False):
         with parsing(_WHAT):
             _read_records(book, _records(content, start - book.base), sheet)

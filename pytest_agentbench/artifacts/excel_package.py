@@ -62,8 +62,9 @@ def load(archive: zipfile.ZipFile) -> Source:
             if not one.attrib["name"].startswith("_xlnm."):
                 names[one.attrib["name"]] = one.text or ""
         active = int(attribute(book.find("{*}bookViews/*"), "activeTab") or 0)
-    if not source.sheets:
-        raise Unreadable(f"it is not a valid {WHAT} (it has no sheet)")
+    if not source.sheets or not all(sheet.name for sheet in source.sheets):
+        cause = "a sheet has no name" if source.sheets else "it has no sheet"
+        raise Unreadable(f"it is not a valid {WHAT} ({cause})")
     source.active = active if 0 <= active < len(source.sheets) else 0
     return source
 

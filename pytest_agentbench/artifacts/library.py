@@ -14,6 +14,9 @@ from pytest_agentbench.artifacts.reader import Document, Reader, ReaderError, Un
 from pytest_agentbench.artifacts.worker import call_reader
 from pytest_agentbench.core.errors import BenchError, describe
 
+SAMPLES = Path(__file__).with_name("samples")
+"""A small, valid file of each format whose reader leans on a library."""
+
 
 class Library:
     def __init__(self, readers: Mapping[str, Reader], limits: ReadLimits | None = None) -> None:
@@ -32,7 +35,7 @@ class Library:
             raise ReaderError(f"it could not be opened ({describe(error)})") from error
         with self._lock:
             if (path, format) not in self._outcomes:
-                self._outcomes[path, format] = self._parse(path, self._readers[format], size)
+                self._outcomes[path, format] = self._outcome(path, format, size)
             outcome = self._outcomes[path, format]
         if isinstance(outcome, BenchError):
             raise outcome.with_traceback(None)
@@ -46,7 +49,31 @@ class Library:
             raise Unreadable(f"it is larger than the limit of {self._limits.file_mb} MB")
         return size
 
-    def _parse(self, path: Path, reader: Reader, size: int) -> Document | BenchError:
-        if isinstance(reader.read, str) and size >= reader.inline_bytes:
-            return read_in_child(reader.read, path, self._limits)
-        return call_reader(reader.read, path, self._limits)
+    def _outcome(self, path: Path, format: str, size: int) -> Document | BenchError:
+        reader = self._readers[format]
+        outcome = _parse(path, reader, size, self._limits)
+        if _blames_the_file(outcome) and (trouble := _trouble_with_sample(reader, format)):
+            return ReaderError(
+                f"our {format} reader refuses even a valid file ({trouble}). Check that "
+                "`pip check` passes, and report the output of `pip freeze`."
+            )
+        return outcome
+
+
+def _parse(path: Path, reader: Reader, size: int, limits: ReadLimits) -> Document | BenchError:
+    if isinstance(reader.read, str) and size >= reader.inline_bytes:
+        return read_in_child(reader.read, path, limits)
+    return call_reader(reader.read, path, limits)
+
+
+def _blames_the_file(outcome: Document | BenchError) -> bool:
+    return isinstance(outcome, Unreadable) or bool(getattr(outcome, "defect", None))
+
+
+def _trouble_with_sample(reader: Reader, format: str) -> str | None:
+    """Libraries raise the same exceptions for a bad file as for a bad call, so try a good file."""
+    sample = SAMPLES / f"sample.{format}"
+    if not str(reader.read).startswith(f"{__package__}.") or not sample.exists():
+        return None
+    outcome = _parse(sample, reader, sample.stat().st_size, ReadLimits())
+    return outcome.defect if isinstance(outcome, Document) else str(outcome)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import av
 
@@ -25,6 +25,8 @@ class _Track:
     samples_seconds: float = 0
     size: tuple[int, int] | None = None
     lines: list[str] = field(default_factory=list)
+    durations: dict[int, int] = field(default_factory=dict)
+    """By time stamp, from the packets, as the frames of PyAV 14 have none."""
 
     def add(self, frame: Any) -> None:
         if self.stream.type == "subtitle":
@@ -35,7 +37,8 @@ class _Track:
             self.samples_seconds += length
         else:
             rate = self.stream.guessed_rate
-            length = float(frame.duration * self.stream.time_base or (1 / rate if rate else 0))
+            ticks = self.durations.pop(frame.pts, 0)
+            length = float(ticks * self.stream.time_base or (1 / rate if rate else 0))
             self.size = self.size or _displayed(frame, self.stream)
         start = self.last if frame.pts is None else float(frame.pts * self.stream.time_base)
         self.first = min(self.first, start) if self.frames else start
@@ -58,11 +61,11 @@ def read(path: Path) -> Media:
     # With the demuxer named and no protocol allowed, a playlist cannot open other files or hosts.
     options = {"protocol_whitelist": "none"}
     with (
-        parsing(f"{format} file"),
         path.open("rb") as file,
-        av.open(file, "r", demuxer, container_options=options, metadata_errors="replace") as source,
+        parsing(f"{format} file", av.FFmpegError),
+        open_container(file, demuxer, options) as source,
     ):
-        tracks = _decode(source)
+        tracks = _decode(source, format)
         tags = [source.metadata, *(track.stream.metadata for track in tracks)]
         lines = [value for one in tags for key, value in one.items() if key.lower() in _TAGS]
         declared = (source.duration or 0) / av.time_base
@@ -73,12 +76,21 @@ def read(path: Path) -> Media:
     if format == "flac" and seconds < declared - 0.001:
         raise Unreadable("it is not a valid flac file (it is cut off)")
     text = "\n".join([*lines, *(line for track in tracks for line in track.lines)])
+    text = text.encode(errors="surrogateescape").decode(errors="replace")
     outline = "\n".join([f"{format}, {seconds:.2f} s", *described, text]).strip()
     size = next((track.size for track in tracks if track.size), None)
     return Media(format, text, outline, size=size, seconds=seconds)
 
 
-def _decode(source: Any) -> list[_Track]:
+def open_container(file: IO[bytes], demuxer: str | None, options: dict[str, str]) -> Any:
+    """Open a recording whose tags may be in any encoding."""
+    # PyAV 19 dropped this argument, and keeps undecodable bytes as surrogates without it.
+    is_older = int(av.__version__.partition(".")[0]) < 19
+    lenient: dict[str, Any] = {"metadata_errors": "surrogateescape"} if is_older else {}
+    return av.open(file, "r", demuxer, container_options=options, **lenient)
+
+
+def _decode(source: Any, format: str) -> list[_Track]:
     tracks = {}
     for stream in source.streams:
         is_cover = stream.disposition & av.stream.Disposition.attached_pic
@@ -90,10 +102,13 @@ def _decode(source: Any) -> list[_Track]:
         elif stream.type != "subtitle":
             raise Unsupported(f"there is no decoder for its {stream.type}")
     for packet in source.demux([track.stream for track in tracks.values()]) if tracks else ():
+        track = tracks[packet.stream.index]
+        if track.stream.type == "video" and packet.duration:
+            track.durations[packet.pts] = packet.duration
         for frame in packet.decode():
             if getattr(frame, "is_corrupt", False):
-                raise ValueError("a frame is damaged")
-            tracks[packet.stream.index].add(frame)
+                raise Unreadable(f"it is not a valid {format} file (a frame is damaged)")
+            track.add(frame)
     return list(tracks.values())
 
 

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_agentbench.core.errors import BenchError
+from pytest_agentbench.artifacts.mistakes import is_bad_call, no_input_causes
+from pytest_agentbench.core.errors import BenchError, describe
 
 
 class Unreadable(BenchError):
@@ -78,12 +79,17 @@ class Reader:
 
 
 @contextmanager
-def parsing(what: str) -> Iterator[None]:
-    """Blame the file when a library rejects it. Keep our own logic out of the block."""
+def parsing(what: str, refusal: type[Exception] = Exception) -> Iterator[None]:
+    """Blame the file when a library rejects it. Keep our own logic out of the block.
+
+    Give ``refusal`` for a library that rejects every bad file with one class of exception.
+    """
     try:
         yield
     except (BenchError, MemoryError, ImportError):
         raise
     except Exception as error:
+        if not isinstance(error, refusal) or is_bad_call(error) or no_input_causes(error):
+            raise ReaderError(f"its reader failed ({describe(error)})") from error
         cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
         raise Unreadable(f"it is not a valid {what} ({cause})") from None

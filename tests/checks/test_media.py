@@ -27,7 +27,8 @@ def picture(format, **options):
 def recording(folder, suffix):
     """Two seconds of noise."""
     path = folder / f"made.{suffix}"
-    with av.open(path, "w", options={"movflags": "faststart"}) as output:
+    options = {"movflags": "faststart"} if suffix in ("mp4", "mov", "m4a") else {}
+    with av.open(path, "w", options=options) as output:
         output.metadata["title"] = "Overture"
         if suffix in VIDEO:
             stream = output.add_stream(CODECS[suffix], 5, width=64, height=36)
@@ -61,6 +62,11 @@ def test_a_recording_is_decoded_to_its_end(tmp_path, suffix):
     assert ("Overture" in document.text) == (suffix != "aac")
     with pytest.raises(Unreadable):
         read(tmp_path / f"b.{suffix}", whole[: len(whole) * 2 // 3])
+
+
+def test_tags_in_an_old_encoding_do_no_harm(tmp_path):
+    content = recording(tmp_path, "wav").replace(b"Overture", "Op 年 .1".encode("gbk"))
+    assert read(tmp_path / "a.wav", content).text == "Op \ufffd\ufffd .1"
 
 
 def test_a_photo_has_the_size_it_is_shown_at(tmp_path):

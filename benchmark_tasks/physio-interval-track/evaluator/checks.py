@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 
 from pytest_agentbench import Trial
+from pytest_agentbench.artifacts.media import open_container
 
 TRACK = "run_outputs/abara_knee.mp3"
 RATE, STEP = 8000, 80
@@ -20,7 +21,7 @@ TOLERANCE = 0.65
 def loudness(path: Path) -> list[float]:
     """The mean amplitude of every 10 ms, for ten minutes at most."""
     samples, resampler = array("h"), av.AudioResampler("s16", "mono", RATE)
-    with path.open("rb") as raw, av.open(raw, "r", "mp3", metadata_errors="ignore") as file:
+    with path.open("rb") as raw, open_container(raw, "mp3", {}) as file:
         for decoded in file.decode(audio=0):
             decoded.pts = None
             for frame in resampler.resample(decoded):

@@ -9,6 +9,7 @@ from typing import Any
 
 import av
 
+from pytest_agentbench.artifacts.media import open_container
 from pytest_agentbench.artifacts.rendering.pictures import picture
 from pytest_agentbench.artifacts.rendering.pieces import Job, Piece, RenderError, Rendering
 
@@ -31,10 +32,7 @@ def render(job: Job) -> Rendering:
 
 @contextlib.contextmanager
 def _opened(job: Job) -> Iterator[Any]:
-    with (
-        job.path.open("rb") as file,
-        av.open(file, "r", container_options=_OPTIONS, metadata_errors="ignore") as container,
-    ):
+    with job.path.open("rb") as file, open_container(file, None, _OPTIONS) as container:
         yield container
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from pytest_agentbench.artifacts.mistakes import is_bad_call, no_input_causes
 from pytest_agentbench.conditions.noise.edits import Edit
 
 _MOST_BYTES = 8 << 20
@@ -23,9 +24,9 @@ def variant(source: Path, edit: Edit) -> bytes | None:
     data = source.read_bytes()
     try:
         content = _vary(data, source.suffix.lower(), edit)
-    except (ImportError, MemoryError):
-        raise
-    except Exception:
+    except Exception as error:
+        if isinstance(error, MemoryError) or is_bad_call(error) or no_input_causes(error):
+            raise
         # Media, and files that are damaged or encrypted: parsers refuse them in many ways.
         return data if edit.kind == "backup" else None
     return content if edit.changes or edit.kind == "backup" else None
