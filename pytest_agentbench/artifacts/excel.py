@@ -80,7 +80,13 @@ class _Texts:
         pairs = zip(bare, shown, strict=True)
         self.shown.append("\t".join([one if text is None else text for one, text in pairs]))
         self.bare.append("\t".join(bare))
-        self.fields.append("\t".join([self.bare[-1], *filter(None, shown)]))
+        # Elsewhere, brackets round a small number or a share may be an aside. Here they are not.
+        signed = (
+            text.replace("(", "-").replace(")", "") if one.startswith("-") else text
+            for one, text in zip(bare, shown, strict=True)
+            if text
+        )
+        self.fields.append("\t".join([self.bare[-1], *signed]))
 
 
 def _sheet(

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
 
 from pytest_agentbench.artifacts.reader import Document
+from pytest_agentbench.checks.signs import CURRENCY, LEADING_POINT, UNIT, signs
 
 Keyword = str | int | float
 
@@ -15,7 +17,13 @@ _INVISIBLE = re.compile("\xad\n?|[\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
 _TYPOGRAPHY = (("[‘’]", "'"), ("[“”]", '"'), ("[‐‑−]", "-"))
 _WIDE_NUMERAL = re.compile("[０-９．－]")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]")
-_NUMBER = re.compile(r"-?(?:[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.[0-9]+)?")
+_AMOUNT = re.compile(
+    rf"(?P<minus>[-–])?(?:(?P<currency>{CURRENCY} ?)(?P<inner_minus>-)?)?"
+    r"(?P<figure>(?:[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.[0-9]+)?)"
+    rf"(?P<unit> ?{UNIT})?",
+    re.I,
+)
+_LEADING_POINT = re.compile(LEADING_POINT)
 _GROUPED = re.compile(r"(?<![0-9])(?<![0-9][,.])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?!,?[0-9])")
 _CONTEXT = 30
 
@@ -27,14 +35,31 @@ class Haystack:
     def find(self, keyword: Keyword) -> str | None:
         """The keyword's first occurrence with some context, if it occurs."""
         word = _tidy(spell(keyword)).strip()
-        if _NUMBER.fullmatch(word):
-            pattern, texts = _number_pattern(word.replace(",", "")), self._numbers
-        else:
-            pattern, texts = self._phrase_pattern(_fold(word)), self._phrases
-        for text in texts:
-            if found := re.search(pattern, text):
-                return text[max(found.start() - _CONTEXT, 0) : found.end() + _CONTEXT].strip()
+        amount = _AMOUNT.fullmatch(_with_zeros(word))
+        matches = self._amounts(amount) if amount else self._matches(word)
+        if found := next(matches, None):
+            return found.string[max(found.start() - _CONTEXT, 0) : found.end() + _CONTEXT].strip()
         return None
+
+    def _matches(self, word: str) -> Iterator[re.Match[str]]:
+        pattern = self._phrase_pattern(_fold(word))
+        return (found for text in self._phrases for found in re.finditer(pattern, text))
+
+    def _amounts(self, amount: re.Match[str]) -> Iterator[re.Match[str]]:
+        """With a currency or a unit the keyword is sought as text, but its sign still counts."""
+        if amount["currency"] or amount["unit"]:
+            currency, rest = amount["currency"] or "", amount["figure"] + (amount["unit"] or "")
+            lead = self._phrase_pattern(_fold(currency)) + "[-–(]?" if currency else ""
+            pattern = rf"{lead}(?<![0-9]\.)(?P<figure>{self._phrase_pattern(_fold(rest))})"
+            texts = [_with_zeros(text) for text in self._phrases]
+        else:
+            pattern, texts = _number_pattern(amount["figure"].replace(",", "")), self._numbers
+        sign = -1 if amount["minus"] or amount["inner_minus"] else 1
+        is_zero = not amount["figure"].strip("0.,")
+        for text in texts:
+            for found in re.finditer(pattern, text):
+                if is_zero or sign in signs(text, found.start("figure")):
+                    yield found
 
     @cached_property
     def _phrases(self) -> list[str]:
@@ -47,7 +72,7 @@ class Haystack:
         document = self._document
         whole = (document.text, *document.spellings)
         texts = whole if document.fields is None else (document.fields,)
-        return [_ungrouped(_tidy(text)) for text in texts]
+        return [_with_zeros(_ungrouped(_tidy(text))) for text in texts]
 
     def _phrase_pattern(self, word: str) -> str:
         pieces = []
@@ -72,11 +97,9 @@ def spell(keyword: Keyword) -> str:
 
 def _number_pattern(number: str) -> str:
     digits = re.escape(number)
-    start = "" if number.startswith("-") else r"(?<![0-9])"
     if "." in number:
-        return start + digits
-    if not number.startswith("-"):
-        start += "0*"
+        return rf"(?<![0-9])(?P<figure>{digits})"
+    start = r"(?<![0-9])0*"
     alone = rf"(?<![0-9]\.){start}{digits}(?:\.0+)?(?!\.?[0-9])"
     # Three or more parts, as in 2024.05.17, are a date or a version and not a fraction.
     dotted = (
@@ -84,7 +107,11 @@ def _number_pattern(number: str) -> str:
         rf"|(?<=[0-9]\.){start}{digits}(?=\.[0-9])"
         rf"|[0-9]\.[0-9]+\.0*{digits}(?![0-9])"
     )
-    return f"(?=[-0-9])(?:{alone}|{dotted})"
+    return f"(?=[0-9])(?P<figure>{alone}|{dotted})"
+
+
+def _with_zeros(text: str) -> str:
+    return _LEADING_POINT.sub("0.", text)
 
 
 def _tidy(text: str) -> str:

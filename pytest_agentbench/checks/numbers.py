@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
+from decimal import Context, Decimal
 
-_NARROW = str.maketrans("０１２３４５６７８９．－＋％−–﹣（）￥＄", "0123456789.-+%---()¥$")
+from pytest_agentbench.checks.signs import CURRENCY, LEADING_POINT, signs
+
+_NARROW = str.maketrans("０１２３４５６７８９．－＋％–﹣‐‑‒（）￥＄", "0123456789.-+%-----()¥$")
 _WIDE_COMMA = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
 _POWERS = {
     "万亿": 12,
@@ -30,7 +32,6 @@ _POWERS = {
 }
 # These may be a unit instead, as 5M is, or be meant as the figure alone, as 5% may.
 _OPTIONAL_POWERS = {"%": -2, "percent": -2, "‰": -3, "k": 3, "m": 6, "b": 9}
-_CURRENCY = r"(?:(?:US|HK|CN)?[$¥€£₹₩]|USD|RMB|CNY|EUR|GBP|JPY|HKD)"
 _SCALES = "|".join(
     word + ("(?![a-z])" if word.isascii() and word.isalpha() else "")
     for word in (*_POWERS, *_OPTIONAL_POWERS)
@@ -39,13 +40,13 @@ _NUMBER = re.compile(
     rf"""
     (?P<date>(?<!\d)(?:\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{{4}}|\d\d?(?::\d\d)+)(?!\d))
     | (?P<open>\()?
-      (?P<minus>(?<![a-z\d%)万亿-])-|负)?
-      (?:{_CURRENCY}\ ?(?P<inner_minus>-)? | (?<![a-z\d])(?<!\d\.))
+      (?:(?<![a-z\d%)万亿-])[-−]|负)?
+      (?:{CURRENCY}\ *(?:[-−]|(?P<inner_open>\())? | (?<![a-z\d])(?<!\d\.))
       (?: (?P<continental>[1-9]\d{{0,2}}(?:(?:\.\d{{3}}){{1,9}},\d{{1,9}}|(?:\.\d{{3}}){{2,9}}))
         | (?P<plain>
             (?: [1-9]\d{{0,2}}(?:[,'’\u00a0\u202f\u2009]\d{{3}}){{1,9}}(?!\d)
               | [1-9]\d?(?:,\d\d){{1,9}},\d{{3}}(?!\d)
-              | \d{{1,60}} | (?<![^\s(:=$-])(?=\.\d) )
+              | \d{{1,60}} | (?={LEADING_POINT}) )
             (?:\.\d{{1,60}})? (?:e[-+]?\d{{1,3}})? ) )
       (?!\.?\d)
       (?:[\ \u00a0]?(?P<scale>{_SCALES})(?!(?<=[千百])[克米瓦卡分]))?
@@ -56,8 +57,8 @@ _NUMBER = re.compile(
 )
 _PART = re.compile(r"(\d+)(\D*)")
 _SIMPLE = re.compile(r"-?[0-9]{1,60}(?:\.[0-9]{1,60})?")
-_DECIMAL_COMMA = re.compile(r"(-?[0-9]+(?:\s[0-9]{3}){0,9}),([0-9]{1,2}|[0-9]{4,})( ?%)?")
-_MONEY_AFTER = re.compile(r" ?(?:[美欧日港]?元|[€$£])$")
+_DECIMAL_COMMA = re.compile(r"([-−]?[0-9]+(?:\s[0-9]{3}){0,9}),([0-9]{1,2}|[0-9]{4,})( ?%)?")
+_MONEY_AFTER = re.compile(r" ?(?:[美欧日港]?元|[€$£])(?=\)?$)")
 
 
 def decimal(number: float) -> Decimal:
@@ -82,7 +83,15 @@ def whole_number(text: str) -> Decimal | None:
     found = _NUMBER.fullmatch(re.sub(r"(?<=\d) (?=\d{3}\b)", "\u00a0", text))
     if not found or found["date"] or (found["scale"] or "").lower() in ("k", "m", "b"):
         return None
-    return _readings(found)[-1] if bool(found["open"]) == bool(found["close"]) else None
+    is_balanced = bool(found["open"] or found["inner_open"]) == bool(found["close"])
+    return _readings(found)[-1] if is_balanced else None
+
+
+def spelled(number: Decimal | float, digits: int = 12) -> str:
+    """A number for a message, without an exponent or the noise of binary fractions."""
+    exact = Decimal(str(number))
+    whole = max(exact.adjusted() + 1, 0)
+    return f"{exact.normalize(Context(prec=max(digits, whole))):f}"
 
 
 def _narrow(text: str) -> str:
@@ -103,9 +112,6 @@ def _readings(found: re.Match[str]) -> list[Decimal]:
     values = [value]
     if scale in _OPTIONAL_POWERS:
         values.append(value.scaleb(_OPTIONAL_POWERS[scale]))
-    if found["minus"] or found["inner_minus"]:
-        return [one.copy_negate() for one in values]
-    # Accountants bracket a loss, but a bare (3) numbers an item.
-    if found["open"] and found["close"] and not found[0][1:-1].isdigit():
-        values += [one.copy_negate() for one in values]
-    return values
+    start = found.start("continental" if found["continental"] else "plain")
+    possible = signs(found.string, start)
+    return [one if sign > 0 else one.copy_negate() for sign in possible for one in values]

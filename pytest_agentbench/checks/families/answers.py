@@ -11,7 +11,7 @@ from typing import Any
 from pytest_agentbench.checks.bounded import run_bounded
 from pytest_agentbench.checks.families.content import contain
 from pytest_agentbench.checks.families.tables import table_match, verify_table
-from pytest_agentbench.checks.numbers import decimal, mentions
+from pytest_agentbench.checks.numbers import decimal, mentions, spelled
 from pytest_agentbench.checks.tables import entry, is_records
 from pytest_agentbench.checks.task_inputs import task_json
 from pytest_agentbench.checks.trial import Trial
@@ -64,16 +64,20 @@ def _number_near(trial: Trial, args: Args, wanted: Decimal) -> None:
             if nearest is None or distance < nearest[0]:
                 nearest = distance, spelling
     trial.require_complete(file, args.get("doc_type"))
-    within = f" ± {slack:f}" if slack else ""
+    within = f" ± {spelled(allowed, 6)}" if (allowed := _tolerance(args, wanted)) else ""
     found = f"the nearest is {nearest[1]!r}" if nearest else "it has no number"
-    raise AssertionError(f"expected {file} to give {wanted:f}{within}, but {found}")
+    raise AssertionError(f"expected {file} to give {spelled(wanted, 15)}{within}, but {found}")
+
+
+def _tolerance(args: Args, wanted: Decimal) -> Decimal:
+    relative = decimal(args.get("relative_tolerance", 0)) * abs(wanted)
+    return max(decimal(args.get("tolerance", 0)), relative)
 
 
 def _slack(args: Args, wanted: Decimal) -> Decimal:
-    relative = decimal(args.get("relative_tolerance", 0)) * abs(wanted)
     # Spreadsheets keep 15 digits, and programs print 0.30000000000000004.
     noise = abs(wanted).scaleb(-14) if abs(wanted) < 10**12 else Decimal(0)
-    return max(decimal(args.get("tolerance", 0)), relative) or noise.normalize()
+    return _tolerance(args, wanted) or noise
 
 
 def gold_answer(trial: Trial, args: Args) -> None:
@@ -96,7 +100,8 @@ def _whole_answer(trial: Trial, args: Args, answer: object) -> None:
     same = wanted == found
     if isinstance(wanted, Decimal) and isinstance(found, Decimal):
         same = abs(found - wanted) <= _slack(args, wanted)
-    expect(same, f"expected {args['file']} to say only {answer!r}, but found {text[:200]!r}")
+    shown = spelled(answer, 15) if isinstance(answer, float) else repr(answer)
+    expect(same, f"expected {args['file']} to say only {shown}, but found {text[:200]!r}")
 
 
 def _is_table(answer: object) -> bool:

@@ -23,7 +23,8 @@ from pytest_agentbench.checks.types import (
 
 # With a leading zero it is a code, such as 007, and not a number.
 _NUMBER = re.compile(
-    r"[-+]?(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?(?:[eE][-+][0-9]{1,3})?"
+    r"[-+]?(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+|(?=\.[0-9]))(?:\.[0-9]+)?"
+    r"(?:[eE][-+][0-9]{1,3})?"
 )
 _DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
 
@@ -81,7 +82,7 @@ def _same(wanted: str, found: str) -> bool:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("−", "-").split())
 
 
 def _describe(cell: Cell) -> str:

@@ -8,7 +8,7 @@ import re
 from decimal import Decimal
 from pathlib import Path
 
-from pytest_agentbench.checks.numbers import whole_number
+from pytest_agentbench.checks.numbers import spelled, whole_number
 from pytest_agentbench.checks.task_inputs import require_any
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import PATH, Args, CheckSkipped, CheckType, arguments, expect
@@ -46,7 +46,7 @@ def log_budget(trial: Trial, args: Args) -> None:
         if spent is None or spent < 0:
             raise trial.unreadable(name, f"it gives no count under {keys[0]} or {keys[1]}")
         holds = spent <= Decimal(str(limit))
-        expect(holds, f"expected {keys[0]} of at most {limit}, but found {spent}")
+        expect(holds, f"expected {keys[0]} of at most {spelled(limit)}, but found {spelled(spent)}")
 
 
 def _spent(trial: Trial, name: str, keys: tuple[str, ...]) -> Decimal | None:
@@ -56,7 +56,7 @@ def _spent(trial: Trial, name: str, keys: tuple[str, ...]) -> Decimal | None:
         if isinstance(log, dict):
             values = [log.get(key)]
         else:
-            pattern = rf'(?i)\b{key}"?[ :=]{{1,9}}(\d+(?:,\d{{3}})*(?:\.\d+)?)(?![\d:-])'
+            pattern = rf'(?i)\b{key}"?[ :=]{{1,9}}(\d+(?:,\d{{3}})*(?:\.\d+)?|\.\d+)(?![\d:-])'
             values = re.findall(pattern, document.text)
         if values and values[-1] is not None:
             return whole_number(str(values[-1]))

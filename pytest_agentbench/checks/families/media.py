@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from pytest_agentbench.artifacts.reader import Document, Media
+from pytest_agentbench.checks.numbers import spelled
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import FILE_ALIASES, PATH, Args, CheckType, arguments, expect
 from pytest_agentbench.core.errors import TaskError
@@ -67,13 +68,13 @@ def _within(file: str, what: str, found: float, bounds: Args, tolerance: float =
     given = {key: bounds[key] for key in _BOUNDS if key in bounds}
     low = max(given.get("min", -math.inf), given.get("equals", -math.inf))
     high = min(given.get("max", math.inf), given.get("equals", math.inf))
-    wanted = " and ".join(f"{_BOUNDS[key]}{value:g}" for key, value in given.items())
+    wanted = " and ".join(f"{_BOUNDS[key]}{spelled(value)}" for key, value in given.items())
     if low > high:
         raise TaskError(f"nothing has {what} of {wanted}. Correct the check's bounds.")
     slack = tolerance + 1e-9
     expect(
         low - slack <= found <= high + slack,
-        f"expected {file} to have {what} of {wanted}, but found {found:g}",
+        f"expected {file} to have {what} of {wanted}, but found {spelled(round(found, 4))}",
     )
 
 

@@ -23,6 +23,7 @@ from pytest_agentbench.artifacts.workbook import (
 from pytest_agentbench.checks.comparator import Comparator
 from pytest_agentbench.checks.families.cells import COLUMN, ROW, SHEET
 from pytest_agentbench.checks.font_names import font_key
+from pytest_agentbench.checks.numbers import spelled, whole_number
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import (
     FILE_ALIASES,
@@ -80,8 +81,10 @@ def _known(cell: Cell) -> Cell:
 
 def _decimal(value: Any) -> Decimal | None:
     text = unicodedata.normalize("NFKC", plain(value)).strip()
-    found = re.fullmatch(rf"[$¥€£]? ?({_NUMERAL}) ?(%)?", text)
-    return Decimal(found[1].replace(",", "")) / (100 if found[2] else 1) if found else None
+    if found := re.fullmatch(rf"[$¥€£]? ?({_NUMERAL}) ?(%)?", text):
+        return Decimal(found[1].replace(",", "")) / (100 if found[2] else 1)
+    is_signed = re.fullmatch(rf"[-−–($¥€£ ]+{_NUMERAL} ?%?\)?", text)
+    return whole_number(text) if is_signed else None
 
 
 def _number(sheet: Sheet, place: Place, match: Args) -> None:
@@ -92,7 +95,8 @@ def _number(sheet: Sheet, place: Place, match: Args) -> None:
     if wanted is None or tolerance is None:
         raise TaskError("value and tolerance must be finite numbers.")
     near = found is not None and abs(found - wanted) <= tolerance
-    expect(near, f"expected {wanted} ± {tolerance}, but found {plain(cell.value)[:200]!r}")
+    within = f"{spelled(wanted, 15)} ± {spelled(tolerance)}"
+    expect(near, f"expected {within}, but found {plain(cell.value)[:200]!r}")
 
 
 def _comparator(sheet: Sheet, place: Place, match: Args) -> None:
