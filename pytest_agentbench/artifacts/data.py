@@ -8,13 +8,14 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from pytest_agentbench.artifacts.encoding import decode
 from pytest_agentbench.artifacts.reader import Document
 from pytest_agentbench.artifacts.text import commas_both_ways
 
 _DELIMITERS = ",\t;|"
+_DEEPEST = 500
 
 
 def read_csv(path: Path) -> Document:
@@ -72,6 +73,19 @@ def read_json_lines(path: Path) -> Document:
 
 def refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON value")
+
+
+def json_value(text: str) -> Any:
+    """Raises ValueError, also for nesting that would overflow the stack of whatever walks it."""
+    value = json.loads(text, parse_constant=refuse_constant)
+    level = [value] if text.count("[") + text.count("{") > _DEEPEST else []
+    for _ in range(_DEEPEST + 1):
+        if not (containers := [one for one in level if isinstance(one, list | dict)]):
+            return value
+        level = [
+            item for one in containers for item in (one.values() if type(one) is dict else one)
+        ]
+    raise ValueError(f"it is nested more than {_DEEPEST} deep")
 
 
 def _json_document(format: str, text: str, sources: list[str], others: list[str]) -> Document:

@@ -13,6 +13,7 @@ from pathlib import Path
 from pytest_agentbench.artifacts.reader import Unreadable
 from pytest_agentbench.checks import functions
 from pytest_agentbench.checks.arguments import prepare
+from pytest_agentbench.checks.blame import tripped_over_agents_data
 from pytest_agentbench.checks.rewriting import FAILED, SKIPPED
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import CheckSkipped, CheckType
@@ -88,10 +89,23 @@ def _run_listed(check: Check, trial: Trial, types: Mapping[str, CheckType]) -> o
     prepared = prepare(check, types)
     if prepared.errors:
         raise TaskError(" ".join(prepared.errors))
-    return types[check.type].function(trial, prepared.args)
+    function = types[check.type].function
+    trial.reads.source = _source_of(function)
+    return function(trial, prepared.args)
+
+
+def _source_of(function: Callable[..., object]) -> str | None:
+    """The file of a user's check type. An exception in a built-in one is our own bug."""
+    function = inspect.unwrap(getattr(function, "func", function))
+    if not inspect.isroutine(function):
+        function = type(function).__call__
+    if not hasattr(function, "__code__") or function.__module__.startswith(f"{__package__}."):
+        return None
+    return str(function.__code__.co_filename)
 
 
 def _run_functions(path: Path, trial: Trial) -> list[CheckResult]:
+    trial.reads.source = str(path)
     try:
         with functions.loaded(path) as found:
             return [_result(name, partial(_call, one, trial), trial) for name, one in found.items()]
@@ -137,7 +151,13 @@ def _verdict(error: BaseException, trial: Trial) -> tuple[CheckStatus, str]:
             name = trial.name_of(error.filename)
             cause = trial.files.why_left_out(name) or error.strerror
             return "failed", f"expected {name} to be readable, but found: {cause}"
+    if tripped_over_agents_data(error, trial):
+        return "failed", f"the agent's data is not as the check expects: {_spelled(error)}"
     return "error", describe(error)
+
+
+def _spelled(error: BaseException) -> str:
+    return describe(error) if str(error) else type(error).__name__
 
 
 def _line(error: BaseException, module: Path | None) -> str:

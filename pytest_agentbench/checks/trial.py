@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import json
 import os
 import posixpath
 import re
@@ -14,11 +13,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from pytest_agentbench.artifacts.data import csv_rows, refuse_constant
+from pytest_agentbench.artifacts.data import csv_rows, json_value
 from pytest_agentbench.artifacts.library import Library
 from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
 from pytest_agentbench.artifacts.workbook import Value, Workbook, column_number
 from pytest_agentbench.checks.keywords import Haystack, Keyword
+from pytest_agentbench.checks.reads import Reads
 from pytest_agentbench.core.errors import SandboxError, TaskError
 from pytest_agentbench.core.protocols import Completed, Sandbox
 from pytest_agentbench.results.files import RUN_ROOTS, TrialFiles, task_path
@@ -27,6 +27,14 @@ from pytest_agentbench.tasks.model import Task
 AnyPath = str | os.PathLike[str]
 
 _LISTED = 10
+
+
+class UnknownName(TaskError):
+    """A path or cell address that means nothing, which a check may have taken from the agent."""
+
+    def __init__(self, message: str, name: AnyPath = "") -> None:
+        super().__init__(message)
+        self.name = name
 
 
 class Trial:
@@ -53,6 +61,7 @@ class Trial:
         self.outputs = files.trial_dir.absolute() / RUN_ROOTS["run_outputs"]
         self.workspace = files.trial_dir.absolute() / RUN_ROOTS["run_workspace"]
         self.logs = files.trial_dir.absolute() / RUN_ROOTS["run_logs"]
+        self.reads = Reads()
         self._library = library
         self._fresh_sandbox = fresh_sandbox
         self._haystacks: dict[tuple[str, str], Haystack] = {}
@@ -65,10 +74,15 @@ class Trial:
             ("run_logs", self.logs),
             (".", self.files.task_dir.absolute()),
         )
-        for name, root in roots:
-            if Path(path).is_relative_to(root):
-                return task_path(f"{name}/{Path(path).relative_to(root)}")
-        return task_path(os.fspath(path))
+        spellings = (
+            f"{name}/{Path(path).relative_to(root)}"
+            for name, root in roots
+            if Path(path).is_relative_to(root)
+        )
+        spelled = task_path(next(spellings, os.fspath(path)))
+        if self.files.is_agents(spelled):
+            self.reads.note()
+        return spelled
 
     def exists(self, path: AnyPath) -> bool:
         return self.files.find(self.name_of(path)) is not None
@@ -79,9 +93,10 @@ class Trial:
         if found := self.files.find(name):
             return found
         if not self.files.is_agents(name):
-            raise TaskError(
+            raise UnknownName(
                 f"the task has no file {name}. The agent's files start with run_outputs/ or "
-                "run_workspace/."
+                "run_workspace/.",
+                path,
             )
         raise AssertionError(f"expected {name} to exist, but {self._in_its_place(name)}")
 
@@ -139,8 +154,8 @@ class Trial:
         try:
             if document.format == "jsonl":
                 lines = filter(str.strip, document.text.split("\n"))
-                return [json.loads(line, parse_constant=refuse_constant) for line in lines]
-            return json.loads(document.text, parse_constant=refuse_constant)
+                return [json_value(line) for line in lines]
+            return json_value(document.text)
         except (ValueError, RecursionError) as error:
             raise self.unreadable(path, f"it is not valid JSON ({error})") from None
 
@@ -162,7 +177,9 @@ class Trial:
         """The computed value at an address such as "B2", by default on the active sheet."""
         parts = re.fullmatch(r"\$?([A-Za-z]{1,3})\$?([1-9][0-9]*)", address)
         if parts is None:
-            raise TaskError(f"{address!r} is not a cell address. Write one such as 'B2'.")
+            raise UnknownName(
+                f"{address!r} is not a cell address. Write one such as 'B2'.", address
+            )
         book, name = self.workbook(path), self.name_of(path)
         found = book.sheets[book.active] if sheet is None else book.sheet(sheet)
         if found is None:
@@ -190,6 +207,7 @@ class Trial:
         """
         if self._fresh_sandbox is None:
             raise SandboxError("this trial has no sandbox to run a command in")
+        self.reads.note()
         with self._fresh_sandbox(packages) as sandbox:
             if files is not None:
                 sandbox.upload(self.path(files), "/evaluator")

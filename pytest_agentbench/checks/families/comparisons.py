@@ -167,6 +167,8 @@ def _content(trial: Trial, name: str, doc_type: str | None) -> list[str]:
     document = trial.document(name, doc_type)
     if document.format != "json" or document.defect:
         return _source(trial, name, doc_type)
+    # This blames a value that Python cannot hold on whoever wrote it.
+    trial.json(name)
     value = json.loads(document.text, parse_float=_fraction)
     text = json.dumps(value, ensure_ascii=False, sort_keys=True, indent=0)
     return [line.removesuffix(",") for line in _lines(text)]
