@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from pytest_agentbench.authoring.validation.project import project_readers
     from pytest_agentbench.report.page import write_report
 
     run_dir, failures = options.folder, {}
@@ -42,6 +43,6 @@ def run(options: argparse.Namespace) -> int:
     undecided = sum(one.category is None for one in found.values())
     if undecided and options.model is None:
         print(f"No rule decides {counted(undecided, 'trial')}. --model NAME asks a model.")
-    write_report([(run_dir, records)], run_dir / "report.html")
+    write_report([(run_dir, records)], run_dir / "report.html", project_readers())
     print(printable(f"Report: {run_dir / 'report.html'}"))
     return 1 if failures else 0

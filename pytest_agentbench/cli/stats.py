@@ -22,10 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from pytest_agentbench.authoring.stats import UNITS, suite_stats
+    from pytest_agentbench.authoring.validation.project import say
     from pytest_agentbench.authoring.validation.static import find_tasks
     from pytest_agentbench.report.table import Table
 
-    if not (tasks := find_tasks(options.paths)):
+    if not (tasks := find_tasks(options.paths, say)):
         where = ", ".join(map(str, options.paths))
         raise ConfigError(f"There is no task in {where}. Name a task, or a folder of tasks.")
     stats = suite_stats(tasks)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
+import json
 import os
 import re
 import secrets
@@ -102,6 +103,8 @@ class RunDirectory:
 
     def save(self, record: TrialRecord) -> None:
         file, content = self.path / record.path / RECORD, {"format": FORMAT, **record.to_json()}
+        if record.agent_status is None and _awaits_grading(file):
+            return  # A rerun that could not start must not cost the work of the first attempt.
         try:
             write_json(file, content)
         except OSError:
@@ -132,3 +135,10 @@ class RunDirectory:
 
     def _taken(self) -> ConfigError:
         return ConfigError(f"{self.path} already holds a run. Choose another with --bench-out.")
+
+
+def _awaits_grading(file: Path) -> bool:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        saved = TrialRecord.from_json(json.loads(file.read_bytes()))
+        return saved.status == "error" and saved.agent_is_done
+    return False

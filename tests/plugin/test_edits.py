@@ -145,6 +145,13 @@ def test_repeats_share_a_version_and_a_resume_goes_on_without_the_changed_task(p
     assert started(project) == ["between", "between", "other", "other"]
 
 
+def test_a_rerun_that_cannot_start_leaves_the_work_regradable(project):
+    editable(project, "running", {"evaluator/gold.txt": "43"})
+    run = project.run("--agent=oracle", "--reruns=1")
+    assert (run.trial["status"], started(project)) == ("error", ["running"])
+    assert project.run(f"--bench-regrade={run.path}").trial["partial"] == 2 / 3
+
+
 def test_each_trial_imports_its_own_tasks_helpers(project):
     for name in ("a", "b"):
         check = f"sys.path.append(str(here)); import helper; assert helper.NAME == {name!r}"
