@@ -12,14 +12,12 @@ from pytest_agentbench.agents.builtin import find_agent, pytest_agentbench_agent
 from pytest_agentbench.artifacts.rendering.render import find_chromium, find_libreoffice
 from pytest_agentbench.core import loop
 from pytest_agentbench.core.config import Config, config_here
-from pytest_agentbench.core.errors import BenchError, ModelError
+from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.protocols import Backend, ModelTraits, SandboxSpec
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.models.aliases import ALIASES
-from pytest_agentbench.models.door import door
-from pytest_agentbench.models.gateway import Gateway
-from pytest_agentbench.models.plain_chat import complete
 from pytest_agentbench.models.prices import price_of
+from pytest_agentbench.models.probe import probe
 from pytest_agentbench.models.spec import resolve_model
 from pytest_agentbench.network import fake_ip, upstream
 from pytest_agentbench.network.policy import Policy
@@ -191,11 +189,8 @@ def _models(config: Config, asked: str | None) -> Iterator[Row]:
         detail = ", ".join([detail, *_traits(model.traits)])
         if label != asked:
             return _READY, f"{detail}; not called"
-        body = {"messages": [{"role": "user", "content": "Say OK."}]}
-        with Gateway(model, lambda _: None) as gateway, door(gateway.accept) as url:
-            status, text = complete(url, gateway.token, body)
-        if status != 200:
-            raise ModelError(gateway.failure or f"HTTP {status}: {text[:200]}")
+        if why := probe(model):
+            return _MISSING, why
         return _READY, f"{detail}; it answered"
 
     labels = [asked, *config.models, config.judge, *ALIASES, "openai/NAME", "anthropic/NAME"]

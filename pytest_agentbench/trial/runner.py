@@ -15,13 +15,12 @@ from pathlib import Path
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.conditions.faults import Faults
 from pytest_agentbench.conditions.noise import Manifest, Noise, make_distractors
-from pytest_agentbench.core.errors import BenchError, ModelError, describe
+from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.files import remove_tree, write_atomically, write_json
 from pytest_agentbench.core.protocols import Agent, Sandbox
 from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.core.seeds import derive
-from pytest_agentbench.models.gateway import refusal
-from pytest_agentbench.models.spec import Model
+from pytest_agentbench.models.meter import Budget
 from pytest_agentbench.models.tape.recording import Recording
 from pytest_agentbench.models.tape.trajectory import trajectory
 from pytest_agentbench.results.files import LEFT_OUT, LINKS
@@ -32,7 +31,7 @@ from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.attempt import attempt
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.grading import grade, identified, instruction_digest
-from pytest_agentbench.trial.line import RECORDING, Budget, Line
+from pytest_agentbench.trial.line import RECORDING, Line
 from pytest_agentbench.trial.opening import open_trial
 from pytest_agentbench.trial.prompt import build_prompt
 from pytest_agentbench.trial.redaction import Redactor
@@ -73,8 +72,6 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     limits = bench.limits(task)
     internet = bench.settings.internet and task.allow_internet
     source = bench.source(task.name, stage.variant)
-    if isinstance(source, Model) and (refused := refusal(source)):
-        raise ModelError(refused)
     logs, repeat = folder / "logs", stage.variant.repeat
     seeds = stage.faults.seeds(task.name, repeat)
     seeds["noise"] = derive(stage.noise.seed or 0, task.name, repeat, "noise")
