@@ -69,6 +69,9 @@ class StoredNames:
 
 def store_under_safe_names(trial_dir: Path) -> None:
     """Rename what could not be uploaded, and list the real names. A second call does no harm."""
+    # We store no link, but a run may come from anyone.
+    if any((trial_dir / folder).is_symlink() for folder in ("logs", *AGENTS_FOLDERS)):
+        return
     if not (renames := list(_renames(trial_dir))):
         return
     real_names = {

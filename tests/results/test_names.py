@@ -7,8 +7,11 @@ import re
 
 import pytest
 
+from pytest_agentbench.report.page.details import details
+from pytest_agentbench.report.page.trials import gather
 from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.results.names import RENAMED, StoredNames, store_under_safe_names
+from pytest_agentbench.results.past import PastRun
 from pytest_agentbench.testing import ScriptedModel, verdict
 from tests.support.projects import rubric_files, write
 
@@ -62,6 +65,15 @@ def test_a_listed_name_cannot_lead_out_of_the_trial(tmp_path):
     assert TrialFiles.saved(tmp_path, tmp_path, ()).find("run_outputs/a").read_text() == "42"
 
 
+@pytest.mark.parametrize("link", ["outputs", "logs", "workspace/deeper"])
+def test_nothing_is_renamed_or_written_through_a_link(tmp_path, link):
+    write(tmp_path / "host/agent/a:b", "42")
+    write(tmp_path / "trial/workspace/c:d", "42")
+    (tmp_path / "trial" / link).symlink_to(tmp_path / "host")
+    store_under_safe_names(tmp_path / "trial")
+    assert [path.name for path in (tmp_path / "host").rglob("*")] == ["agent", "a:b"]
+
+
 def test_checks_judge_and_regrade_find_a_file_under_its_real_name(project):
     solve = """
         cd /outputs; mkdir 'why?'; echo 42 right >'why?/10:30.txt'; echo wrong >'why?/10_30.txt'
@@ -87,6 +99,21 @@ def test_checks_judge_and_regrade_find_a_file_under_its_real_name(project):
     for one in (run, again):
         assert one.trial["final"] == 1
         assert not refused_by_upload_artifact(one.path)
+    (trial,) = gather([(run.path, PastRun.open(run.path).records)])[0].trials
+    ((_, shown),) = details([trial], None)
+    previews = {one["name"]: one["text"] for one in shown["files"]}
+    assert previews == {"outputs/why?/10:30.txt": "42 right\n", "outputs/why?/10_30.txt": "wrong\n"}
+
+
+def test_the_regrade_of_a_run_with_real_names_has_safe_ones(project):
+    check = {"id": "made", "type": "file_exist", "args": {"file": "run_outputs/a:b"}}
+    project.task("one", "touch /outputs/a:b", [check])
+    run = project.run("--agent=oracle").expect(passed=1)
+    run.file("outputs/a_b").rename(run.file("outputs/a:b"))
+    run.file(RENAMED).unlink()
+    again = project.run(f"--bench-regrade={run.path}").expect(passed=1)
+    assert not refused_by_upload_artifact(again.path)
+    assert run.file("outputs/a:b").exists()
 
 
 def test_no_name_keeps_a_secret(project, monkeypatch):

@@ -88,6 +88,14 @@ def test_a_seed_in_a_linked_folder_is_warned_of(project):
     assert text.startswith(f"{task}/environment is a link to {project.root}/host, ")
 
 
+def test_the_run_warns_and_goes_on_as_before(project):
+    task = linked_task(project, {"workspace_seed/a": "../evaluator/gold.txt"})
+    write(task / "solution/solve.sh", "test ! -L a && cp a /outputs/a.txt")
+    said = "workspace_seed/a is a link to ../evaluator/gold.txt"
+    assert said in project.run("--agent=oracle").expect(passed=1).output
+    assert said not in project.run("--agent=oracle", "--collect-only").output
+
+
 def test_validate_names_link_and_target(project, capsys):
     task = linked_task(
         project, {"workspace_seed/a": "../data/b", "data/b": "../evaluator/gold.txt"}
