@@ -230,6 +230,23 @@ def test_dropped_reasoning_goes_back_in_the_other_protocols(protocol, kind, hist
         assert ask(agent, protocol, [GO, *history(reply)])[0] == 200
 
 
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_server_that_cannot_read_back_a_call_that_it_cut_short(status):
+    def script(request):
+        try:
+            return str(
+                json.loads(request.body["messages"][1]["tool_calls"][0]["function"]["arguments"])
+            )
+        except ValueError:
+            return Failure(status, message="Failed to parse tool call arguments as JSON")
+
+    call = {"id": "a", "type": "function", "function": {"name": "ls", "arguments": '{"pa'}}
+    result = {"role": "tool", "tool_call_id": "a", "content": "Bad arguments."}
+    with endpoint(script) as (_, agent):
+        found, text = ask(agent, turns=[GO, {"role": "assistant", "tool_calls": [call]}, result])
+    assert (found, agent.gateway.failure) == (200, None) and "invalid_json" in text
+
+
 def test_translation_keeps_a_messages_phase():
     with endpoint([CALLS, "Done."], RESPONSES, "openai") as (model, agent):
         message = json.loads(ask(agent, tools=[TOOLS[CHAT]])[1])["choices"][0]["message"]

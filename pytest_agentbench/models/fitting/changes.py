@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
@@ -18,7 +19,8 @@ from pytest_agentbench.models.stated import (
     with_output_limit,
 )
 from pytest_agentbench.models.thinking import as_adaptive, as_budget
-from pytest_agentbench.models.wire import Json, mapping, mappings
+from pytest_agentbench.models.translation.conversation import ToolCall
+from pytest_agentbench.models.wire import Json, mapping, mappings, parse_object
 
 REASONING = ("reasoning", "reasoning_effort", "thinking", "output_config")
 _RANGES = {
@@ -193,6 +195,25 @@ def _as_system(body: Json) -> Json:
 
 
 DEVELOPER_AS_SYSTEM = Change("had developer messages sent as system messages", _as_system)
+
+
+def _with_json_arguments(body: Json) -> Json:
+    """The output limit can cut a call short, and some servers then cannot read their own reply."""
+
+    def mended(value: Any) -> Any:
+        if isinstance(value, list):
+            return [mended(one) for one in value]
+        if not isinstance(value, dict):
+            return value
+        if isinstance(text := value.get("arguments"), str) and parse_object(text) is None:
+            return value | {"arguments": json.dumps(ToolCall("", "", text).input)}
+        inner = ("messages", "input", "tool_calls", "function")
+        return value | {name: mended(value[name]) for name in inner if name in value}
+
+    return mapping(mended(body))
+
+
+JSON_ARGUMENTS = Change("had an earlier tool call's arguments made JSON", _with_json_arguments)
 
 
 def _went_without(fields: Collection[str]) -> str:

@@ -92,7 +92,7 @@ class Fitting:
 
     def refit(self, refusal: CallFailed) -> bool:
         """Whether there is another form to try. A change stays if the refusal is now another."""
-        if refusal.kind != "request" and not refusal.is_about_media:
+        if refusal.kind != "request" and refusal.status != 500 and not refusal.is_about_media:
             return False
         if refusal.message != self._last_words:
             self._needed += self._trying
@@ -120,6 +120,7 @@ class Fitting:
         attachments = self._attachment_changes(refusal)
         if refusal.is_about_media:
             yield from zip(attachments)
+        yield (changes.JSON_ARGUMENTS,)
         if refusal.kind != "request":
             return
         optional = changes.optional_settings(self.body, protocol, built_in=self._fitter.built_in)
