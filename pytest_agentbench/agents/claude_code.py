@@ -6,10 +6,18 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pytest_agentbench.agents.runtimes import WAIT_SECONDS, npm_package
-from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
+from pytest_agentbench.agents.briefing import WAIT_SECONDS, Briefing, brief
+from pytest_agentbench.agents.runtimes import npm_package
+from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
 
+_SMALLEST_CONTEXT = 32_000
+# What it assumes of a Claude model behind a gateway, whatever the variables say.
+_CLAUDE_CONTEXT = 200_000
+_SMALLEST_WINDOW = 100_000
+# It compacts when only a reply, of at most this size, and this margin are left.
+_RESERVED_REPLY = 20_000
+_MARGIN = 13_000
 _WAITS = ("API_TIMEOUT_MS", "CLAUDE_STREAM_IDLE_TIMEOUT_MS", "CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS")
 # Otherwise it asks its maker about each host before it fetches a page.
 _SETTINGS = '{"skipWebFetchPreflight": true}'
@@ -28,7 +36,10 @@ class ClaudeCode:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
+        told = brief(job.endpoint, self.name, _SMALLEST_CONTEXT)
         model = job.endpoint.model
+        if _is_claude(model) and told.context > _CLAUDE_CONTEXT:
+            model += "[1m]"
         env = {
             "ANTHROPIC_BASE_URL": job.endpoint.url,
             "ANTHROPIC_API_KEY": job.endpoint.token,
@@ -39,15 +50,48 @@ class ClaudeCode:
             "CLAUDE_ENABLE_BYTE_WATCHDOG": "0",
             **dict.fromkeys(_WAITS, str(WAIT_SECONDS * 1000)),
             **{f"ANTHROPIC_DEFAULT_{size}_MODEL": model for size in ("HAIKU", "SONNET", "OPUS")},
+            **_limits(job.endpoint, told),
+            **_reasoning(told.effort),
         }
         command = [f"{self._package.target}/bin/claude", "--print", f"--model={model}"]
         command += ["--output-format=stream-json", "--verbose", "--dangerously-skip-permissions"]
         command += ["--settings", _SETTINGS]
+        # The search runs at the provider. Without it, the model would make the results up.
+        searches = job.endpoint.web_search and job.endpoint.protocol == "anthropic"
+        if not searches and not told.as_recorded:
+            command += ["--disallowedTools=WebSearch"]
         done = sandbox.run(command, stdin=job.prompt, env=env, log=job.log)
         if failure := _failure(done.stdout):
             job.log(f"{failure}\n".encode(errors="replace"))
             return done.exit_code or 1
         return done.exit_code
+
+
+def _is_claude(model: str) -> bool:
+    return "claude-" in model.lower()
+
+
+def _limits(endpoint: Endpoint, told: Briefing) -> dict[str, str]:
+    """Only what is stated, since it has figures of its own for the models that it knows."""
+    env = {}
+    if endpoint.traits.max_output_tokens or told.context < _CLAUDE_CONTEXT:
+        env["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(told.output)
+    if endpoint.traits.context_window:
+        reply = min(told.output, _RESERVED_REPLY)
+        # In the smallest contexts, the whole margin would leave less than its own prompt.
+        compacts_at = max(told.context - reply - _MARGIN, _SMALLEST_CONTEXT * 3 // 4)
+        window = compacts_at + reply + _MARGIN
+        env["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = str(window)
+        if _is_claude(endpoint.model) and window < _SMALLEST_WINDOW:
+            share = compacts_at / (_SMALLEST_WINDOW - reply)
+            env["CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"] = f"{100 * share:.1f}"
+    return env
+
+
+def _reasoning(effort: str | None) -> dict[str, str]:
+    if effort == "none":
+        return {"MAX_THINKING_TOKENS": "0", "CLAUDE_CODE_EFFORT_LEVEL": "unset"}
+    return {"CLAUDE_CODE_EFFORT_LEVEL": "low" if effort == "minimal" else effort} if effort else {}
 
 
 def _failure(events: str) -> str | None:

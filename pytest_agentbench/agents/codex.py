@@ -5,9 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.runtimes import CONTEXT_TOKENS, WAIT_SECONDS, npm_package
+from pytest_agentbench.agents.briefing import WAIT_SECONDS, brief
+from pytest_agentbench.agents.runtimes import npm_package
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
+
+_SMALLEST_CONTEXT = 16_000
 
 
 class Codex:
@@ -23,9 +26,10 @@ class Codex:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
+        told = brief(job.endpoint, self.name, _SMALLEST_CONTEXT)
         settings = {
             "model": job.endpoint.model,
-            "model_context_window": CONTEXT_TOKENS,
+            "model_context_window": told.context,
             "model_provider": "bench",
             "check_for_update_on_startup": False,
             "web_search": "disabled",
@@ -37,6 +41,8 @@ class Codex:
             "model_providers.bench.wire_api": "responses",
             "model_providers.bench.stream_idle_timeout_ms": WAIT_SECONDS * 1000,
         }
+        if told.effort:
+            settings["model_reasoning_effort"] = told.effort
         lines = (f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in settings.items())
         sandbox.write("/home/agent/.codex/config.toml", "".join(lines))
         command = [f"{self._package.target}/bin/codex", "exec", "--json", "--skip-git-repo-check"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,12 +22,18 @@ _PACKAGES = f"{_HOME}/.packages"
 
 
 def model_variables(endpoint: Endpoint, url: str) -> dict[str, str]:
+    stated = {
+        f"AGENTBENCH_MODEL_{name.upper()}": str(value).lower()
+        for name, value in asdict(endpoint.traits).items()
+        if value is not None
+    }
     return {
         "OPENAI_BASE_URL": f"{url}/v1",
         "OPENAI_API_KEY": endpoint.token,
         "ANTHROPIC_BASE_URL": url,
         "ANTHROPIC_API_KEY": endpoint.token,
         "AGENTBENCH_MODEL": endpoint.model,
+        **stated,
     }
 
 

@@ -6,16 +6,12 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pytest_agentbench.agents.runtimes import (
-    CONTEXT_TOKENS,
-    OUTPUT_TOKENS,
-    WAIT_SECONDS,
-    npm_package,
-    ripgrep,
-)
+from pytest_agentbench.agents.briefing import WAIT_SECONDS, Briefing, brief
+from pytest_agentbench.agents.runtimes import npm_package, ripgrep
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
 
+_SMALLEST_CONTEXT = 24_000
 _HOME = "/home/agent/.openclaw"
 _APIS = {
     "openai-chat": ("openai-completions", "/v1"),
@@ -37,25 +33,30 @@ class OpenClaw:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
+        told = brief(job.endpoint, self.name, _SMALLEST_CONTEXT)
         name = job.endpoint.model
         api, path = _APIS[job.endpoint.protocol]
-        limits = {"contextWindow": CONTEXT_TOKENS, "maxTokens": OUTPUT_TOKENS}
         provider = {
             "baseUrl": job.endpoint.url + path,
             "apiKey": job.endpoint.token,
             "api": api,
-            "models": [{"id": name, "name": name, **limits}],
+            "models": [{"id": name, "name": name, **_traits(told)}],
             "timeoutSeconds": WAIT_SECONDS,
         }
-        defaults = {
+        defaults: dict[str, object] = {
             "model": {"primary": f"bench/{name}"},
             "workspace": "/workspace",
             "skipBootstrap": True,  # Or it adds files to the workspace.
             "sandbox": {"mode": "off"},
+            "compaction": {"timeoutSeconds": WAIT_SECONDS},
         }
+        if told.effort:
+            defaults["thinkingDefault"] = "off" if told.effort == "none" else told.effort
         # It moves /usr/bin to the front, past the task's tools and the task's Python.
         folders = sandbox.run(["printenv", "PATH"]).stdout.strip().split(":")
         shell = {"host": "gateway", "security": "full", "ask": "off", "pathPrepend": folders}
+        # Its search needs a plugin and a key of its own.
+        web = {"search": {"enabled": told.as_recorded}}
         config = {
             "update": {"checkOnStart": False},
             "logging": {"file": "/logs/openclaw.log"},
@@ -63,7 +64,7 @@ class OpenClaw:
             "plugins": {"enabled": False},
             "models": {"mode": "replace", "providers": {"bench": provider}},
             "agents": {"defaults": defaults},
-            "tools": {"profile": "coding", "exec": shell},
+            "tools": {"profile": "coding", "exec": shell, "web": web},
         }
         sandbox.write(f"{_HOME}/openclaw.json", json.dumps(config))
         sandbox.write(f"{_HOME}/prompt", job.prompt)
@@ -79,6 +80,18 @@ class OpenClaw:
             job.log(f"{failure}\n".encode(errors="replace"))
             return done.exit_code or 1
         return done.exit_code
+
+
+def _traits(told: Briefing) -> dict[str, object]:
+    traits: dict[str, object] = {
+        "contextWindow": told.context,
+        "maxTokens": told.output,
+        "input": ["text", "image"] if told.images else ["text"],
+    }
+    if told.effort:
+        compat = {"supportsReasoningEffort": True, "supportedReasoningEfforts": [told.effort]}
+        traits |= {"reasoning": True, "compat": compat}
+    return traits
 
 
 def _failure(report: str) -> str | None:

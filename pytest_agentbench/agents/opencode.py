@@ -5,16 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.runtimes import (
-    CONTEXT_TOKENS,
-    OUTPUT_TOKENS,
-    WAIT_SECONDS,
-    npm_package,
-    ripgrep,
-)
+from pytest_agentbench.agents.briefing import WAIT_SECONDS, Briefing, brief
+from pytest_agentbench.agents.runtimes import npm_package, ripgrep
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
 
+_SMALLEST_CONTEXT = 16_000
 _CONFIG = "/home/agent/opencode.json"
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE")
 _WAITS = ("timeout", "headerTimeout", "chunkTimeout")
@@ -44,7 +40,7 @@ class OpenCode:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
-        model = {"tool_call": True, "limit": {"context": CONTEXT_TOKENS, "output": OUTPUT_TOKENS}}
+        told = brief(job.endpoint, self.name, _SMALLEST_CONTEXT)
         provider = {
             "npm": _LIBRARIES[job.endpoint.protocol],
             "options": {
@@ -52,7 +48,7 @@ class OpenCode:
                 "apiKey": job.endpoint.token,
                 **dict.fromkeys(_WAITS, WAIT_SECONDS * 1000),
             },
-            "models": {job.endpoint.model: model},
+            "models": {job.endpoint.model: _model(told, job.endpoint.protocol)},
         }
         config = {
             "autoupdate": False,
@@ -68,3 +64,26 @@ class OpenCode:
         command = ["bash", "-c", _SCRIPT, f"{self._package.target}/bin/opencode"]
         env["OPENCODE_CONFIG"] = _CONFIG
         return sandbox.run(command, stdin=job.prompt, env=env, log=job.log).exit_code
+
+
+def _model(told: Briefing, protocol: str) -> dict[str, object]:
+    model: dict[str, object] = {
+        "tool_call": True,
+        "limit": {"context": told.context, "output": told.output},
+        "modalities": {"input": ["text", "image"] if told.images else ["text"], "output": ["text"]},
+    }
+    if told.effort:
+        model |= {"reasoning": True, "options": _reasoning(told.effort, protocol)}
+    return model
+
+
+def _reasoning(effort: str, protocol: str) -> dict[str, object]:
+    """The options of that protocol's library."""
+    if protocol == "openai-chat":
+        return {"reasoningEffort": effort}
+    if protocol == "openai-responses":
+        # The library leaves the effort out for a model that it does not know, unless forced.
+        return {"reasoningEffort": effort, "reasoningSummary": "auto", "forceReasoning": True}
+    if effort == "none":
+        return {"thinking": {"type": "disabled"}}
+    return {"thinking": {"type": "adaptive"}, "effort": "low" if effort == "minimal" else effort}

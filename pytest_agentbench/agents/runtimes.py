@@ -1,4 +1,4 @@
-"""What the CLIs need: programs, as bundles, and the figures that all of them are given."""
+"""The programs that agents and tasks need, as bundles."""
 
 from __future__ import annotations
 
@@ -6,11 +6,6 @@ import shlex
 from collections.abc import Sequence
 
 from pytest_agentbench.core.protocols import Bundle
-
-CONTEXT_TOKENS = 200_000
-OUTPUT_TOKENS = 32_000
-# For a CLI's own wait for a reply. A slow model and the gateway's back-off are not its to judge.
-WAIT_SECONDS = 7 * 24 * 3600
 
 _PLACE = "/opt/agentbench"
 _NODE = "24"
