@@ -18,6 +18,8 @@ _SMALLEST_WINDOW = 100_000
 # It compacts when only a reply, of at most this size, and this margin are left.
 _RESERVED_REPLY = 20_000
 _MARGIN = 13_000
+# In a small context, the whole margin would leave little more than its own prompt.
+_EARLIEST_COMPACTION = 28_000
 _WAITS = ("API_TIMEOUT_MS", "CLAUDE_STREAM_IDLE_TIMEOUT_MS", "CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS")
 # Otherwise it asks its maker about each host before it fetches a page.
 _SETTINGS = '{"skipWebFetchPreflight": true}'
@@ -78,8 +80,7 @@ def _limits(endpoint: Endpoint, told: Briefing) -> dict[str, str]:
         env["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(told.output)
     if endpoint.traits.context_window:
         reply = min(told.output, _RESERVED_REPLY)
-        # In the smallest contexts, the whole margin would leave less than its own prompt.
-        compacts_at = max(told.context - reply - _MARGIN, _SMALLEST_CONTEXT * 3 // 4)
+        compacts_at = max(told.context - reply - _MARGIN, _EARLIEST_COMPACTION)
         window = compacts_at + reply + _MARGIN
         env["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = str(window)
         if _is_claude(endpoint.model) and window < _SMALLEST_WINDOW:

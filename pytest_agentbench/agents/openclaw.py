@@ -11,7 +11,9 @@ from pytest_agentbench.agents.runtimes import npm_package, ripgrep
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
 
-_SMALLEST_CONTEXT = 24_000
+_SMALLEST_CONTEXT = 32_000
+# Its default both for the room to keep free and for the history that compaction keeps.
+_KEPT_TOKENS = 20_000
 _HOME = "/home/agent/.openclaw"
 _APIS = {
     "openai-chat": ("openai-completions", "/v1"),
@@ -48,7 +50,7 @@ class OpenClaw:
             "workspace": "/workspace",
             "skipBootstrap": True,  # Or it adds files to the workspace.
             "sandbox": {"mode": "off"},
-            "compaction": {"timeoutSeconds": WAIT_SECONDS},
+            "compaction": _compaction(told.context),
         }
         if told.effort:
             defaults["thinkingDefault"] = "off" if told.effort == "none" else told.effort
@@ -57,6 +59,7 @@ class OpenClaw:
         shell = {"host": "gateway", "security": "full", "ask": "off", "pathPrepend": folders}
         # Its search needs a plugin and a key of its own.
         web = {"search": {"enabled": told.as_recorded}}
+        media = {"image": {"timeoutSeconds": WAIT_SECONDS}}
         config = {
             "update": {"checkOnStart": False},
             "logging": {"file": "/logs/openclaw.log"},
@@ -64,7 +67,7 @@ class OpenClaw:
             "plugins": {"enabled": False},
             "models": {"mode": "replace", "providers": {"bench": provider}},
             "agents": {"defaults": defaults},
-            "tools": {"profile": "coding", "exec": shell, "web": web},
+            "tools": {"profile": "coding", "exec": shell, "web": web, "media": media},
         }
         sandbox.write(f"{_HOME}/openclaw.json", json.dumps(config))
         sandbox.write(f"{_HOME}/prompt", job.prompt)
@@ -92,6 +95,17 @@ def _traits(told: Briefing) -> dict[str, object]:
         compat = {"supportsReasoningEffort": True, "supportedReasoningEfforts": [told.effort]}
         traits |= {"reasoning": True, "compat": compat}
     return traits
+
+
+def _compaction(context: int) -> dict[str, int]:
+    """With its defaults, a small context is still too full after compaction, and it gives up."""
+    reserve = min(_KEPT_TOKENS, context // 5)
+    return {
+        "reserveTokens": reserve,
+        "reserveTokensFloor": reserve,
+        "keepRecentTokens": min(_KEPT_TOKENS, context // 10),
+        "timeoutSeconds": WAIT_SECONDS,
+    }
 
 
 def _failure(report: str) -> str | None:
