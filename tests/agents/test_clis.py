@@ -6,15 +6,15 @@ import os
 import pytest
 
 from pytest_agentbench.testing import Failure, Reply, ScriptedModel, ToolCall
+from tests.support.clis import SHELLS
 
 CHAT, RESPONSES, ANTHROPIC = PROTOCOLS = "openai-chat", "openai-responses", "anthropic"
-# The pinned version, the shell tool and its argument.
-CLIS = {
-    "claude-code": ("2.1.212", "Bash", "command"),
-    "codex": ("0.177.3", "exec_command", "cmd"),
-    "hermes": ("0.19.0", "terminal", "command"),
-    "openclaw": ("2026.7.1-2", "exec", "command"),
-    "opencode": ("1.18.4", "bash", "command"),
+VERSIONS = {
+    "claude-code": "2.1.212",
+    "codex": "0.177.3",
+    "hermes": "0.19.0",
+    "openclaw": "2026.7.1-2",
+    "opencode": "1.18.4",
 }
 COVERING = [
     ("claude-code", CHAT, "bubblewrap"),
@@ -39,7 +39,7 @@ def pairs():
     if os.environ.get("AGENTBENCH_ALL_PAIRS") != "1":
         return COVERING
     backends = itertools.cycle(["bubblewrap", "docker"])
-    return [(*pair, next(backends)) for pair in itertools.product(CLIS, PROTOCOLS)]
+    return [(*pair, next(backends)) for pair in itertools.product(VERSIONS, PROTOCOLS)]
 
 
 def configure(project, model, protocol):
@@ -61,7 +61,7 @@ class Solver:
     """A script that keeps its replies, those to side calls included."""
 
     def __init__(self, cli, protocol):
-        _, self.tool, self.argument = CLIS[cli]
+        self.tool, self.argument = SHELLS[cli]
         self.cache_write = 100 if protocol == ANTHROPIC else 0
         self.replies = []
 
@@ -99,7 +99,7 @@ def test_a_cli_solves_a_task_and_replays_it(project, request, cli, protocol, san
         configure(project, model, protocol)
         live = project.run(*options, sandbox=sandbox).expect(passed=1)
 
-    assert (live.trial["status"], live.trial["versions"]["agent"]) == ("finished", CLIS[cli][0])
+    assert (live.trial["status"], live.trial["versions"]["agent"]) == ("finished", VERSIONS[cli])
     assert live.trial["tokens"] == solver.tokens
     assert {(one.protocol, one.body["model"]) for one in model.requests} == {
         (protocol, "vendor/m-1")
