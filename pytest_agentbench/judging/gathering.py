@@ -18,6 +18,7 @@ from pytest_agentbench.core.errors import BenchError, TaskError
 from pytest_agentbench.judging.evidence import ARTIFACT_PIECES, REFERENCE_PIECES, Exhibit
 from pytest_agentbench.judging.renderings import Renderings
 from pytest_agentbench.results.files import RUN_ROOTS, TrialFiles, task_path
+from pytest_agentbench.tasks.leftovers import is_leftover
 from pytest_agentbench.tasks.model import Reference
 from pytest_agentbench.tasks.reading import find
 
@@ -95,6 +96,10 @@ class Gatherer:
         if self._files.is_agents(where):
             home = self._files.trial_dir.resolve()
             paths = [one for one in paths if Path(os.path.realpath(one)).is_relative_to(home)]
+        else:  # An editor's files are no part of a task's version, so they must move no score.
+            paths = [
+                one for one in paths if not any(map(is_leftover, one.relative_to(folder).parts))
+            ]
         names = [path.relative_to(folder).as_posix() for path in paths]
         kept = [name for name in names if not self._is_distractor(f"{where}/{name}")]
         return sorted(kept, key=lambda name: (name.count("/"), name))

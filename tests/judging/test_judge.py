@@ -120,12 +120,14 @@ def test_references_are_files_or_folders(run, write):
     write("task/seed/deep/sales.csv", "q,rise\n1,4%")
     write("task/seed/scan.blend", b"\x00\x01\xff")
     write("task/seed/caf\udce9.txt", "odd name")
+    write("task/seed/sales.csv~", "a backup")
     write("task/gold.md", "The gold answer")
     references = (Reference("seed", "seed"), Reference("gold.md", "answer.md"))
     lost = replace(RUBRIC, references=(Reference("lost.md", "lost.md"),))
     found, [request] = run(top_marks, replace(RUBRIC, references=references), lost)
     for part in ("seed/deep/sales.csv", "rise", "odd name", "answer.md", "The gold answer"):
         assert part in request.text
+    assert "a backup" not in request.text
     assert found[0].score == 1 and "seed/scan.blend: not shown" in found[0].notes[0]
     assert found[1].status == "error" and "lost.md" in found[1].detail
 
