@@ -13,6 +13,7 @@ from pathlib import Path
 from types import FrameType, TracebackType
 
 from pytest_agentbench.artifacts.mistakes import is_bad_call, no_input_causes
+from pytest_agentbench.artifacts.reader import Document
 from pytest_agentbench.checks.data_flow import DataFlow, operands, unpacks
 from pytest_agentbench.checks.reads import span_of
 from pytest_agentbench.checks.trial import Trial, UnknownName
@@ -75,15 +76,12 @@ def _data_can_cause(error: BaseException) -> bool:
 def _fits_another_value(error: AttributeError) -> bool:
     """A list has no ``items`` but a mapping has, whereas ``itmes`` is a slip on any data."""
     kind, name = type(error.obj), error.name or ""
-    if error.obj is None:
-        return True
     if kind in _VALUES:
         return any(hasattr(other, name) for other in _VALUES)
-    if not kind.__module__.startswith(_PACKAGE.name):
-        return True
-    ours = (base for base in kind.__mro__ if base.__module__.startswith(_PACKAGE.name))
-    related: list[type] = [other for base in ours for other in base.__subclasses__()]
-    return any(hasattr(other, name) for other in related)
+    if isinstance(error.obj, Document):
+        return any(hasattr(other, name) for other in Document.__subclasses__())
+    # None stands for what was not found, and other libraries choose a class by a file's content.
+    return not kind.__module__.startswith(_PACKAGE.name)
 
 
 def _suspects(
