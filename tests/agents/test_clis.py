@@ -6,7 +6,7 @@ import os
 import pytest
 
 from pytest_agentbench.testing import Failure, Reply, ScriptedModel, ToolCall
-from tests.support.clis import SHELLS
+from tests.support.clis import SHELLS, shell
 
 CHAT, RESPONSES, ANTHROPIC = PROTOCOLS = "openai-chat", "openai-responses", "anthropic"
 VERSIONS = {
@@ -124,21 +124,29 @@ def test_a_cli_solves_a_task_and_replays_it(project, request, cli, protocol, san
 
 
 @pytest.mark.parametrize(
-    ("cli", "message"),
+    ("cli", "message", "status", "reason"),
     [
-        ("claude-code", "This request is malformed."),
-        ("hermes", "This request is malformed."),
-        ("openclaw", "prompt is too long"),
+        ("claude-code", "This request is malformed.", "error", "This request is malformed."),
+        ("claude-code", "prompt is too long", "agent_failed", "is too long"),
+        ("hermes", "prompt is too long", "agent_failed", "Cannot compress further"),
+        ("openclaw", "prompt is too long", "agent_failed", "incomplete_turn"),
     ],
 )
-def test_a_cli_that_gives_up_has_failed_and_says_why(project, cli, message):
+def test_a_cli_that_gives_up_says_why(project, cli, message, status, reason):
     project.task("one")
-    with ScriptedModel(lambda _: Failure(400, message=message)) as model:
+
+    def script(request):
+        if request.text.strip() == "Say OK.":
+            return "OK"
+        if request is model.requests[0]:
+            return Reply(tool_calls=[shell(cli, "true")])
+        return Failure(400, message=message)
+
+    with ScriptedModel(script) as model:
         configure(project, model, ANTHROPIC)
         run = project.run(f"--agent={cli}", "--model=scripted", "--bench-internet=off")
-    run.expect(failed=1)
-    assert (run.trial["status"], run.trial["partial"]) == ("agent_failed", 0)
-    assert message in run.trial["reason"]
+    assert (run.trial["status"], run.trial["partial"]) == (status, None if status == "error" else 0)
+    assert reason in run.trial["reason"]
 
 
 def test_subagents_are_counted_and_replayed(project):

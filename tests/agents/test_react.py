@@ -27,10 +27,10 @@ def test_a_bad_tool_call_is_explained_and_an_overlong_context_is_the_agents_own(
     project.task("one")
     too_long = Failure(400, message="This model's maximum context length is 8192 tokens.")
     script = in_order(Failure(429, 0.1), Failure(500), Reply(tool_calls=[ToolCall("sh")]), too_long)
-    with ScriptedModel(script) as model:
+    with ScriptedModel(lambda request: script(request) if request.tools else "OK") as model:
         configure(project, model)
         run = project.run("--agent=react", "--model=m").expect(failed=1)
-    assert "The only tool is bash" in model.requests[-1].text
+    assert "The only tool is bash" in model.requests[3].text
     assert (run.trial["status"], run.trial["partial"]) == ("agent_failed", 0)
     assert "maximum context length" in run.trial["reason"]
 
