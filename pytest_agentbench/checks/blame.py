@@ -26,9 +26,10 @@ _VALUES = (
 )
 # No file holds one of these, so the check chose to use it where it does not fit.
 _NOT_A_VALUE = re.compile(
-    r"(?:'|not |got )(?:Trial|Document|StyledDocument|Media|Workbook|Sheet|Cell|Completed|PosixPath"
+    r"(?:'|not |got )(?:Trial|Document|StyledDocument|Media|Workbook|Sheet|Cell|Completed"
     r"|function|method|builtin_function_or_method|module|type|generator|map|filter|zip"
-    r"|dict_keys|dict_values|dict_items|(?:_io\.)?TextIOWrapper)\b"
+    r"|dict_keys|dict_values|dict_items|(?:_io\.)?TextIOWrapper|(?<!for /: ')PosixPath)\b"
+    r"|^isinstance\(\) arg 2"
 )
 
 
@@ -81,7 +82,7 @@ def _fits_another_value(error: AttributeError) -> bool:
     if isinstance(error.obj, Document):
         return any(hasattr(other, name) for other in Document.__subclasses__())
     # None stands for what was not found, and other libraries choose a class by a file's content.
-    return not kind.__module__.startswith(_PACKAGE.name)
+    return not kind.__module__.startswith((_PACKAGE.name, "pathlib"))
 
 
 def _suspects(

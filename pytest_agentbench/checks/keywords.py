@@ -51,7 +51,7 @@ class Haystack:
             currency, rest = amount["currency"] or "", amount["figure"] + (amount["unit"] or "")
             lead = self._phrase_pattern(_fold(currency)) + "[-–(]?" if currency else ""
             pattern = rf"{lead}(?<![0-9]\.)(?P<figure>{self._phrase_pattern(_fold(rest))})"
-            texts = [_with_zeros(text) for text in self._phrases]
+            texts = self._phrases_with_zeros
         else:
             pattern, texts = _number_pattern(amount["figure"].replace(",", "")), self._numbers
         sign = -1 if amount["minus"] or amount["inner_minus"] else 1
@@ -66,6 +66,10 @@ class Haystack:
         texts = [_tidy(text) for text in (self._document.text, *self._document.spellings)]
         # Commas go first, as folding turns the Chinese one between two numbers into one of them.
         return [_fold(text) for text in dict.fromkeys((*texts, *map(_ungrouped, texts)))]
+
+    @cached_property
+    def _phrases_with_zeros(self) -> list[str]:
+        return [_with_zeros(text) for text in self._phrases]
 
     @cached_property
     def _numbers(self) -> list[str]:

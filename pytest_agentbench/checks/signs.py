@@ -7,15 +7,17 @@ import re
 POSITIVE, NEGATIVE, EITHER = (1,), (-1,), (1, -1)
 
 _SYMBOLS = "$¢£¥€₹₩₽₺₫₪₱฿￥＄"
-_CODES = "USD|RMB|CNY|EUR|GBP|JPY|HKD|CHF|CAD|AUD|SGD|INR"
-CURRENCY = rf"(?:(?:US|HK|CN|NT|NZ|AU|CA|[ACRS])?[{_SYMBOLS}]|{_CODES})"
+_CODES = ("USD", "RMB", "CNY", "EUR", "GBP", "JPY", "HKD", "CHF", "CAD", "AUD", "SGD", "INR")
+_CODE = "|".join(_CODES)
+CURRENCY = rf"(?:(?:US|HK|CN|NT|NZ|AU|CA|[ACRS])?[{_SYMBOLS}]|{_CODE})"
 UNIT = rf"(?:%|[千百]?[万亿]?[美欧日港]?元|[万亿]|[kmb]|bn|[mb]illion|thousand|{CURRENCY})"
 """What may follow the figure of an amount."""
 MINUS = "-−–‐‑‒﹣－"
-LEADING_POINT = rf"""(?<![^{MINUS}\s(\[{{（:：=<>≤≥~≈±+,，;|*`"'{_SYMBOLS}])\.(?=[0-9])"""
+LEADING_POINT = rf"""\.(?=[0-9])(?<![^{MINUS}\s(\[{{（:：=<>≤≥~≈±+,，;|*`"'{_SYMBOLS}]\.)"""
 """The point of .5, and not that of No.5 or of a sentence's end."""
 
 _WINDOW = 24
+_LONGEST_MARK = len("-USD ")
 _GAP = "[ \u00a0\u202f]?"
 _HAN = "\u2e80-\u9fff"
 _MARK = re.compile(rf"([{MINUS}负(（])(?:{CURRENCY}{_GAP})?\Z|(?<=[:=] )[{MINUS}] \Z", re.I)
@@ -27,7 +29,7 @@ _BEFORE_A_DASH = [
         (rf"""\d(?:{_GAP}{UNIT}|[°℃℉‰+'’"”′″])""", POSITIVE),
         (rf"[{_SYMBOLS}]", NEGATIVE),
         # These may also be a range, a name or a margin: 1日-5日, 图-1, EUR-7, 10--20, +/-5.
-        (rf"\d[{_HAN}]|[号图表件单票码录]|\b(?:{_CODES})|\d[{MINUS}]|\+/?", EITHER),
+        (rf"\d[{_HAN}]|[号图表件单票码录]|\b(?:{_CODE})|\d[{MINUS}]|\+/?", EITHER),
         (rf"[{_HAN}\uac00-\ud7af]", NEGATIVE),
         # A hyphen, as in 10-20, INV-7 and a.m.-5.
         (rf"[^\W_]\.?|[{MINUS})\]）%]", POSITIVE),
@@ -39,6 +41,7 @@ _BRACKETED = re.compile(
     rf"(?:{_GAP}(?P<unit>{UNIT}))?[)）]",
     re.I,
 )
+_TRAILING_MINUS = re.compile(r"([\d,.]{1,60})[-−]")
 _OPENS_A_VALUE = re.compile(r"(?:\A|[\n\t|:：=]|  )[ *]*\Z")
 _ENDS_A_VALUE = re.compile(rf"\**(?: ?{UNIT})?(?:  | *(?:[\n\t|。；，]|[.,;]\s|\.?\Z))", re.I)
 _AFTER_CURRENCY = re.compile(rf"(?<!\w)(?<!\d ){CURRENCY} *\Z", re.I)
@@ -47,9 +50,10 @@ _LABEL = re.compile(r"\d\d?|(?:19|20)\d\d")
 
 def signs(text: str, start: int) -> tuple[int, ...]:
     """The signs that the figure at ``start`` can have, with the one that a table means last."""
-    left = max(start - _WINDOW, 0)
-    mark = _MARK.search(text, left, start)
-    if mark is None or _DATE_OR_TIME.match(text, start):
+    mark = _MARK.search(text, max(start - _LONGEST_MARK, 0), start)
+    if mark is None:
+        return _before_a_minus(text, start)
+    if _DATE_OR_TIME.match(text, start):
         return POSITIVE
     before = text[max(mark.start() - _WINDOW, 0) : mark.start()]
     if mark[1] in ("(", "（"):
@@ -58,10 +62,26 @@ def signs(text: str, start: int) -> tuple[int, ...]:
         return EITHER
     if mark[1] == "负":
         return EITHER if re.search(r"[\d正胜肩担背]\Z", before) else NEGATIVE
-    ranges = _RANGE_OF_ONE_UNIT.finditer(text, left, start + _WINDOW)
+    if not before or before[-1].isspace():
+        return NEGATIVE
+    if before[-1].isascii() and before[-1].isalnum() and not before.upper().endswith(_CODES):
+        return POSITIVE
+    ranges = _RANGE_OF_ONE_UNIT.finditer(text, mark.start() - len(before), start + _WINDOW)
     if any(one.end(1) == mark.start() for one in ranges):
         return POSITIVE
     return next((found for pattern, found in _BEFORE_A_DASH if pattern.search(before)), NEGATIVE)
+
+
+def _before_a_minus(text: str, start: int) -> tuple[int, ...]:
+    """Ledgers export a loss as 1250-, but a range may be left open or wrapped in the same way."""
+    found = _TRAILING_MINUS.match(text, start)
+    if not found or _LABEL.fullmatch(found[1]) or not _ENDS_A_VALUE.match(text, found.end()):
+        return POSITIVE
+    before = text[max(start - _WINDOW, 0) : start]
+    if not _OPENS_A_VALUE.search(before):
+        return POSITIVE
+    is_cell = before.endswith("\t") or text.startswith("\t", found.end())
+    return NEGATIVE if is_cell else EITHER
 
 
 def _in_brackets(text: str, start: int, before: str, *, has_currency: bool) -> tuple[int, ...]:

@@ -37,6 +37,18 @@ class UnknownName(TaskError):
         self.name = name
 
 
+class _CsvRow(list[str]):
+    """Asking for a column by name is the check's mistake, and must not pass for the agent's."""
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, str):
+            raise TaskError(
+                f"a row of trial.csv is a list, and so has no {place!r}. Index it by number, or "
+                "use dict(zip(header, row))."
+            )
+        return super().__getitem__(place)
+
+
 class Trial:
     """Paths are spelled as in checks.yaml, or are built on ``outputs``, ``workspace`` or ``logs``.
 
@@ -165,7 +177,7 @@ class Trial:
             rows = csv_rows(self.text(path, "csv"), Path(path).suffix)
         except csv.Error as error:
             raise self.unreadable(path, f"it is not valid CSV ({error})") from None
-        return [row for row in rows if any(row)]
+        return [_CsvRow(row) for row in rows if any(row)]
 
     def workbook(self, path: AnyPath) -> Workbook:
         document = self.document(path)

@@ -104,6 +104,7 @@ AGENTS = [
             "if (n := a['n']) + 1: pass",
             "trial.text(a['s'])",
             "trial.text(a['n'])",
+            "trial.outputs / a['n']",
             "trial.cell('run_outputs/a.xlsx', f'B{a[\"n\"]}')",
             "open(trial.outputs / a['file'])",
             "match a:\n    case {'s': word}:\n        int(word)",
@@ -177,6 +178,10 @@ CHECKS = [
     "float(trial.workbook('run_outputs/a.xlsx').sheets[0].cell(1, 1))",
     "json.loads(trial.path(A))",
     "open(A)",
+    "trial.path(A).json()",
+    "trial.outputs + 'a.json'",
+    ROWS + "rows[1]['total']",
+    ROWS + "[row.get('total') for row in rows]",
     "subprocess.run(['no-such-program', trial.path(A)])",
     *(
         BOTH + body
@@ -187,6 +192,7 @@ CHECKS = [
             "json.lods(a['s'])",
             "math.isclose(a['list'][0], 1, tolerance=1)",
             "len(a, gold)",
+            "isinstance(a, 'dict')",
             "a['s']()",
             "a.keys()[0]",
             "re.search('(', a['s'])",
