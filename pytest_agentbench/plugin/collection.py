@@ -33,6 +33,7 @@ def _node_id(path: Path, config: pytest.Config) -> str:
     # xdist cannot send a name that is not UTF-8, and XML cannot hold a control character.
     if (spelled := printable(plain)) != plain:
         compat.collect_for_last_failed(config, path)
+        config.pluginmanager.import_plugin("pytest_agentbench.plugin.odd_names")
     return spelled
 
 
@@ -70,7 +71,7 @@ class TaskFile(pytest.Module):
         name = item_name(self.path.parent.name)
         if not runs_tasks(self.config.option):
             self.extra_keyword_matches.update(task_keywords(self.path.parent))
-            yield SkippedTask.from_parent(self, name=name)
+            yield self._located(SkippedTask.from_parent(self, name=name))
             return
         from pytest_agentbench.plugin.state import bench_of
         from pytest_agentbench.plugin.trials import saved_trial_test, trial_test
@@ -86,8 +87,11 @@ class TaskFile(pytest.Module):
             self.variants = bench.variants_of(self.path.parent.name, saved=test is saved_trial_test)
             setattr(self.obj, name, test)
             for item in self._genfunctions(name, test) if self.variants else ():
-                vars(item)["location"] = (self.nodeid, 0, item.name)
-                yield item
+                yield self._located(item)
+
+    def _located(self, item: pytest.Item) -> pytest.Item:
+        vars(item)["location"] = (self.nodeid, 0, item.name)
+        return item
 
     def _shut_out_unrelated_fixtures(self) -> None:
         if names := {*self.config.getini(UNRELATED)} & {*fixtures.COMMON_NAMES}:

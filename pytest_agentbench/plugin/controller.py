@@ -9,7 +9,6 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -32,7 +31,6 @@ from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.results.past import read_record
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
-from pytest_agentbench.results.spending import add_spending
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.durations import Durations
 from pytest_agentbench.trial.judge_queue import Brief, JudgeQueue
@@ -120,8 +118,7 @@ class Controller:
                     )
         if self._gate and self._gate.baseline is not None and folders:
             try:
-                digests = {name: self._bench.digest(one) for name, one in folders.items()}
-                self._gate.require_comparable(digests)
+                self._gate.require_comparable(self._bench.versions(folders))
             except BenchError as error:
                 raise pytest.UsageError(str(error)) from None
         self._has_collected = True
@@ -140,8 +137,11 @@ class Controller:
             self._show_progress()
         elif why := vars(report).pop("agentbench_halted", None):
             self._halted = why
-        elif report.skipped and report.nodeid not in self._paths:
-            self._expected.discard(report.nodeid)
+        elif (
+            report.skipped and report.nodeid in self._expected and report.nodeid not in self._paths
+        ):
+            self._expected.remove(report.nodeid)
+            self._planned -= 1
 
     def _accept(self, nodeid: str, record: TrialRecord, brief: Brief | None) -> None:
         if nodeid in self._paths:
@@ -284,25 +284,13 @@ class Controller:
 
     @property
     def _not_run(self) -> int:
-        left_out = self._planned - len(self._records) if self._selects_anew else 0
-        return max(len(self._expected - self._paths.keys()), left_out)
-
-    @cached_property
-    def _selects_anew(self) -> bool:
-        if not (resumed := self._bench.history.resumed):
-            return False
-        now = self._manifest()
-        return any(now[key] != resumed.manifest[key] for key in ("paths", "keyword"))
+        unselected = self._planned - len(self._records) if self._bench.history.resumed else 0
+        return max(len(self._expected - self._paths.keys()), unselected)
 
     def _keep(self, record: TrialRecord) -> None:
         self._records[record.path] = record
         with suppress(OSError):  # The summary holds it too, and reports a disk that stays full.
             self._run.save(record)
-
-    def _keep_judged(self, record: TrialRecord) -> None:
-        if record.judge_cost:
-            add_spending(self._run.path, record.judge_cost)
-        self._keep(record)
 
     def _judge_queue(self) -> JudgeQueue | None:
         if not self._judging and (model := self._bench.judge_model):
@@ -310,5 +298,5 @@ class Controller:
             judge = Judge(
                 model, readers, repeats=settings.judge_repeats, most_cost=settings.run_cost
             )
-            self._judging = JudgeQueue(judge, model.label, self._run.path, self._keep_judged)
+            self._judging = JudgeQueue(judge, model.label, self._run.path, self._keep)
         return self._judging

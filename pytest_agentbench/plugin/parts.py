@@ -25,7 +25,7 @@ _MARKS = {
     "faults": ("seeds", "in_force"),
     "sandbox": ("run", "collect", "audit"),
 }
-_CHOSEN = pytest.StashKey[dict[str, Any]]()
+_STAND_INS = pytest.StashKey[dict[str, Any]]()
 
 
 def stage_of(request: pytest.FixtureRequest, task: Task) -> Stage:
@@ -43,14 +43,15 @@ def stage_of(request: pytest.FixtureRequest, task: Task) -> Stage:
 
 def part(request: pytest.FixtureRequest, name: str) -> Any:
     """The fixture's value if it is of our kind, and otherwise what our own fixture would give."""
+    if is_ours(name, value := request.getfixturevalue(name)):
+        return value
     item = request.node
-    if _CHOSEN not in item.stash:
-        item.stash[_CHOSEN] = {}
-        item.addfinalizer(lambda: item.stash.__delitem__(_CHOSEN))
-    if name not in (parts := item.stash[_CHOSEN]):
-        value = request.getfixturevalue(name)
-        parts[name] = value if is_ours(name, value) else _in_place_of(request, name, value)
-    return parts[name]
+    if _STAND_INS not in item.stash:
+        item.stash[_STAND_INS] = {}
+        item.addfinalizer(lambda: item.stash.__delitem__(_STAND_INS))
+    if name not in (made := item.stash[_STAND_INS]):
+        made[name] = _in_place_of(request, name, value)
+    return made[name]
 
 
 def is_ours(name: str, value: object) -> bool:

@@ -21,12 +21,12 @@ from pytest_agentbench.plugin.trials import Trials
 from pytest_agentbench.plugin.workers.orders import Orders
 from pytest_agentbench.report.gate import Gate
 from pytest_agentbench.results.discovery import is_run
-from pytest_agentbench.results.past import read_records
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.durations import Durations
 from pytest_agentbench.trial.keeper import Keeper
 from pytest_agentbench.trial.preflight import require_ready
+from pytest_agentbench.trial.recognition import read_for_comparing
 
 
 @contextmanager
@@ -102,7 +102,8 @@ def _gate(config: pytest.Config, bench: Bench) -> Gate | None:
     if not has_gate(config.option):
         return None
     named = config.option.bench_baseline
-    baseline = None if named is None else read_records(typed_path(config, named))
+    root = bench.config.root
+    baseline = None if named is None else read_for_comparing(typed_path(config, named), root)
     gate = Gate(bench, baseline, config.option.bench_fail_under)
     gate.require_comparable()
     return gate
@@ -116,8 +117,11 @@ def _executes(config: pytest.Config) -> bool:
 def _task_folders(bench: Bench) -> list[str]:
     names = origin.manifest["paths"] if (origin := bench.history.origin) else bench.config.tasks
     folders = [os.path.abspath(bench.config.root / name) for name in names]
+    there = [one for one in folders if os.path.exists(one.partition("::")[0])]
+    if bench.history.resumed and there:
+        return there  # The trials that a deleted task still lacks count as not run.
     for folder in folders:
-        if not os.path.exists(folder.partition("::")[0]):
+        if folder not in there:
             raise ConfigError(
                 f"there is no task folder {folder}. Name one on the command line or as `tasks` in "
                 f"{FILE_NAME}, or run `agentbench init` for the bundled tasks."

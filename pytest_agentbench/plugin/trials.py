@@ -144,7 +144,6 @@ class Trials:
         if not _is_trial(item):
             return report
         assert isinstance(item, pytest.Function)
-        report.keywords = dict.fromkeys(map(printable, report.keywords), 1)  # xdist needs UTF-8.
         if call.when == "setup":
             if error and (advice := parts.advice(item)):
                 _add_advice(report, advice)

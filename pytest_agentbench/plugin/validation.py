@@ -56,6 +56,8 @@ class Validation:
                 item.add_marker(pytest.mark.skip("the solution fails as it is"))
             self._bench.settings = replace(self._bench.settings, faults=variant == HARSH)
             setup, *others = compat.run_unreported(item, following)
+            if why := getattr(setup, "agentbench_halted", None):
+                raise pytest.UsageError(why)
             if parcel := getattr(setup, "agentbench", None):
                 outcomes.append([vars(variant), json.loads(parcel["record"])])
             if not all(report.passed for report in others) or setup.failed:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.report import comparison as drawn
 from pytest_agentbench.report.summary import label
@@ -55,7 +56,7 @@ class Gate:
     baseline: Sequence[TrialRecord] | None
     fail_under: float | None
 
-    def require_comparable(self, digests: Mapping[str, str] | None = None) -> None:
+    def require_comparable(self, digests: Mapping[str, str | TaskVersion] | None = None) -> None:
         if self.baseline is not None:
             variants, judge = self.bench.variants.values(), self.bench.judge_model
             require_comparable(

@@ -12,6 +12,7 @@ from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.tasks.discovery import is_task
 
 _OWN_PACKAGE = "pytest_agentbench"
+_PARTS_OF_A_TASK = ("environment", "evaluator", "solution", "web", "workspace_seed")
 
 
 class TaskSearch:
@@ -25,9 +26,16 @@ class TaskSearch:
 
     def left_out(self) -> dict[Path, str]:
         """The tasks in the folders that the search passed over, with why."""
+        inner = (
+            task / name
+            for task in self.tasks
+            for name in _folders_in(task)
+            if name.lower() not in _PARTS_OF_A_TASK
+        )
+        passed_over = self._passed_over | dict.fromkeys(inner, "it lies inside another task")
         return {
             task: why
-            for folder, why in self._passed_over.items()
+            for folder, why in passed_over.items()
             for task in _strictly_below(folder)
             if task.resolve() not in self._seen
         }
@@ -40,6 +48,8 @@ class TaskSearch:
             yield folder
         elif not is_run(folder) and (os.access(folder, os.R_OK) or not self._skip_unreadable):
             for child in sorted(filter(os.path.isdir, folder.iterdir())):
+                if child.name == ".git":
+                    continue
                 if why := _why_passed_over(child):
                     self._passed_over[child] = why
                 else:
@@ -93,6 +103,9 @@ def _strictly_below(top: Path) -> Iterator[Path]:
         if is_task(folder, strict=True):
             yield folder
         elif not is_run(folder) and (folder == top or not os.path.islink(folder)):
-            _, names, _ = next(os.walk(folder), (None, [], None))
-            wanted = {*names} - {".git", _OWN_PACKAGE}
-            waiting += [folder / name for name in sorted(wanted, reverse=True)]
+            waiting += [folder / name for name in reversed(_folders_in(folder))]
+
+
+def _folders_in(folder: Path) -> list[str]:
+    _, names, _ = next(os.walk(folder), (None, [], None))
+    return sorted({*names} - {".git", _OWN_PACKAGE})

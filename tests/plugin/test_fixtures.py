@@ -19,7 +19,8 @@ def test_users_own_tests_can_use_the_fixtures(project):
     assert not run.path.exists()
 
 
-def test_an_overridden_agent_is_recorded_under_its_own_name(project):
+@pytest.mark.parametrize("needs", ["", "sandbox"])
+def test_an_overridden_agent_is_recorded_under_its_own_name(project, needs):
     project.task("one")
     project.write(
         "conftest.py",
@@ -37,9 +38,9 @@ def test_an_overridden_agent_is_recorded_under_its_own_name(project):
                 return 0
 
         @pytest.fixture
-        def agent():
+        def agent(NEEDS):
             return Typist()
-        """,
+        """.replace("NEEDS", needs),
     )
     trial = project.run("--agent=noop").expect(passed=1).trial
     assert (trial["agent"], trial["versions"]["agent"]) == ("typist", "7")

@@ -94,7 +94,7 @@ def test_no_name_or_text_spoils_the_file(project, extra):
     assert (run.summary["not_run"], "\x1b" in run.output) == (0, False)
     if not extra:
         project.run(*arguments, "--lf").expect(failed=3)
-        assert counts(project.run("benchmark_tasks")) == [4, 0, 0, 4]
+    assert counts(project.run("benchmark_tasks", *extra)) == [4, 0, 0, 4]
 
 
 def test_the_strict_form_keeps_to_the_schema_of_jenkins(project):

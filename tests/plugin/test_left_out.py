@@ -4,7 +4,7 @@ from pytest_agentbench.cli import main
 
 PLANTED = "raise SystemExit('pytest was not meant to get here')"
 RUN = ["build", "dist/a", "venv/deep/b", "x.egg/c", "CVS/build/d", "plain"]
-HIDDEN = [".e", ".old/f", "node_modules/g", "env/lib/h", "build2/.i"]
+HIDDEN = [".e", ".old/f", "node_modules/g", "env/lib/h", "build2/.i", "plain/more/k"]
 CHOSEN = ["by-option", "by-glob/j", "by-conftest", "by-hook", "deselected", "skipped"]
 CONFTEST = """
     import pytest
@@ -30,7 +30,7 @@ def make(project, paths):
 @pytest.mark.parametrize("extra", [[], ["-n2"]], ids=["alone", "xdist"])
 def test_every_task_is_run_or_named(project, extra):
     make(project, [*RUN, *HIDDEN, *CHOSEN, "dist/lib/plain"])
-    make(project, ["env/lib/pytest_agentbench/_bundled/ours"])
+    make(project, ["env/lib/pytest_agentbench/_bundled/ours", "plain/workspace_seed/data"])
     project.write("benchmark_tasks/conftest.py", CONFTEST)
     for name in ("dist/test_a.py", "dist/lib/conftest.py", "_darcs/conftest.py"):
         project.write(f"benchmark_tasks/{name}", PLANTED)
@@ -44,7 +44,7 @@ def test_every_task_is_run_or_named(project, extra):
     assert list(run.summary["tasks_left_out"]) == left_out
     gate = run.case("gate").find("system-out").text
     for text in (run.output, gate, (run.path / "summary.md").read_text().replace("\\", "")):
-        assert "Gate passed, with 12 tasks left out" in text
+        assert "Gate passed, with 13 tasks left out" in text
         assert [path for path in left_out if path not in text] == []
 
 

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from pytest_agentbench.results.spending import spent
@@ -39,9 +41,7 @@ def test_only_errored_trials_and_judgements_are_done_again(project):
 
     with ScriptedModel(script) as model:
         configure(project, model, more='judge = "m"')
-        first = project.run("--agent=react", "--model=m", "--bench-repeats=2").expect(
-            passed=2, errors=2
-        )
+        first = project.run("--agent=react", "--model=m", "--bench-repeats=2").expect(errors=4)
         broken, asked = False, len(model.requests)
         again = project.resume(first).expect(passed=4)
     assert (again.status, again.summary["configs"][0]["final"]) == (0, 1)
@@ -95,3 +95,12 @@ def test_a_resume_that_cannot_start_leaves_the_summary(project):
     before = run.summary
     assert project.resume(run, "--tx=popen//python=./absent").status == 4
     assert run.summary == before
+
+
+def test_a_deleted_task_that_never_ran_keeps_a_resumed_run_from_passing_the_gate(project):
+    project.task("a", solve="true")
+    gone = project.task("b")
+    first = project.run("--agent=oracle", "-x", "benchmark_tasks/a", gone).expect(failed=1)
+    shutil.rmtree(gone)
+    again = project.resume(first, "--bench-fail-under=0")
+    assert "Gate failed: 1 trial did not run" in again.output
