@@ -9,6 +9,7 @@ from pytest_agentbench.cli import main
 from pytest_agentbench.results.past import read_records
 from pytest_agentbench.results.spending import spent
 from pytest_agentbench.testing import ScriptedModel
+from tests.support.first_release import as_released, commit_all, refresh_index
 from tests.support.projects import write
 from tests.support.react import CALL_COST, SOLVES, configure
 from tests.support.stored_runs import failing, store_run
@@ -99,3 +100,26 @@ def test_a_summary_cut_anywhere_never_passes_for_a_smaller_run(tmp_path, call):
         status, output = call("compare", file, run)
         assert (status, str(file) in output) == (0 if size > end else 4, True)
         assert ("no regression" in output or "too few" in output) == (size > end / 3 + 30)
+
+
+def test_released_runs_match_their_tasks_and_real_changes_are_named(project, call):
+    files = {"workspace_seed/a.txt": "a", "workspace_seed/~$meant.docx": "x"}
+    repository, plain = (project.task(name, files=files) for name in ("repository", "plain"))
+    commit_all(repository / "workspace_seed")
+    old = project.run("--agent=oracle").expect(passed=2)
+    as_released(old.path, project.root)
+    write(plain / "evaluator/.checks.yaml.swp", "x")
+    refresh_index(repository / "workspace_seed")
+
+    new = project.run("--agent=oracle", f"--bench-baseline={old.path}").expect(passed=2)
+    assert new.summary["gate"]["comparison"]["configs"][0]["tasks"] == 2
+    assert json.loads(call("compare", old.path, new.path, "--json")[1])["configs"][0]["tasks"] == 2
+    resumed = project.resume(old).expect(passed=2)
+    assert "changed" not in resumed.output
+
+    write(plain / "workspace_seed/a.txt", "b")
+    named = "plain (workspace_seed/a.txt)"
+    refused = project.run("--agent=oracle", f"--bench-baseline={new.path}", "-k", "plain")
+    assert (refused.status, named in refused.output) == (4, True)
+    later = project.run("--agent=oracle")
+    assert named in call("compare", new.path / "summary.json", later.path)[1]
