@@ -15,6 +15,7 @@ from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONS
 from pytest_agentbench.testing import chat, messages, responses, wire
 from pytest_agentbench.testing.objections import objection
 from pytest_agentbench.testing.profiles import find_profile
+from pytest_agentbench.testing.profiles.call_ids import renew_call_ids
 from pytest_agentbench.testing.rate_limit import RateLimit
 from pytest_agentbench.testing.script import (
     PROTOCOLS,
@@ -143,6 +144,7 @@ class ScriptedModel:
         body: wire.Json = _SPELLINGS[request.protocol].whole(request, reply)
         if self._profile:
             self._profile.adapt_reply(request, body)
+            renew_call_ids(request, body)
         if not reply.usage:
             del body["usage"]
         return body

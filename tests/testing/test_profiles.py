@@ -255,6 +255,23 @@ def test_responses_carry_reasoning_and_a_phase():
     assert [item.phase for item in last.output] == ["final_answer"]
 
 
+@pytest.mark.parametrize("path", PATHS.values())
+def test_a_compacted_conversation_gets_no_call_id_twice(path):
+    old = "toolu_1_0" if path == MESSAGES else "call_1_0"
+    items = {
+        CHAT: [CALLING | {"tool_calls": [CALL | {"id": old}]}, RESULT | {"tool_call_id": old}],
+        MESSAGES: [assistant(USE | {"id": old}), user(ANSWER | {"tool_use_id": old})],
+        RESPONSES: [
+            {"type": "function_call", "call_id": old, "name": "bash", "arguments": "{}"},
+            {"type": "function_call_output", "call_id": old, "output": "ok"},
+        ],
+    }
+    fields = {"input" if path == RESPONSES else "messages": [USER, *items[path]]}
+    with ScriptedModel(SCRIPT[:1] * 2, profile="opus" if path == MESSAGES else "gpt") as model:
+        text = post(model, path, **fields)[1]
+    assert (f'"{old}"' in text, f'"{old}_1"' in text) == (False, True)
+
+
 def test_claude_thinks_when_it_is_asked_to():
     with ScriptedModel(SCRIPT, profile="opus") as model:
         api, ask = sdk(model, anthropic).messages, {"model": "m", "max_tokens": 9}
