@@ -12,16 +12,13 @@ import numpy as np
 from huggingface_hub import snapshot_download
 from safetensors import deserialize
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
-
-def convert(target: Path) -> None:
+def convert(repository: str, target: Path) -> None:
     files = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-    source = Path(snapshot_download(REPOSITORY, allow_patterns=files))
+    source = Path(snapshot_download(repository, allow_patterns=files))
     config, tokenizer, chat = (json.loads((source / name).read_bytes()) for name in files[:3])
     target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = target.with_suffix(".part")
-    writer = gguf.GGUFWriter(unfinished, "llama")
+    writer = gguf.GGUFWriter(target, "llama")
     _add_shape(writer, config)
     _add_tokenizer(writer, tokenizer, config)
     writer.add_chat_template(chat["chat_template"])
@@ -38,7 +35,6 @@ def convert(target: Path) -> None:
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
-    unfinished.rename(target)
 
 
 def _tensors(path: Path) -> Iterator[tuple[str, Any]]:
