@@ -19,8 +19,8 @@ import openai
 from llama_server import llama_server, weights
 from sdk_questions import MESSAGES, Level, ask, enforces_schemas, model_at
 
+from pytest_agentbench.gateway.gateway import Gateway
 from pytest_agentbench.models.client import JsonClient
-from pytest_agentbench.models.gateway import Gateway
 from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONSES
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -11,7 +11,7 @@ import pptx
 import xlwt
 from PIL import Image
 
-from pytest_agentbench.artifacts.library import SAMPLES
+from pytest_agentbench.artifacts.document_cache import SAMPLES
 from pytest_agentbench.conditions.noise.pdf import page_of
 
 SOUND = {"mp3": "mp3", "wav": "pcm_s16le", "m4a": "aac", "aac": "aac", "flac": "flac"}

@@ -8,7 +8,7 @@ from typing import Any
 
 from pytest_agentbench.agents.shell import run_command
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
-from pytest_agentbench.models.plain_chat import complete
+from pytest_agentbench.gateway.plain_chat import complete
 from pytest_agentbench.tasks.model import Task
 
 _SYSTEM = "Do the user's task with the bash tool. When it is done, answer without calling a tool."

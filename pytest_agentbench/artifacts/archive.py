@@ -5,10 +5,10 @@ from __future__ import annotations
 import zipfile
 from pathlib import Path
 
-from pytest_agentbench.artifacts.encoding import decode, is_binary
 from pytest_agentbench.artifacts.limits import MB, ReadLimits
 from pytest_agentbench.artifacts.reader import Document, Unreadable, parsing
 from pytest_agentbench.artifacts.signatures import signed_as
+from pytest_agentbench.artifacts.text.encoding import decode, is_binary
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 

@@ -7,9 +7,9 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from pytest_agentbench.artifacts.encoding import is_binary
 from pytest_agentbench.artifacts.reader import Reader, Unreadable, Unsupported, parsing
 from pytest_agentbench.artifacts.signatures import SIGNATURES, signed_as
+from pytest_agentbench.artifacts.text.encoding import is_binary
 
 _OFFICE_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 _OPEN_DOCUMENTS = {b"text": "odt", b"spreadsheet": "ods", b"presentation": "odp"}

@@ -12,7 +12,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from pytest_agentbench.artifacts.reader import Document, Unreadable
-from pytest_agentbench.artifacts.text import without_gaps
+from pytest_agentbench.artifacts.text.plain import without_gaps
 
 # How PDFium reports a hyphen at the end of a line.
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe]\n?")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from pytest_agentbench.artifacts.excel_look import Looks, Place
+from pytest_agentbench.artifacts.excel.cell_formatting import Looks, Place
 from pytest_agentbench.artifacts.reader import Document
 
 Value = str | int | float | bool | datetime.datetime | datetime.time | datetime.timedelta | None

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.encoding import decode, is_binary
-from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.artifacts.limits import MB, ReadLimits
 from pytest_agentbench.artifacts.reader import Media
 from pytest_agentbench.artifacts.signatures import signed_as
+from pytest_agentbench.artifacts.text.encoding import decode, is_binary
 from pytest_agentbench.authoring import office_text
 from pytest_agentbench.core.errors import BenchError
 

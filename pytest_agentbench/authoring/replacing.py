@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_agentbench.artifacts.encoding import decode
+from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.authoring import office_text
 from pytest_agentbench.authoring.file_text import FileText, file_text
 from pytest_agentbench.authoring.sensitive import Found, disjoint, find

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pytest_agentbench.artifacts.office_styled import Run
-from pytest_agentbench.artifacts.office_theme import color_distance
+from pytest_agentbench.artifacts.office.styled_text import Run
+from pytest_agentbench.artifacts.office.theme import color_distance
 from pytest_agentbench.checks.font_names import font_key, is_east_asian, is_east_asian_font
 from pytest_agentbench.checks.types import Args
 

@@ -6,9 +6,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pytest_agentbench.artifacts.data import refuse_constant
-from pytest_agentbench.artifacts.encoding import decode
 from pytest_agentbench.artifacts.reader import Unreadable
+from pytest_agentbench.artifacts.text.data import refuse_constant
+from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.checks.types import Args
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.results.files import TrialFiles

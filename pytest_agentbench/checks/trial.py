@@ -13,9 +13,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from pytest_agentbench.artifacts.data import csv_rows, json_value
-from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
+from pytest_agentbench.artifacts.text.data import csv_rows, json_value
 from pytest_agentbench.artifacts.workbook import Value, Workbook, column_number
 from pytest_agentbench.checks.keywords import Haystack, Keyword
 from pytest_agentbench.checks.reads import Reads

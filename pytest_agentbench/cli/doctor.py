@@ -15,13 +15,13 @@ from pytest_agentbench.core.config import Config, config_here
 from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.protocols import Backend, ModelTraits, SandboxSpec
 from pytest_agentbench.core.text import printable
+from pytest_agentbench.gateway.probe import probe
 from pytest_agentbench.models.aliases import ALIASES
 from pytest_agentbench.models.prices import price_of
-from pytest_agentbench.models.probe import probe
 from pytest_agentbench.models.spec import resolve_model
 from pytest_agentbench.network import fake_ip, upstream
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.network.router import Switchboard
 from pytest_agentbench.sandbox.bubblewrap import Bubblewrap
 from pytest_agentbench.sandbox.bundles import Bundler
 from pytest_agentbench.sandbox.docker import Docker

@@ -14,7 +14,7 @@ from pytest_agentbench.conditions.tools import ToolDesk
 from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.core.seeds import derive
-from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.network.router import Switchboard
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.tasks.network_faults import NetworkFaults
 from pytest_agentbench.tasks.tool_faults import ToolFaults

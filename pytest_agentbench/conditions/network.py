@@ -12,7 +12,7 @@ from typing import Any
 from pytest_agentbench.conditions.event_log import EventLog
 from pytest_agentbench.conditions.schedule import Moment, schedule
 from pytest_agentbench.core import loop
-from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.network.router import Switchboard
 from pytest_agentbench.tasks.network_faults import NetworkFaults
 
 

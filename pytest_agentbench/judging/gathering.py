@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
 from pytest_agentbench.artifacts.rendering.pieces import RenderError, holds_pictures
 from pytest_agentbench.artifacts.rendering.render import IMAGES, SOUNDS, VIDEOS, can_render

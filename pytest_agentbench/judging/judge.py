@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.artifacts.reader import Reader, Unreadable, Unsupported
 from pytest_agentbench.core.errors import ConfigError, describe
 from pytest_agentbench.judging.asking import Asker, Rated, Ratings

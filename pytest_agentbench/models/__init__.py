@@ -1,1 +1,1 @@
-"""The model gateway and model clients."""
+"""Models: their specs, protocols and prices, the meter, and a client that asks for JSON."""

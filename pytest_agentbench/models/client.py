@@ -13,7 +13,7 @@ from typing import Any
 from pytest_agentbench.core import loop
 from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.models.attempt import Attempt
-from pytest_agentbench.models.breaker import Breaker
+from pytest_agentbench.models.circuit_breaker import Breaker
 from pytest_agentbench.models.endpoint_state import SharedState
 from pytest_agentbench.models.failures import CallFailed, explain, resolve_patience
 from pytest_agentbench.models.meter import Budget, Meter

@@ -13,7 +13,9 @@ from typing import Any, Literal, TypedDict
 from pytest_agentbench.models.estimates import estimate_usage
 from pytest_agentbench.models.failures import CallFailed, status_failure
 from pytest_agentbench.models.meter import Usage
-from pytest_agentbench.models.route import proxy_for, tls_context
+from pytest_agentbench.models.protocols.base import Json
+from pytest_agentbench.models.protocols.by_name import WIRES
+from pytest_agentbench.models.proxy_and_tls import proxy_for, tls_context
 from pytest_agentbench.models.spec import (
     ANTHROPIC,
     OPENAI_CHAT,
@@ -22,8 +24,6 @@ from pytest_agentbench.models.spec import (
     is_at_provider,
     key_header,
 )
-from pytest_agentbench.models.wire import Json
-from pytest_agentbench.models.wires import WIRES
 
 # Given no key at all, an SDK would send this endpoint whichever it finds in the environment.
 _NO_KEY = "none"

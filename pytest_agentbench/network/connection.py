@@ -6,8 +6,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from pytest_agentbench.network.active_faults import Target, Weather
 from pytest_agentbench.network.upstream import Streams
-from pytest_agentbench.network.weather import Target, Weather
 
 # Under latency, this much gets through in each round trip.
 _WINDOW = 1 << 16

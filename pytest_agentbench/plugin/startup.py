@@ -18,15 +18,15 @@ from pytest_agentbench.plugin.options import has_gate, typed_path
 from pytest_agentbench.plugin.signals import Signals
 from pytest_agentbench.plugin.state import bench_of
 from pytest_agentbench.plugin.trials import Trials
-from pytest_agentbench.plugin.workers.orders import Orders
+from pytest_agentbench.plugin.workers.setup import Orders
 from pytest_agentbench.report.gate import Gate
 from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.durations import Durations
-from pytest_agentbench.trial.keeper import Keeper
 from pytest_agentbench.trial.preflight import require_ready
 from pytest_agentbench.trial.recognition import read_for_comparing
+from pytest_agentbench.trial.run_store import Keeper
 
 
 @contextmanager
@@ -79,7 +79,7 @@ def _take_control(config: pytest.Config, keeper: Keeper, left_out: LeftOut) -> N
     durations = Durations(bench.config.root, earlier)
     runs_trials_here = True
     if config.getoption("tx", None):
-        from pytest_agentbench.plugin.workers.fleet import Fleet
+        from pytest_agentbench.plugin.workers.pool import Fleet
 
         plugins.register(fleet := Fleet(config, keeper, durations))
         runs_trials_here = fleet.has_local_workers

@@ -25,7 +25,7 @@ from pytest_agentbench.tasks.links import link_warnings
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.grading import regrade
 from pytest_agentbench.trial.judge_queue import Brief
-from pytest_agentbench.trial.keeper import Keeper
+from pytest_agentbench.trial.run_store import Keeper
 from pytest_agentbench.trial.runner import error_record, run_trial
 from pytest_agentbench.trial.settings import Variant
 

@@ -24,7 +24,7 @@ from pytest_agentbench.plugin.state import settle_bench
 from pytest_agentbench.plugin.trials import Trials
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.history import History
-from pytest_agentbench.trial.keeper import Keeper
+from pytest_agentbench.trial.run_store import Keeper
 from pytest_agentbench.trial.settings import Settings, Variant
 
 

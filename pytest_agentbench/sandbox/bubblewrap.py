@@ -26,8 +26,8 @@ from pytest_agentbench.sandbox.bubblewrap_probe import require_capabilities, req
 from pytest_agentbench.sandbox.cgroups import Cgroups
 from pytest_agentbench.sandbox.environment import HOSTNAME
 from pytest_agentbench.sandbox.host_system import HostSystem
-from pytest_agentbench.sandbox.link import boot_command
 from pytest_agentbench.sandbox.supervised import SupervisedSandbox
+from pytest_agentbench.sandbox.supervisor_pipe import boot_command
 
 # Under root the agent is a real user of the host, so it gets an id that no person has.
 _UID_UNDER_ROOT = 61_000

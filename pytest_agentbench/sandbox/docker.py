@@ -17,8 +17,8 @@ from pytest_agentbench.sandbox.docker_images import ensure_image, has_image, own
 from pytest_agentbench.sandbox.docker_process import ContainerProcess
 from pytest_agentbench.sandbox.docker_volumes import VolumeStore
 from pytest_agentbench.sandbox.environment import HOSTNAME
-from pytest_agentbench.sandbox.link import boot_command
 from pytest_agentbench.sandbox.supervised import SupervisedSandbox
+from pytest_agentbench.sandbox.supervisor_pipe import boot_command
 
 _UID = 1000
 _SUDOERS = f"Defaults !env_reset, !secure_path, always_set_home\n#{_UID} ALL=(ALL) NOPASSWD: ALL\n"

@@ -17,7 +17,7 @@ from pytest_agentbench.core.protocols import Audit, Completed, Log, SandboxSpec,
 from pytest_agentbench.guest import tree
 from pytest_agentbench.sandbox import environment
 from pytest_agentbench.sandbox.command import exchange
-from pytest_agentbench.sandbox.link import Link, Message, Process
+from pytest_agentbench.sandbox.supervisor_pipe import Link, Message, Process
 
 MOST_FILES = 100_000
 MOST_BYTES = 2 << 30

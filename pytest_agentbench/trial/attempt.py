@@ -23,7 +23,7 @@ from pytest_agentbench.core.protocols import Agent, Audit, Job, Sandbox, Stopped
 from pytest_agentbench.results.record import Status
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.agent_log import AgentLog
-from pytest_agentbench.trial.line import Line
+from pytest_agentbench.trial.model_connection import Line
 from pytest_agentbench.trial.prompt import build_prompt, preamble
 from pytest_agentbench.trial.redaction import Redactor
 

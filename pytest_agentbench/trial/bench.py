@@ -19,9 +19,9 @@ from pytest_agentbench.core.protocols import Agent, Backend, Bundle, Progress, S
 from pytest_agentbench.core.registry import Registry
 from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.models.spec import Model, resolve_model
-from pytest_agentbench.models.tape.recording import Recording
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.network.router import Switchboard
+from pytest_agentbench.recordings.recording import Recording
 from pytest_agentbench.sandbox.builtin import choose_backend
 from pytest_agentbench.sandbox.bundles import Bundler
 from pytest_agentbench.tasks.digest import Snapshot, snapshot, task_digest

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.core.errors import BenchError, ConfigError
-from pytest_agentbench.models.tape.recording import Recording
+from pytest_agentbench.recordings.recording import Recording
 from pytest_agentbench.results.discovery import MANIFEST
 from pytest_agentbench.results.past import Damaged, PastRun, read_record
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import in_order
-from pytest_agentbench.trial.line import RECORDING
+from pytest_agentbench.trial.model_connection import RECORDING
 from pytest_agentbench.trial.settings import Settings, Variant
 from pytest_agentbench.trial.task_search import find_tasks
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pytest_agentbench.agents.runtimes import python_packages
-from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.results.files import TrialFiles

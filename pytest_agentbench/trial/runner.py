@@ -21,8 +21,8 @@ from pytest_agentbench.core.protocols import Agent, Sandbox
 from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.core.seeds import derive
 from pytest_agentbench.models.meter import Budget
-from pytest_agentbench.models.tape.recording import Recording
-from pytest_agentbench.models.tape.trajectory import trajectory
+from pytest_agentbench.recordings.recording import Recording
+from pytest_agentbench.recordings.trajectory import trajectory
 from pytest_agentbench.results.files import LEFT_OUT, LINKS
 from pytest_agentbench.results.names import store_under_safe_names
 from pytest_agentbench.results.record import TrialRecord
@@ -31,7 +31,7 @@ from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.attempt import attempt
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.grading import grade, identified, instruction_digest
-from pytest_agentbench.trial.line import RECORDING, Line
+from pytest_agentbench.trial.model_connection import RECORDING, Line
 from pytest_agentbench.trial.opening import open_trial
 from pytest_agentbench.trial.prompt import build_prompt
 from pytest_agentbench.trial.redaction import Redactor

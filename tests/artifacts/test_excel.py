@@ -11,7 +11,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
 
-from pytest_agentbench.artifacts.excel_formats import NumberFormat
+from pytest_agentbench.artifacts.excel.number_formats import NumberFormat
 from pytest_agentbench.artifacts.reader import Unreadable
 from tests.support.documents import edited, read, saved, workbook, xlsx
 

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.artifacts.limits import ReadLimits
 from pytest_agentbench.artifacts.reader import (
     Document,

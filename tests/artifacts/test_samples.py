@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.library import SAMPLES, Library
+from pytest_agentbench.artifacts.document_cache import SAMPLES, Library
 from pytest_agentbench.artifacts.reader import ReaderError, Unreadable, parsing
 from pytest_agentbench.conditions.noise.edits import Edit
 from pytest_agentbench.conditions.noise.formats import variant
@@ -38,7 +38,7 @@ def test_each_reader_accepts_its_sample(format):
         ("pdf", "pypdfium2:PdfDocument"),
         ("docx", "xml.etree.ElementTree:fromstring"),
         ("pptx", "xml.etree.ElementTree:fromstring"),
-        ("xlsx", "pytest_agentbench.artifacts.excel_package:Styles"),
+        ("xlsx", "pytest_agentbench.artifacts.excel.package:Styles"),
         ("xls", "xlrd:open_workbook"),
         ("odt", "zipfile.ZipFile:testzip"),
         ("zip", "zipfile.ZipFile:open"),

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from pytest_agentbench.artifacts.events import first_clash, parse_events
+from pytest_agentbench.artifacts.text.calendar_events import first_clash, parse_events
 from pytest_agentbench.tasks.model import Check
 from tests.support.documents import grade, verdict, write
 

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.checks import bounded, line_diff
 from pytest_agentbench.checks.families import folders
 from pytest_agentbench.checks.row_matching import unpaired

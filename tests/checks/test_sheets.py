@@ -6,7 +6,7 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Color, Font, PatternFill
 
-from pytest_agentbench.artifacts.excel_formats import NumberFormat
+from pytest_agentbench.artifacts.excel.number_formats import NumberFormat
 from pytest_agentbench.core.errors import TaskError
 from tests.support.documents import edited, read, saved, verdict, workbook, xlsx
 

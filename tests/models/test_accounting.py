@@ -5,11 +5,11 @@ import time
 import pytest
 
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.models.chat import read_usage
+from pytest_agentbench.gateway.call_log import CallLog
 from pytest_agentbench.models.failures import resolve_patience, retry_after
-from pytest_agentbench.models.ledger import CallLog
+from pytest_agentbench.models.protocols.chat import read_usage
+from pytest_agentbench.models.protocols.sse import EventSplitter
 from pytest_agentbench.models.redaction import one_line
-from pytest_agentbench.models.sse import EventSplitter
 from pytest_agentbench.results.record import Tokens
 
 

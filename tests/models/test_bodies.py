@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from pytest_agentbench.models.door import door
-from pytest_agentbench.models.gateway import Gateway
-from pytest_agentbench.models.plain_chat import complete
+from pytest_agentbench.gateway.gateway import Gateway
+from pytest_agentbench.gateway.host_port import door
+from pytest_agentbench.gateway.plain_chat import complete
 from pytest_agentbench.testing import ScriptedModel
 from tests.support.endpoints import model_at
 

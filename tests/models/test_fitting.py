@@ -8,8 +8,8 @@ import random
 import pytest
 
 from pytest_agentbench import ModelTraits
+from pytest_agentbench.gateway.fitting.fitter import Fitter, Fitting
 from pytest_agentbench.models.failures import status_failure
-from pytest_agentbench.models.fitting.fitter import Fitter, Fitting
 from pytest_agentbench.testing import Failure, Reply, ScriptedModel, ToolCall
 from tests.support.endpoints import model_at
 from tests.support.gateway_agent import agent_of

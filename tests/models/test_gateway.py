@@ -10,7 +10,7 @@ import pytest
 import trustme
 
 from pytest_agentbench.core.errors import ModelError
-from pytest_agentbench.models.route import proxy_for
+from pytest_agentbench.models.proxy_and_tls import proxy_for
 from pytest_agentbench.results.record import Tokens
 from pytest_agentbench.testing import Failure, Reply, ScriptedModel, ToolCall
 from tests.support.endpoints import KEY, raw_endpoint

@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from pytest_agentbench.models.ledger import CallLog
-from pytest_agentbench.models.wire import named_event as event
+from pytest_agentbench.gateway.call_log import CallLog
+from pytest_agentbench.models.protocols.base import named_event as event
 from pytest_agentbench.results.record import Tokens
 from tests.support.endpoints import KEY, Exchange, raw_endpoint
 from tests.support.gateway_agent import COMPLETION, DONE, USAGE, agent_of, chunk
@@ -327,7 +327,7 @@ def test_model_time_counts_overlaps_once_and_leaves_out_waits(monkeypatch):
         def monotonic(self):
             return self.now
 
-    monkeypatch.setattr("pytest_agentbench.models.ledger.time", clock := Clock())
+    monkeypatch.setattr("pytest_agentbench.gateway.call_log.time", clock := Clock())
     meter = CallLog()
     clock.now = 10
     with meter.in_flight():
@@ -342,7 +342,7 @@ def test_model_time_counts_overlaps_once_and_leaves_out_waits(monkeypatch):
 
 @pytest.mark.parametrize("ours", [RESPONSES, MESSAGES])
 def test_the_agent_hears_something_while_a_tool_call_is_held(ours, monkeypatch):
-    monkeypatch.setattr("pytest_agentbench.models.translation.translator._KEEP_ALIVE_SECONDS", -1)
+    monkeypatch.setattr("pytest_agentbench.gateway.translation._KEEP_ALIVE_SECONDS", -1)
     read = threading.Event()
     with answering(CHAT, [THOUGHTS[CHAT][0][0], chunk(), read.wait, DONE]) as (agent, _):
         response = agent.send(**ASK[ours], stream=True).getresponse()

@@ -7,8 +7,8 @@ import uuid
 
 import pytest
 
+from pytest_agentbench.gateway.gateway import refusal
 from pytest_agentbench.models import attempt
-from pytest_agentbench.models.gateway import refusal
 from pytest_agentbench.testing import Failure, ScriptedModel
 from tests.support.endpoints import KEY, dead_endpoint, in_order, raw_endpoint
 from tests.support.gateway_agent import COMPLETION, DONE, USAGE, agent_of, chunk

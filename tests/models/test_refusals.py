@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from pytest_agentbench.models.probe import probe
+from pytest_agentbench.gateway.probe import probe
 from pytest_agentbench.testing import Failure, Reply, ScriptedModel
 from tests.support.endpoints import in_order, model_at
 from tests.support.gateway_agent import agent_of

@@ -62,7 +62,7 @@ def test_a_mistake_is_one_line_without_secrets(label, environ, expected):
 
 def test_importing_loads_no_heavy_library():
     code = (
-        "import sys, pytest_agentbench.models.gateway, pytest_agentbench.judging.judge, "
+        "import sys, pytest_agentbench.gateway.gateway, pytest_agentbench.judging.judge, "
         "pytest_agentbench.testing, pytest_agentbench.models.prices\n"
         "heavy = {'aiohttp', 'openai', 'anthropic', 'pytest', 'genai_prices'}\n"
         "print(sorted(heavy & set(sys.modules)))"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from pytest_agentbench.models.tape.matching import Diverged, Matcher
+from pytest_agentbench.recordings.matching import Diverged, Matcher
 from tests.support.tapes import CHAT, PROTOCOLS, RESPONSES, Talk, record
 
 SYSTEM = "You are a careful coding agent. Use the shell to finish the task."

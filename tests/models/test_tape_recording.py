@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_agentbench.core.errors import BenchError
-from pytest_agentbench.models.tape.packing import Packer, Unpacker
-from pytest_agentbench.models.tape.recording import Recorder, Recording
+from pytest_agentbench.recordings.packing import Packer, Unpacker
+from pytest_agentbench.recordings.recording import Recorder, Recording
 from tests.support.tapes import CHAT, PROTOCOLS, RESPONSES, USAGE, Talk, record
 
 NAME = "recording.jsonl.gz"

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from pytest_agentbench.models.tape.replay import Replayer
+from pytest_agentbench.recordings.replay import Replayer
 from tests.support.tapes import CHAT, PROTOCOLS, USAGE, Talk, record
 
 PATHS = dict(

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pytest_agentbench.models.tape.matching import Matcher
-from pytest_agentbench.models.tape.trajectory import trajectory
+from pytest_agentbench.recordings.matching import Matcher
+from pytest_agentbench.recordings.trajectory import trajectory
 from tests.support.tapes import CHAT, PROTOCOLS, Talk, record
 
 STARTED = datetime(2030, 1, 1, tzinfo=UTC)

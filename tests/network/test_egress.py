@@ -6,7 +6,7 @@ import threading
 from contextlib import contextmanager
 
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.network.router import Switchboard
 from tests.support.projects import write
 from tests.support.sandboxes import opened, web_server
 

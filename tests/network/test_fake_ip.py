@@ -2,7 +2,7 @@
 
 from pytest_agentbench.network import upstream
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.network.router import Switchboard
 from tests.network.test_egress import proxy
 from tests.support.sandboxes import opened, web_server
 

@@ -10,7 +10,7 @@ from pytest_agentbench.conditions.event_log import EventLog
 from pytest_agentbench.conditions.network import Storm
 from pytest_agentbench.core.protocols import SandboxSpec
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.network.router import Switchboard
 from pytest_agentbench.sandbox.bundles import Bundler
 from tests.support.projects import write
 from tests.support.sandboxes import eventually, opened, web_server

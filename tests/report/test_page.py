@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from pytest_agentbench.artifacts.rendering.render import find_chromium
-from pytest_agentbench.models.tape.recording import Recorder, Recording
-from pytest_agentbench.models.tape.trajectory import trajectory
+from pytest_agentbench.recordings.recording import Recorder, Recording
+from pytest_agentbench.recordings.trajectory import trajectory
 from pytest_agentbench.report.diagnosis import CATEGORIES, checks_digest
 from pytest_agentbench.report.page import previews, write_report
 from pytest_agentbench.results.record import (

@@ -9,7 +9,7 @@ import pytest
 
 from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.files import remove_tree
-from pytest_agentbench.sandbox import host_system, link
+from pytest_agentbench.sandbox import host_system, supervisor_pipe
 from pytest_agentbench.sandbox.bubblewrap import Bubblewrap
 from tests.support.projects import REPOSITORY
 from tests.support.sandboxes import eventually, opened
@@ -103,7 +103,7 @@ def test_bubblewrap_works_for_an_ordinary_user():
 
 
 def test_a_sandbox_with_another_version_of_python_compiles_the_supervisor(bubblewrap, monkeypatch):
-    monkeypatch.setattr(link, "MAGIC_NUMBER", b"none")
-    monkeypatch.setattr(link, "_program", link._program.__wrapped__)
+    monkeypatch.setattr(supervisor_pipe, "MAGIC_NUMBER", b"none")
+    monkeypatch.setattr(supervisor_pipe, "_program", supervisor_pipe._program.__wrapped__)
     with opened(bubblewrap) as sandbox:
         assert sandbox.run("echo hello").stdout == "hello\n"

@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.artifacts.reader import Document
 from pytest_agentbench.checks.builtin import pytest_agentbench_check_types
 from pytest_agentbench.checks.runner import run_checks, validate_checks

@@ -8,7 +8,7 @@ import tempfile
 import threading
 from dataclasses import replace
 
-from pytest_agentbench.models.gateway import Gateway
+from pytest_agentbench.gateway.gateway import Gateway
 from tests.support.endpoints import KEY, model_at
 
 DONE = "data: [DONE]\n\n"

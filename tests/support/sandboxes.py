@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pytest_agentbench.core.protocols import SandboxSpec
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.switchboard import Switchboard
+from pytest_agentbench.network.router import Switchboard
 from pytest_agentbench.sandbox.cgroups import groups_named
 
 

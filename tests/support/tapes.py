@@ -2,8 +2,8 @@
 
 import json
 
-from pytest_agentbench.models.exchange import Exchange
-from pytest_agentbench.models.tape.recording import Recorder, Recording
+from pytest_agentbench.recordings.exchange import Exchange
+from pytest_agentbench.recordings.recording import Recorder, Recording
 from pytest_agentbench.results.record import Tokens
 
 CHAT, RESPONSES, ANTHROPIC = PROTOCOLS = ("openai-chat", "openai-responses", "anthropic")

@@ -11,7 +11,7 @@ from typing import Any
 
 from lxml import etree
 
-from pytest_agentbench.artifacts.office import Package
+from pytest_agentbench.artifacts.office.package import Package
 
 # Macros, and whole documents inside this one, which may have links of their own.
 _ACTIVE_KINDS = {"vbaProject", "oleObject", "package", "aFChunk", "connections", "queryTable"}

@@ -32,7 +32,7 @@ WEB = frozenset({"html", "svg"})
 _RENDERERS = {
     "pdf": "pictures:render_pdf",
     **dict.fromkeys(IMAGES, "pictures:render_image"),
-    **dict.fromkeys(SOUNDS | VIDEOS, "recordings:render"),
+    **dict.fromkeys(SOUNDS | VIDEOS, "audio_video:render"),
     **dict.fromkeys(OFFICE, "libreoffice:render"),
     **dict.fromkeys(WEB, "browser:render"),
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.core.errors import BenchError, TaskError
 from pytest_agentbench.guest.tree import walk_trusted
 from pytest_agentbench.judging.evidence import fair_limit

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from pytest_agentbench.artifacts.library import Library
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.authoring.finding import Finding, Topic
 from pytest_agentbench.authoring.screening import screen_folder
 from pytest_agentbench.authoring.validation.deliverables import deliverables, never_asked_for

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import posixpath
 
-from pytest_agentbench.artifacts.ics import Calendar
 from pytest_agentbench.artifacts.reader import ReaderError, Unreadable
+from pytest_agentbench.artifacts.text.ics import Calendar
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import (
     FILE_ALIASES,

@@ -11,10 +11,10 @@ from contextlib import suppress
 from itertools import zip_longest
 from typing import Any
 
-from pytest_agentbench.artifacts.data import csv_rows
-from pytest_agentbench.artifacts.encoding import decode
 from pytest_agentbench.artifacts.reader import Document, ReaderError
-from pytest_agentbench.artifacts.text import commas_both_ways, without_gaps
+from pytest_agentbench.artifacts.text.data import csv_rows
+from pytest_agentbench.artifacts.text.encoding import decode
+from pytest_agentbench.artifacts.text.plain import commas_both_ways, without_gaps
 from pytest_agentbench.artifacts.workbook import Workbook, address, plain
 from pytest_agentbench.checks.bounded import run_bounded
 from pytest_agentbench.checks.keywords import Haystack, spell

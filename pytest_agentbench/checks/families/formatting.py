@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from pytest_agentbench.artifacts.office_styled import Layout, Paragraph, Run, StyledDocument
+from pytest_agentbench.artifacts.office.styled_text import Layout, Paragraph, Run, StyledDocument
 from pytest_agentbench.artifacts.reader import ReaderError
 from pytest_agentbench.checks.styled_text import (
     FONT_KEYS,

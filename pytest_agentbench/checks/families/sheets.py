@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pytest_agentbench.artifacts.excel_look import ANY, Place
+from pytest_agentbench.artifacts.excel.cell_formatting import ANY, Place
 from pytest_agentbench.artifacts.reader import ReaderError
 from pytest_agentbench.artifacts.workbook import (
     UNREAD_FORMULA,

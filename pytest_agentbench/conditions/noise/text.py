@@ -10,7 +10,7 @@ from datetime import date, timedelta
 from email import message_from_bytes, policy
 from typing import Any
 
-from pytest_agentbench.artifacts.encoding import decode
+from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.conditions.noise.edits import Edit
 
 _ENCODINGS = (

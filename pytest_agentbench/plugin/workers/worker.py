@@ -15,14 +15,14 @@ from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.plugin.signals import Signals
 from pytest_agentbench.plugin.state import settle_bench
 from pytest_agentbench.plugin.trials import Trials
-from pytest_agentbench.plugin.workers.courier import RemoteKeeper
+from pytest_agentbench.plugin.workers.file_transfer import RemoteKeeper
 from pytest_agentbench.plugin.workers.fingerprint import fingerprint, require_same
-from pytest_agentbench.plugin.workers.orders import Orders
-from pytest_agentbench.plugin.workers.pulse import Pulse, allow_threads, sever
+from pytest_agentbench.plugin.workers.heartbeat import Pulse, allow_threads, sever
 from pytest_agentbench.plugin.workers.scheduling import Spacing
 from pytest_agentbench.plugin.workers.selection import select
+from pytest_agentbench.plugin.workers.setup import Orders
 from pytest_agentbench.results.run import RunDirectory
-from pytest_agentbench.trial.keeper import Keeper
+from pytest_agentbench.trial.run_store import Keeper
 
 PULSE, COURIER, TROUBLE = "agentbench_pulse", "agentbench_courier", "agentbench_trouble"
 

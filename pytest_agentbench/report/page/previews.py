@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
+from pytest_agentbench.artifacts.document_cache import Library
 from pytest_agentbench.artifacts.formats import identify
-from pytest_agentbench.artifacts.library import Library
 from pytest_agentbench.artifacts.limits import MB, ReadLimits
 from pytest_agentbench.artifacts.reader import Reader
 from pytest_agentbench.core.errors import BenchError, describe

@@ -1,0 +1,137 @@
+"""CSV, JSON and YAML. Their text is their source, which stays searchable when malformed."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NoReturn
+
+from pytest_agentbench.artifacts.reader import Document
+from pytest_agentbench.artifacts.text.encoding import decode
+from pytest_agentbench.artifacts.text.plain import commas_both_ways
+
+_DELIMITERS = ",\t;|"
+_DEEPEST = 500
+
+
+def read_csv(path: Path) -> Document:
+    text, *others = decode(path.read_bytes())
+    defect = None
+    try:
+        rows = csv_rows(text, path.suffix)
+    except csv.Error as error:
+        defect = f"it is not valid CSV ({error})"
+        rows = [line.split(",") for line in text.split("\n")]
+    fields = "\n".join("\t".join(row) for row in rows)
+    return Document("csv", text, spellings=(fields, *others), fields=fields, defect=defect)
+
+
+def csv_rows(text: str, suffix: str = ".csv") -> list[list[str]]:
+    """Split at the delimiter that the most lines share. Raises csv.Error for an open quote."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    if text[:4].lower() == "sep=" and text[5:6] == "\n" and text[4] in _DELIMITERS:
+        delimiter, text = text[4], text[6:]
+    else:
+        delimiter = "\t" if suffix.lower() == ".tsv" else _delimiter(text[:65536])
+    try:
+        return list(_split(text, delimiter, strict=True))
+    except csv.Error as error:
+        # Spreadsheet programs accept text after a closing quote.
+        if "expected after" not in str(error):
+            raise
+        return list(_split(text, delimiter))
+
+
+def _split(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _delimiter(sample: str) -> str:
+    def agreement(delimiter: str) -> tuple[int, bool]:
+        widths = [len(row) for row in _split(sample, delimiter) if len(row) > 1]
+        # A comma loses a tie, as it may be part of a number.
+        return max(map(widths.count, set(widths)), default=0), bool(widths) and delimiter != ","
+
+    return max(_DELIMITERS, key=agreement)
+
+
+def read_json(path: Path) -> Document:
+    text, *others = decode(path.read_bytes())
+    return _json_document("json", text, [text], others)
+
+
+def read_json_lines(path: Path) -> Document:
+    text, *others = decode(path.read_bytes())
+    lines = [line for line in text.split("\n") if line.strip()]
+    return _json_document("jsonl", text, lines, others)
+
+
+def refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON value")
+
+
+def json_value(text: str) -> Any:
+    """Raises ValueError, also for nesting that would overflow the stack of whatever walks it."""
+    value = json.loads(text, parse_constant=refuse_constant)
+    level = [value] if text.count("[") + text.count("{") > _DEEPEST else []
+    for _ in range(_DEEPEST + 1):
+        if not (containers := [one for one in level if isinstance(one, list | dict)]):
+            return value
+        level = [
+            item for one in containers for item in (one.values() if type(one) is dict else one)
+        ]
+    raise ValueError(f"it is nested more than {_DEEPEST} deep")
+
+
+def _json_document(format: str, text: str, sources: list[str], others: list[str]) -> Document:
+    decoder = json.JSONDecoder(
+        parse_int=str, parse_float=str, parse_constant=refuse_constant, object_pairs_hook=list
+    )
+    values = []
+    for number, source in enumerate(sources, 1):
+        try:
+            values.append(decoder.decode(source))
+        except (ValueError, RecursionError) as error:
+            cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            where = f"record {number}: " if format == "jsonl" else ""
+            defect = f"it is not valid JSON ({where}{cause})"
+            spaced = commas_both_ways(text)
+            return Document(format, text, spellings=tuple(others), fields=spaced, defect=defect)
+    fields = "\n".join(_leaves(values))
+    return Document(format, text, spellings=(fields, *others), fields=fields)
+
+
+def read_yaml(path: Path) -> Document:
+    import yaml
+
+    text, *others = decode(path.read_bytes())
+    values, anchors, defect = [], set(), None
+    try:
+        # Events build no object and expand no alias.
+        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            if isinstance(event, yaml.AliasEvent) and event.anchor not in anchors:
+                raise yaml.YAMLError(f"the alias *{event.anchor} has no anchor")
+            if isinstance(event, yaml.NodeEvent):
+                anchors.add(event.anchor)
+            if isinstance(event, yaml.ScalarEvent):
+                values.append(event.value)
+    except yaml.YAMLError as error:
+        defect = f"it is not valid YAML ({' '.join(str(error).split())[:300]})"
+        values = [text]
+    fields = "\n".join([*values, *re.findall(r"(?<!\S)#.*", text)])
+    return Document("yaml", text, spellings=(fields, *others), fields=fields, defect=defect)
+
+
+def _leaves(value: object) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list | tuple):
+            pending.extend(reversed(value))
+        elif isinstance(value, str):
+            yield value

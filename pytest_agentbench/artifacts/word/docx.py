@@ -1,0 +1,173 @@
+"""Word documents, as they read with every tracked change accepted."""
+
+from __future__ import annotations
+
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from pytest_agentbench.artifacts.office.package import Package, drawing_lines, setting, tag
+from pytest_agentbench.artifacts.office.styled_text import Paragraph, Run, StyledDocument
+from pytest_agentbench.artifacts.reader import Document, Unreadable
+from pytest_agentbench.artifacts.word.lists import Lists
+from pytest_agentbench.artifacts.word.styles import Styles
+from pytest_agentbench.artifacts.word.tables import OUTSIDE, CellStyle, TableStyle
+
+# A Fallback repeats its Choice for older programs, and rt is a pronunciation guide.
+_UNSEEN = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "sdtPr", "tblPr", "sectPr"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_STORIES = ("header", "footer", "footnotes", "endnotes", "comments")
+_SHARED = ("styles", "numbering", "theme", "settings")
+_DRAWINGS = {"chart": "chart", "chartEx": "chart", "diagramData": "diagram"}
+
+
+class _Block(NamedTuple):
+    text: str
+    labelled: str
+    """With the automatic number that Word puts in front."""
+    outline: str
+
+
+def read(path: Path) -> Document:
+    with zipfile.ZipFile(path) as archive:
+        package = Package(archive, "Word document")
+        try:
+            return _document(package)
+        except RecursionError:
+            raise Unreadable("its content is nested too deeply") from None
+
+
+def _document(package: Package) -> Document:
+    main = package.main_part()
+    body = package.xml(main).find("{*}body")
+    if body is None:
+        raise Unreadable("it is not a valid Word document (it has no body)")
+    links = list(package.related(main))
+    shared = {kind: package.xml(part) for _, kind, part in links if kind in _SHARED}
+    walker = _Walker(shared, body)
+    blocks = list(walker.blocks(body))
+    used = {value for element in body.iter() for value in element.attrib.values()}
+    for link, kind, part in links:
+        if kind in ("header", "footer", *_DRAWINGS) and link not in used:
+            continue
+        if kind in _STORIES:
+            blocks += _titled(kind, list(walker.blocks(package.xml(part))))
+        elif kind in _DRAWINGS:
+            lines = drawing_lines(package.xml(part))
+            blocks += _titled(_DRAWINGS[kind], [_Block(line, line, line) for line in lines])
+    text = "\n".join(block.text for block in blocks)
+    labelled = "\n".join(block.labelled for block in blocks)
+    outline = [block.outline for block in blocks]
+    if pictures := len(body.findall(".//{*}pic")):
+        outline.append(f"[pictures, not shown here: {pictures}]")
+    return StyledDocument(
+        "docx",
+        text,
+        "\n\n".join(outline),
+        spellings=(labelled,) if labelled != text else (),
+        # The 2 that Word puts before a list item is not a number that the author gave.
+        fields=text,
+        gaps=tuple(f"the embedded file {part}" for _, kind, part in links if kind == "aFChunk"),
+        passages=tuple((paragraph,) for paragraph in walker.paragraphs),
+    )
+
+
+def _titled(title: str, blocks: list[_Block]) -> list[_Block]:
+    if blocks:
+        blocks[0] = blocks[0]._replace(outline=f"[{title}]\n{blocks[0].outline}")
+    return blocks
+
+
+def _find(parent: Element, *names: str) -> Iterator[Element]:
+    """The outermost visible descendants with these names, through any wrappers."""
+    for child in parent:
+        if tag(child) in names:
+            yield child
+        elif tag(child) not in _UNSEEN:
+            yield from _find(child, *names)
+
+
+class _Walker:
+    def __init__(self, shared: dict[str, Element], body: Element) -> None:
+        self._lists = Lists(shared.get("numbering"))
+        self._styles = Styles(shared, self._lists, body.find("{*}sectPr/{*}docGrid"))
+        self._in_body = set(body)
+        self._counted = 0
+        self.paragraphs: list[Paragraph] = []
+
+    def blocks(self, parent: Element, cell: CellStyle = OUTSIDE) -> Iterator[_Block]:
+        runs: list[Run] = []
+        carried = ""
+        for element in _find(parent, "p", "tbl"):
+            if tag(element) == "tbl":
+                yield self._table(element)
+                continue
+            text, carried = carried + _inline_text(element), ""
+            style = self._styles.paragraph(element, cell)
+            for run in _find(element, "r"):
+                if (words := _inline_text(run)) and (font := self._styles.font(run, style)):
+                    runs.append(Run(words, font))
+            if element.find("{*}pPr/{*}rPr/{*}del") is not None:
+                # Its paragraph mark was deleted, so it runs on into the next paragraph.
+                carried = text
+            else:
+                self._counted += element in self._in_body
+                number = self._counted if element in self._in_body else None
+                layout = self._styles.layout(style, runs[0].font if runs else None)
+                self.paragraphs.append(Paragraph(tuple(runs), number, layout))
+                runs = []
+                if text.strip():
+                    labelled = self._lists.next_label(*style.list_item) + text
+                    yield _Block(text, labelled, _heading_mark(style.lineage) + labelled)
+            for box in _find(element, "txbxContent"):
+                yield from _titled("text box", list(self.blocks(box)))
+        if carried.strip():
+            self.paragraphs.append(Paragraph(tuple(runs), None, self._styles.layout(style, None)))
+            yield _Block(carried, carried, carried)
+
+    def _table(self, table: Element) -> _Block:
+        grid = [
+            list(_find(row, "tc"))
+            for row in _find(table, "tr")
+            if row.find("{*}trPr/{*}del") is None
+        ]
+        style = TableStyle(table, self._styles.lineage(setting(table, "tblPr/tblStyle"), "table"))
+        rows = [
+            [
+                list(self.blocks(cell, style.cell(cell, down, len(grid), across, len(row))))
+                for across, cell in enumerate(row)
+            ]
+            for down, row in enumerate(grid)
+        ]
+
+        def cells(row: list[list[_Block]], form: str) -> list[str]:
+            return ["\n".join(getattr(block, form) for block in cell) for cell in row]
+
+        return _Block(
+            "\n".join("\t".join(cells(row, "text")) for row in rows),
+            "\n".join("\t".join(cells(row, "labelled")) for row in rows),
+            "\n".join(
+                f"| {' | '.join(cells(row, 'outline'))} |".replace("\n", " ") for row in rows
+            ),
+        )
+
+
+def _heading_mark(lineage: tuple[Element, ...]) -> str:
+    name = setting(lineage[0], "name") if lineage else None
+    heading = re.fullmatch(r"heading ([1-9])|title", (name or "").lower())
+    return "#" * int(heading[1] or 1) + " " if heading else ""
+
+
+def _inline_text(paragraph: Element) -> str:
+    pieces = []
+    for element in _find(paragraph, "t", "textpath", "txbxContent", *_CHARACTERS):
+        if tag(element) == "t":
+            pieces.append(element.text or "")
+        elif tag(element) == "textpath":
+            pieces.append(element.get("string", ""))
+        else:
+            pieces.append(_CHARACTERS.get(tag(element), ""))
+    return "".join(pieces)

@@ -1,0 +1,1 @@
+"""Serving an agent's model calls: forwarding, translating and retrying them."""

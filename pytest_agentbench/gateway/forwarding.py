@@ -1,0 +1,120 @@
+"""The way from an agent's protocol to its model's, and back."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from pytest_agentbench.gateway.blame import SET_UP, TRANSLATION, RefusedCall
+from pytest_agentbench.gateway.fitting.fitter import Fitter, Fitting
+from pytest_agentbench.models.estimates import estimate_usage
+from pytest_agentbench.models.failures import CallFailed
+from pytest_agentbench.models.meter import Usage
+from pytest_agentbench.models.protocols import (
+    chat,
+    chat_model,
+    messages,
+    messages_model,
+    responses,
+    responses_model,
+    sides,
+)
+from pytest_agentbench.models.protocols.base import Json, Reply, Wire, mapping
+from pytest_agentbench.models.protocols.conversation import Reasoning, Text, ToolCall
+from pytest_agentbench.models.protocols.sse import Event
+
+_CARRIED_HEADERS = ("anthropic-version", "anthropic-beta")
+_READERS: dict[str, Callable[[], sides.Reader]] = {
+    chat.WIRE.name: chat_model.Reader,
+    responses.WIRE.name: responses_model.Reader,
+    messages.WIRE.name: messages_model.Reader,
+}
+
+
+class Passage:
+    """Both speak one protocol, so the reply stays as it is. A translation overrides this."""
+
+    is_translated = False
+    is_malformed = False
+    """Whether the agent's request is known to be one that no endpoint would take."""
+
+    def __init__(
+        self, agent: Wire, body: Json, fitter: Fitter, outgoing: Json | None = None
+    ) -> None:
+        self.agent = agent
+        self.body = body
+        self.streamed = bool(body.get("stream"))
+        self.has_tools = bool(body.get("tools"))
+        self.arrived = time.monotonic()
+        self.fitting = Fitting(fitter, outgoing or body, translated=self.is_translated)
+        self.headers: dict[str, str] = {}
+        self.query = ""
+        self._fitter = fitter
+        self.begin()
+
+    def carry(self, headers: Mapping[str, str], query: str) -> None:
+        """Take along what belongs to the request beside its body."""
+        self.query = query
+        for name in _CARRIED_HEADERS if self.agent is messages.WIRE else ():
+            if values := [value for key, value in headers.items() if key.lower() == name]:
+                self.headers[name] = ",".join(values)
+
+    def begin(self) -> None:
+        """Forget the reply of an earlier attempt."""
+        self._reader = _READERS[self._fitter.model.protocol]()
+        self._pieces: list[str] = []
+
+    def whole(self, text: str, reply: Reply) -> tuple[str, bool]:
+        """The agent's body for a reply that came in one piece, and whether it is a stream."""
+        with suppress(LookupError, TypeError):  # The agent may understand what we do not.
+            self._reader.whole(reply.chunk)
+            self._fitter.opaque.keep(self._reader.parts)
+        return text, False
+
+    def event(self, event: Event, reply: Reply) -> str:
+        with suppress(LookupError, TypeError):
+            self._feed(reply)
+        # A client that did not ask for usage may well index choices[0] of every chunk.
+        if self.agent is chat.WIRE and reply.chunk.get("usage") and not reply.chunk.get("choices"):
+            return (
+                event.text if mapping(self.body.get("stream_options")).get("include_usage") else ""
+            )
+        return event.text
+
+    def closing(self, reply: Reply) -> str:
+        with suppress(LookupError, TypeError):
+            if reply.ended:
+                self._feed(reply)
+            self._fitter.opaque.keep(self._reader.parts)
+        return reply.closing
+
+    def _feed(self, reply: Reply) -> list[sides.Piece]:
+        pieces = [piece for piece in self._reader.feed(reply.chunk) if piece.text]
+        self._pieces += [str(piece.text) for piece in pieces]
+        return pieces
+
+    def usage(self, reply: Reply) -> Usage:
+        """As the endpoint reported it, or else as far as the reply has come."""
+        if reply.usage and reply.has_final_usage:
+            return Usage(reply.usage)
+        parts = self._reader.parts
+        said = self._pieces or [str(one.text) for one in parts if isinstance(one, Text | Reasoning)]
+        calls = [f"{one.name}{one.arguments}" for one in parts if isinstance(one, ToolCall)]
+        return estimate_usage(self.fitting.body, "".join([*said, *calls]), reply.usage)
+
+    def refused(self, failure: CallFailed) -> RefusedCall:
+        is_translation = self.is_translated and not self.is_malformed
+        shaped_by = SET_UP if self._fitter.built_in else TRANSLATION if is_translation else None
+        facts = self.has_tools, self.streamed, shaped_by, self.fitting.body, self.headers
+        return RefusedCall(failure, time.monotonic(), *facts)
+
+    def rejection(self, failure: CallFailed, status: int, text: str) -> tuple[int, str, bool]:
+        """The agent's status and body for a refusal, and whether that is a stream."""
+        return status, text, False
+
+    def rejection_event(self, event: Event, failure: CallFailed) -> str:
+        if self.agent is responses.WIRE and "response.failed" not in event.text:
+            # The stream is not read past its error, and Codex waits for response.failed.
+            return self.agent.error_event(400, failure.message, failure.code)
+        return event.text

@@ -1,0 +1,254 @@
+"""The gateway's HTTP side. Everything here runs on the background loop."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+import logging
+import socket
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from aiohttp import web
+
+from pytest_agentbench.core.errors import describe
+from pytest_agentbench.core.protocols import ModelTraits
+from pytest_agentbench.gateway.blame import RefusedCall, not_the_agents, refusal_of_all
+from pytest_agentbench.gateway.call import Call, json_response
+from pytest_agentbench.gateway.call_log import CallLog, Health
+from pytest_agentbench.gateway.fitting.fitter import Fitter
+from pytest_agentbench.gateway.fitting.hosted_tools import is_only_a_search
+from pytest_agentbench.gateway.forwarding import Passage
+from pytest_agentbench.gateway.reply_memory import Memory
+from pytest_agentbench.gateway.translation import Translator
+from pytest_agentbench.gateway.upstream import Upstream
+from pytest_agentbench.models.attempt import is_alive
+from pytest_agentbench.models.estimates import estimate_tokens
+from pytest_agentbench.models.failures import CallFailed
+from pytest_agentbench.models.meter import Meter
+from pytest_agentbench.models.protocols import bodies, chat, messages, responses
+from pytest_agentbench.models.protocols.base import Json, Wire, count, parse_object
+from pytest_agentbench.models.protocols.by_name import WIRES
+from pytest_agentbench.models.protocols.conversation import Malformed, Untranslatable
+from pytest_agentbench.models.protocols.incoming import TOO_LARGE, has_token, read_body
+from pytest_agentbench.models.redaction import one_line
+from pytest_agentbench.recordings.exchange import Exchange
+
+_SERVED = (
+    "Chat Completions (POST /v1/chat/completions), Responses (POST /v1/responses), "
+    "Anthropic Messages (POST /v1/messages) and GET /v1/models"
+)
+_COUNT_TOKENS = "/count_tokens"
+_ROUTES = {wire.path: wire for wire in WIRES.values()} | {
+    messages.WIRE.path + _COUNT_TOKENS: messages.WIRE
+}
+_LAST_USAGE_SECONDS = 0.5
+
+
+def _rejection(wire: Wire, status: int, message: str) -> web.Response:
+    return json_response(status, wire.error_body(status, message, None))
+
+
+class Server:
+    def __init__(
+        self,
+        upstream: Upstream,
+        token: str,
+        fitter: Fitter,
+        meter: Meter,
+        log: CallLog,
+        give_up: Callable[[CallFailed], Awaitable[None]],
+        on_exchange: Callable[[Exchange], None],
+    ) -> None:
+        self._upstream = upstream
+        self._token = token
+        self._fitter = fitter
+        self._meter = meter
+        self._log = log
+        self._give_up = give_up
+        self._on_exchange = on_exchange
+        self._memory = Memory()
+        self._health = Health()
+        self._calls: dict[Call, asyncio.Task[web.StreamResponse]] = {}
+        self._failure: CallFailed | None = None
+        self._closed = False
+        # An agent's malformed HTTP gets a 400, and is not worth a traceback in pytest's output.
+        silent = logging.Logger("agentbench.gateway", logging.CRITICAL)
+        self._http = web.Server(self._handle, access_log=None, logger=silent)
+
+    async def serve(self, sock: socket.socket) -> None:
+        try:
+            loop = asyncio.get_running_loop()
+            transport, _ = await loop.connect_accepted_socket(self._http, sock)
+        except OSError:
+            sock.close()
+        else:
+            if self._closed:
+                transport.abort()
+
+    async def close(self, probes: Meter | None) -> str | None:
+        """Stop, and say why the trial must have no score, if it must not.
+
+        Requests of our own are charged to ``probes``. Without it, none is sent.
+        """
+        self._closed = True
+        self._log.stop()
+        try:
+            try:
+                trouble = await self._trouble()
+            finally:
+                await self._end_calls()
+            if (
+                probes
+                and self._failure
+                and self._failure.is_refusal
+                and self._failure.kind != "key"
+            ):
+                await refusal_of_all(self._upstream, probes, streamed=False)
+            if trouble:
+                return f"{trouble}, and the trial ended before it recovered"
+            if probes and (refused := self._health.refused) and not self._meter.overdrawn:
+                is_opening = not self._health.has_served_tools
+                return await not_the_agents(refused, self._upstream, probes, is_opening=is_opening)
+            return None
+        finally:
+            await self._upstream.close()
+
+    async def _trouble(self) -> str | None:
+        """The failure that the endpoint had not yet made good, if any."""
+        if self._calls:
+            await asyncio.wait(self._calls.values(), timeout=_LAST_USAGE_SECONDS)
+        if self._failure is not None:
+            return str(self._failure)
+        return self._health.trouble or await self._unanswered()
+
+    async def _end_calls(self) -> None:
+        tasks = list(self._calls.values())
+        for task in tasks:
+            task.cancel()
+        for connection in self._http.connections:
+            if connection.transport is not None:
+                connection.transport.abort()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._http.shutdown(timeout=1)
+
+    async def _unanswered(self) -> str | None:
+        """Tell a trial that ended in the middle of a call from one that the endpoint stalled."""
+        patience = self._upstream.patience
+        attempts = [call.attempt for call in self._calls]
+        silence = max(
+            (one.silence for one in attempts if not self._health.answered_after(one.started)),
+            default=0.0,
+        )
+        if silence < patience / 8:
+            return None
+        suspect = silence >= patience or not self._health.answered_after()
+        if suspect or not await is_alive(self._upstream, patience / 8):
+            return f"no answer for {silence:.0f} s"
+        return None
+
+    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        path = request.path.removeprefix("/v1").rstrip("/")
+        if (request.method, path) == ("HEAD", ""):
+            return web.Response()
+        if (request.method, path) == ("GET", "/models"):
+            name = self._upstream.model.name
+            entry = {"id": name, "object": "model", "created": 0, "owned_by": "agentbench"}
+            return json_response(200, json.dumps({"object": "list", "data": [entry]}))
+        if request.method != "POST" or (wire := _ROUTES.get(path)) is None:
+            wire = messages.WIRE if "anthropic-version" in request.headers else chat.WIRE
+            return _rejection(wire, 404, f"No such path. This gateway serves {_SERVED}.")
+        if not has_token(request, self._token):
+            self._log.remark("lacked the key that the agent was given")
+            fix = "Send the key in OPENAI_API_KEY as a bearer token or as x-api-key."
+            return _rejection(wire, 401, fix)
+        content = await read_body(request)
+        if content is None:
+            return _rejection(wire, 413, TOO_LARGE)
+        if not isinstance(body := bodies.decode(content), dict):
+            return _rejection(wire, 400, "The request's body must be a JSON object.")
+        if path.endswith(_COUNT_TOKENS):
+            size = await self._counted_tokens(request, body) or estimate_tokens(body)
+            return json_response(200, json.dumps({"input_tokens": size}))
+        if wire is responses.WIRE and body.get("background"):
+            return _rejection(wire, 400, "Background responses cannot be metered. Use stream.")
+        return await self._call_model(request, wire, body)
+
+    async def _call_model(
+        self, request: web.BaseRequest, wire: Wire, body: Json
+    ) -> web.StreamResponse:
+        self._meter.check(*filter(None, (call.owed for call in self._calls)))
+        if limit := self._meter.overdrawn:
+            return _rejection(wire, 400, f"The trial has passed its limit of {limit}.")
+        if is_only_a_search(body) and not self._fitter.internet:
+            # Without the tool, the model would make its results up.
+            self._log.remark("asked only for a provider's search, which was refused")
+            return self._refuse(wire, body, "This task has no internet, so there is no web search.")
+        try:
+            passage = self._passage(wire, body)
+        except Untranslatable as error:
+            return self._refuse_to_translate(wire, body, error)
+        passage.carry(request.headers, request.rel_url.raw_query_string)
+        accounts = self._meter, self._log, self._health
+        return await self._forward(
+            Call(request, passage, self._upstream, *accounts, self._on_exchange)
+        )
+
+    def _passage(self, wire: Wire, body: Json) -> Passage:
+        if wire is self._upstream.wire:
+            return Passage(wire, body, self._fitter)
+        if is_only_a_search(body):
+            raise Untranslatable("a provider's own web search, so there is none")
+        return Translator(wire, body, self._fitter, self._memory, self._log)
+
+    def _refuse_to_translate(self, wire: Wire, body: Json, error: Untranslatable) -> web.Response:
+        what = one_line(str(error), None)
+        self._log.remark("could not be translated", what)
+        message = f"speaks {self._upstream.wire.name}, and the gateway cannot translate {what}"
+        if self._fitter.built_in or not isinstance(error, Malformed):
+            failure, has_tools = CallFailed("request", f"it {message}"), bool(body.get("tools"))
+            self._health.refusing(RefusedCall(failure, time.monotonic(), has_tools))
+        return self._refuse(wire, body, f"The model {message}.")
+
+    def _refuse(self, wire: Wire, body: Json, message: str) -> web.Response:
+        text, now = wire.error_body(400, message, None), time.monotonic()
+        self._on_exchange(Exchange(wire.name, body, 400, False, text, None, now, now))
+        return json_response(400, text)
+
+    async def _counted_tokens(self, request: web.BaseRequest, body: Json) -> int:
+        """0 when the endpoint cannot count: many that speak this protocol lack the path."""
+        upstream = self._upstream
+        is_limited = upstream.state.read().limited_until > time.time()
+        if upstream.wire is messages.WIRE and not (self._closed or is_limited):
+            plain = replace(upstream.model, traits=ModelTraits(), extra_body={})
+            passage = Passage(messages.WIRE, body, Fitter(plain, internet=self._fitter.internet))
+            passage.carry(request.headers, request.rel_url.raw_query_string)
+            asked = (passage.fitting.body, passage.headers, passage.query, _COUNT_TOKENS)
+            with contextlib.suppress(*upstream.connection_errors):
+                async with asyncio.timeout(upstream.patience / 4):
+                    async with await upstream.post(*asked) as answer:
+                        return count(parse_object(await answer.read()), "input_tokens")
+        return 0
+
+    async def _forward(self, call: Call) -> web.StreamResponse:
+        if self._failure is not None or self._closed:
+            return await call.report(str(self._failure or "the trial is over"))
+        task = self._calls[call] = asyncio.create_task(call.run())
+        try:
+            with self._log.in_flight():
+                return await task
+        except CallFailed as error:
+            failure = error
+        except Exception as error:
+            cause = one_line(describe(error), self._upstream.model.api_key)
+            failure = CallFailed("lasting", f"the gateway could not handle a call: {cause}")
+        finally:
+            del self._calls[call]
+        if failure.kind != "passing" or self._health.lost_call(self._upstream.patience):
+            self._failure = self._failure or failure
+            await self._give_up(failure)
+        else:
+            self._log.remark("failed at the endpoint in the agent's sight", str(failure))
+        return await call.report(str(failure))

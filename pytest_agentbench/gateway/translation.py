@@ -1,0 +1,154 @@
+"""One call between two protocols."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable, Mapping
+
+from pytest_agentbench.gateway.call_log import CallLog
+from pytest_agentbench.gateway.fitting.fitter import Fitter
+from pytest_agentbench.gateway.forwarding import Passage
+from pytest_agentbench.gateway.reply_memory import Memory
+from pytest_agentbench.models.failures import CallFailed
+from pytest_agentbench.models.protocols import (
+    chat,
+    chat_agent,
+    chat_model,
+    messages,
+    messages_agent,
+    messages_model,
+    responses,
+    responses_agent,
+    responses_model,
+    responses_request,
+    sides,
+)
+from pytest_agentbench.models.protocols.base import Json, Reply, Wire
+from pytest_agentbench.models.protocols.conversation import (
+    Conversation,
+    Malformed,
+    Part,
+    Reasoning,
+    Stop,
+    Text,
+    calls_of,
+)
+from pytest_agentbench.models.protocols.sse import Event
+from pytest_agentbench.results.record import Tokens
+
+_AGENTS: dict[str, tuple[Callable[[Json], Conversation], type[sides.Writer]]] = {
+    chat.WIRE.name: (chat_agent.read_request, chat_agent.Writer),
+    responses.WIRE.name: (responses_request.read_request, responses_agent.Writer),
+    messages.WIRE.name: (messages_agent.read_request, messages_agent.Writer),
+}
+_MODELS: dict[str, Callable[[Conversation], Json]] = {
+    chat.WIRE.name: chat_model.write_request,
+    responses.WIRE.name: responses_model.write_request,
+    messages.WIRE.name: messages_model.write_request,
+}
+_SAMPLING = ("temperature", "top_p")
+_KEEP_ALIVE_SECONDS = 10
+
+
+class Translator(Passage):
+    """Raises Untranslatable for a request that is malformed or has no counterpart."""
+
+    is_translated = True
+
+    def __init__(
+        self, agent: Wire, body: Json, fitter: Fitter, memory: Memory, log: CallLog
+    ) -> None:
+        model, self._memory = fitter.model, memory
+        read, self._writer_class = _AGENTS[agent.name]
+        try:
+            asked = self._asked = read(body)
+            asked.effort = asked.effort or model.traits.reasoning_effort
+            for tool in asked.tools:
+                tool.schema = {"type": "object", "properties": {}} | tool.schema
+            for turn in asked.turns:
+                if turn.role == "assistant":
+                    memory.restore(turn)
+            outgoing = _MODELS[model.protocol](asked)
+            self.is_malformed = asked.is_malformed
+        except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
+            raise Malformed(f"a malformed request ({type(error).__name__}: {error})") from None
+        if "thinking" not in outgoing:
+            outgoing |= {name: body[name] for name in _SAMPLING if body.get(name) is not None}
+        if body.get("stream"):
+            outgoing["stream"] = True
+        if dropped := asked.dropped_tools:
+            names = ", ".join(map(str, dropped))[:200]
+            log.remark("offered a provider's own tool, which was left out in translation", names)
+        super().__init__(agent, body, fitter, outgoing)
+
+    def carry(self, headers: Mapping[str, str], query: str) -> None:
+        """They mean nothing in another protocol."""
+
+    def begin(self) -> None:
+        super().begin()
+        self._writer = self._writer_class(self._asked, self.body, self._fitter.model.name)
+        self._streamed: set[type] = set()
+        self._opened = False
+        self._spoke = time.monotonic()
+
+    def whole(self, text: str, reply: Reply) -> tuple[str, bool]:
+        self._reader.whole(reply.chunk)
+        if self.streamed:
+            return self._finish(reply), True
+        parts, stop = self._settle()
+        return json.dumps(self._writer.whole(parts, stop, self.usage(reply).tokens)), False
+
+    def event(self, event: Event, reply: Reply) -> str:
+        pieces = self._feed(reply)
+        now = time.monotonic()
+        # Tool calls are held until they are whole, which can outlast an agent's idle timeout.
+        if not pieces and not (reply.begun and now - self._spoke > _KEEP_ALIVE_SECONDS):
+            return ""
+        self._spoke = now
+        self._streamed.update(map(type, pieces))
+        text = self._open(reply)
+        return text + ("".join(map(self._writer.piece, pieces)) or self._writer.keep_alive())
+
+    def closing(self, reply: Reply) -> str:
+        if reply.ended:
+            self._feed(reply)
+        return self._finish(reply)
+
+    def _open(self, reply: Reply) -> str:
+        opened, self._opened = self._opened, True
+        return "" if opened else self._writer.opening(reply.usage or Tokens())
+
+    def _finish(self, reply: Reply) -> str:
+        parts, stop = self._settle()
+        text = self._open(reply)
+        for part in parts:
+            if isinstance(part, Text | Reasoning) and type(part) not in self._streamed:
+                text += self._writer.piece(part)
+        return text + self._writer.closing(calls_of(parts), stop, self.usage(reply).tokens)
+
+    def _settle(self) -> tuple[list[Part], Stop]:
+        parts, stop = self._reader.parts, self._reader.stop
+        self._memory.keep(parts)
+        shown = [part for part in parts if not isinstance(part, Text | Reasoning) or part.text]
+        return shown, "tools" if stop == "end" and calls_of(parts) else stop
+
+    def rejection(self, failure: CallFailed, status: int, text: str) -> tuple[int, str, bool]:
+        message, code = self._reword(failure)
+        if code and self.agent is responses.WIRE and self.streamed:
+            # As at OpenAI. Codex recognises an overlong context in no other form.
+            return 200, self.agent.error_event(400, message, code), True
+        status = 413 if status == 413 and not code else 400
+        return status, self.agent.error_body(status, message, code), False
+
+    def rejection_event(self, event: Event, failure: CallFailed) -> str:
+        return self.agent.error_event(400, *self._reword(failure))
+
+    def _reword(self, failure: CallFailed) -> tuple[str, str | None]:
+        """Agents compact their history only on their own provider's words for this error."""
+        if not failure.is_overlong:
+            return failure.message, None
+        words = "prompt is too long"
+        if self.agent is not messages.WIRE:
+            words = "Your input exceeds the context window of this model (maximum context length)"
+        return f"{words}: {failure.message}", "context_length_exceeded"

@@ -1,1 +1,0 @@
-"""Carrying calls between an agent and a model that speak different protocols."""

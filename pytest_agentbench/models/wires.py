@@ -1,5 +1,0 @@
-"""The three protocols, by name."""
-
-from pytest_agentbench.models import chat, messages, responses
-
-WIRES = {wire.name: wire for wire in (chat.WIRE, responses.WIRE, messages.WIRE)}

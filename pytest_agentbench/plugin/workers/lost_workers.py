@@ -1,0 +1,108 @@
+"""Going on, or stopping cleanly, when workers cannot start or are lost.
+
+Left alone, xdist ends in an internal error, waits for ever, or restarts a worker without end.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pytest
+from execnet import HostNotFound, RemoteError, XSpec
+
+from pytest_agentbench.core.errors import describe
+from pytest_agentbench.core.protocols import Progress
+from pytest_agentbench.plugin.workers.heartbeat import sever
+from pytest_agentbench.plugin.workers.worker import TROUBLE
+
+_RESTARTS_EACH = 4  # As xdist allows for -n.
+
+
+class Losses:
+    def __init__(self, config: pytest.Config, workers: int, progress: Progress) -> None:
+        self._config = config
+        self._workers = workers
+        self._progress = progress
+        self._nodes: list[Any] = []
+        self._collected: set[Any] = set()
+        self._silent: set[Any] = set()
+        self._errors: dict[Any, object] = {}
+
+    @property
+    def _session(self) -> Any:
+        return self._config.pluginmanager.get_plugin("dsession")
+
+    def take_over(self, session: Any) -> None:
+        """The starting and replacing of workers, when some are remote."""
+        session.nodemanager.setup_node = partial(_start, session.nodemanager.setup_node)
+        session._clone_node = partial(self._replace, session._clone_node)
+        if session._max_worker_restart is None:
+            session._max_worker_restart = _RESTARTS_EACH * self._workers
+
+    def enrol(self, node: Any) -> bool:
+        """Say whether it replaces another."""
+        self._nodes.append(node)
+        return len(self._nodes) > self._workers
+
+    def drop(self, node: Any) -> None:
+        """Cut off a worker that has fallen silent, so that xdist sees it crash."""
+        self._silent.add(node)
+        gateway, via = node.gateway, node.gateway.spec.via
+        behind = (one for one in self._nodes if one.gateway.spec.via == via and not one._down)
+        if via and all(one in self._silent for one in behind):
+            gateway = self._session.nodemanager.group[via]
+        sever(gateway)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, node: Any) -> None:
+        self._collected.add(node)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        self._errors[node] = error
+        session = self._session
+        is_replacement = node in self._nodes[self._workers :]
+        was_refused = node not in getattr(session.sched, "node2collection", [node])
+        if error is None and is_replacement and was_refused and not session.shuttingdown:
+            self._give_up(node, node.workeroutput.get(TROUBLE, "it collected other tests"))
+
+    def _replace(self, clone: Callable[[Any], object], node: Any) -> None:
+        if node in self._silent:
+            self._give_up(node, "it fell silent")
+        elif node in self._collected:
+            try:
+                clone(node)
+            except pytest.UsageError as error:
+                self._give_up(node, str(error))
+        elif node in self._nodes[: self._workers]:
+            cause = _last_line(self._errors[node])
+            raise pytest.UsageError(
+                f"worker {node.gateway.id} ended before it had collected ({cause}). "
+                "It needs this plugin, and a copy of the project at its //chdir=."
+            )
+        else:
+            self._give_up(node, _last_line(self._errors[node]))
+
+    def _give_up(self, node: Any, why: str) -> None:
+        self._progress(f"worker {node.gateway.id} is lost and not replaced: {why}")
+        if self._session._active_nodes == {node}:
+            self._session.shouldstop = "no worker is left"
+        elif not self._session.sched.collection_is_completed:
+            self._session.shouldstop = "a worker was lost before the run began"
+
+
+def _start(start: Callable[..., Any], spec: XSpec, *more: object) -> Any:
+    try:
+        return start(spec, *more)
+    except (OSError, EOFError, HostNotFound, RemoteError) as error:
+        place = spec.ssh or spec.socket or spec.id
+        cause = _last_line(describe(error))
+        raise pytest.UsageError(
+            f"cannot start the worker {place} ({cause}). Check --tx, and that its machine answers."
+        ) from None
+
+
+def _last_line(text: object) -> str:
+    return str(text).strip().rpartition("\n")[2]

@@ -1,0 +1,158 @@
+"""Sorting a recording's calls into conversations."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from os.path import commonprefix
+
+from pytest_agentbench.recordings.messages import Message, read_request
+from pytest_agentbench.recordings.outline import ALIKE, Outline, Texts
+from pytest_agentbench.recordings.recording import RecordedCall, Recording
+from pytest_agentbench.recordings.replies import read_reply
+
+
+@dataclass(eq=False)
+class Entry:
+    """``parent`` is the call whose reply this one builds on. ``waits_for`` is a call that comes
+    first although the model's turns do not show it. ``unseen`` are the messages after the
+    parent's reply. Numbers start at 1.
+    """
+
+    call: RecordedCall
+    outline: Outline
+    reply_id: str
+    reply: Message
+    parent: Entry | None = None
+    waits_for: Entry | None = None
+    conversation: int = 0
+    position: int = 1
+
+    def __post_init__(self) -> None:
+        self.said = self.reply.said
+        self.unseen = self.outline.recent
+        self.ids = frozenset(call.id for call in self.reply.calls)
+
+    def __repr__(self) -> str:
+        return f"call {self.position} of conversation {self.conversation}"
+
+
+def sort_calls(recording: Recording) -> list[Entry]:
+    texts = Texts()
+    entries: list[Entry] = []
+    for call in recording.calls:
+        entry = Entry(call, Outline(call.protocol, call.request, texts), *read_reply(call))
+        entry.parent = parent_of(entry.outline, entries)
+        if entry.outline.depth and (not entry.parent or entry.parent.said != entry.outline.turn):
+            _look_back(entry, entries)
+        entry.waits_for = _forerunner(entry, entries)
+        entries.append(entry)
+    _number(entries)
+    return entries
+
+
+def parent_of(outline: Outline, earlier: list[Entry]) -> Entry | None:
+    if outline.opens:
+        return None
+
+    def echoed(entry: Entry) -> bool:
+        if outline.previous:
+            return entry.reply_id == outline.previous
+        return entry.said == outline.turn or bool(entry.ids & outline.ids)
+
+    def closeness(entry: Entry) -> tuple[bool, bool, bool, bool, float]:
+        return (
+            entry.ids == outline.ids,
+            entry.said == outline.turn,
+            entry.outline.opening.same(outline.opening),
+            entry.outline.depth + 1 == outline.depth,
+            entry.outline.system.likeness(outline.system),
+        )
+
+    answered = [entry for entry in reversed(earlier) if not entry.call.rejected]
+    # An agent may also reword the model's turn, or keep only a part of it.
+    sources = list(filter(echoed, answered)) or [
+        entry
+        for entry in answered
+        if entry.outline.depth + 1 == outline.depth
+        and entry.outline.opening.same(outline.opening)
+        and entry.outline.same_role(outline)
+    ]
+    return max(sources, key=closeness, default=None)
+
+
+def _look_back(entry: Entry, earlier: list[Entry]) -> None:
+    """Look past turns that the agent wrote in the model's name, such as a prefill."""
+    sources = [entry.parent] if entry.parent else earlier
+    replies = {(one.said, one.ids): one for one in sources if not one.call.rejected}
+    messages = read_request(entry.outline.request)
+    for place, message in reversed(list(enumerate(messages))):
+        key = message.said, frozenset(call.id for call in message.calls)
+        if message.role == "assistant" and key in replies:
+            entry.parent, entry.unseen = replies[key], messages[place + 1 :]
+            return
+
+
+def _forerunner(entry: Entry, earlier: list[Entry]) -> Entry | None:
+    """A rejected try at the same step, or the last step of an agent that keeps its history
+    inside one prompt.
+    """
+    new = entry.outline
+    taken = {other.waits_for for other in earlier}
+    for other in reversed(earlier):
+        old = other.outline
+        if other.parent is not entry.parent or other in taken or not old.same_role(new):
+            continue
+        retried = old.opening.same(new.opening) and old.asks == new.asks
+        if other.call.rejected and retried:
+            return other
+        if new.opens and old.opens and _grew(old.opening.steady, new.opening.steady, other.said):
+            return other
+    return None
+
+
+def _grew(old: str, new: str, reply: str) -> bool:
+    head = len(commonprefix([old, new]))  # noqa: RUF071
+    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
+    return head + tail == len(old) and len(new) - len(old) > len(reply) * ALIKE
+
+
+def _number(entries: list[Entry]) -> None:
+    """Where calls branch, the conversation goes on with the longest branch of its own kind."""
+    length: dict[Entry, int] = {}
+    heirs: dict[Entry, Entry] = {}
+    for entry in reversed(entries):
+        length[entry] = 1 + (length[heirs[entry]] if entry in heirs else 0)
+        before = entry.waits_for or entry.parent
+        if before is None:
+            continue
+        old, new = before.outline, entry.outline
+        goes_on = old.same_role(new) or (new.tools and old.tools == new.tools) or new.previous
+        if goes_on and (before not in heirs or length[entry] > length[heirs[before]]):
+            heirs[before] = entry
+    count = 0
+    for entry in entries:
+        if not entry.conversation:
+            entry.conversation = count = count + 1
+        if heir := heirs.get(entry):
+            heir.conversation, heir.position = entry.conversation, entry.position + 1
+
+
+def main_conversations(entries: list[Entry]) -> set[int]:
+    """The first conversation with tools (or else the longest), and its sequels after compaction."""
+    sizes = Counter(entry.conversation for entry in entries)
+    firsts = [entry for entry in entries if entry.position == 1]
+    ends = {entry.conversation: entry for entry in entries}
+    lead = next((entry for entry in firsts if entry.outline.tools), None) or max(
+        firsts, key=lambda entry: sizes[entry.conversation]
+    )
+    chain = [lead]
+    for entry in firsts[firsts.index(lead) + 1 :]:
+        last = ends[chain[-1].conversation]
+        if (
+            entries.index(entry) > entries.index(last)
+            and entry.outline.tools == last.outline.tools
+            and entry.outline.same_role(last.outline)
+        ):
+            chain.append(entry)
+    return {entry.conversation for entry in chain}

@@ -1,0 +1,58 @@
+"""Saying how a request differs from the recorded one."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from itertools import zip_longest
+from os.path import commonprefix
+
+from pytest_agentbench.core.text import printable
+from pytest_agentbench.recordings.messages import objects, read_request
+from pytest_agentbench.recordings.outline import Outline, Text
+from pytest_agentbench.recordings.packing import unmarked
+
+_KINDS = {
+    "system": "the system prompt",
+    "user": "a user message",
+    "assistant": "an assistant message",
+    "tool": "a tool's output",
+}
+
+
+def excerpt(text: str, start: int = 0, length: int = 60) -> str:
+    part = printable(" ".join(text[start : start + length].split()))
+    return f'"{"..." * (start > 0)}{part}{"..." * (len(text) > start + length)}"'
+
+
+def _contrast(old: str, new: str) -> str:
+    start = max(len(commonprefix([old, new])) - 20, 0)  # noqa: RUF071
+    return f"{excerpt(old, start)} is now {excerpt(new, start)}"
+
+
+def _tools(outline: Outline) -> str:
+    tools = [unmarked(tool) for tool in objects(outline.request.get("tools"))]
+    return json.dumps(tools, sort_keys=True, ensure_ascii=False)
+
+
+def differences(old: Outline, new: Outline) -> Iterator[tuple[str, str]]:
+    """Each kind of change with its place, in the order of the request."""
+    if old.protocol != new.protocol:
+        yield "the protocol", f"{old.protocol} is now {new.protocol}"
+    if old.streams != new.streams:
+        yield "streaming", f"it is now {'on' if new.streams else 'off'}"
+    if old.tools != new.tools:
+        changes = [f"+{name}" for name in sorted(new.tools - old.tools)]
+        changes += [f"-{name}" for name in sorted(old.tools - new.tools)]
+        yield "the tool list", excerpt(" ".join(changes))
+    elif (before := _tools(old)) != (after := _tools(new)):
+        yield "the tool list", _contrast(before, after)
+    pairs = zip_longest(read_request(old.request), read_request(new.request))
+    for number, (was, now) in enumerate(pairs, 1):
+        if was is None or now is None or was.role != now.role:
+            roles = [f"from the {one.role}" if one else "absent" for one in (was, now)]
+            yield "the list of messages", f"message {number} was {roles[0]} and is now {roles[1]}"
+            return
+        if was != now and was.said != now.said:
+            kind = "a timestamp or id" if Text(was.said).same(Text(now.said)) else _KINDS[now.role]
+            yield kind, f"message {number}, {_contrast(was.said, now.said)}"

@@ -1,0 +1,97 @@
+"""A stand-in for the gateway that answers from a recording."""
+
+from __future__ import annotations
+
+import secrets
+import socket
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Self
+
+from pytest_agentbench.core import loop
+from pytest_agentbench.models.meter import Meter, Usage
+from pytest_agentbench.recordings.exchange import Exchange
+from pytest_agentbench.recordings.matching import Diverged, Matcher
+from pytest_agentbench.recordings.recording import RecordedCall, Recording
+from pytest_agentbench.results.record import Tokens
+
+if TYPE_CHECKING:
+    from pytest_agentbench.recordings.server import ReplayServer
+
+
+class Replayer:
+    """Just before each reply is sent, ``on_reply`` and then ``on_exchange`` run on the loop.
+
+    ``on_reply`` gets the time at which the reply ended in the recorded trial. Conversations may
+    overtake each other, so it can be earlier than the last. ``divergence`` describes the first
+    request that had no reply; other conversations go on.
+    """
+
+    waited_seconds = 0.0
+    model_seconds = 0.0
+    failure: str | None = None
+
+    def __init__(
+        self,
+        recording: Recording,
+        on_exchange: Callable[[Exchange], None],
+        on_reply: Callable[[float], None],
+        meter: Meter | None = None,
+    ) -> None:
+        self.token = f"sk-agentbench-{secrets.token_hex(16)}"
+        self.meter = meter or Meter()
+        self.divergence: str | None = None
+        self._model = recording.model
+        self._matcher = Matcher(recording)
+        self._on_exchange = on_exchange
+        self._on_reply = on_reply
+        self._server: ReplayServer | None = None
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.meter.tokens
+
+    @property
+    def calls(self) -> int:
+        return self.meter.calls
+
+    @property
+    def notes(self) -> list[str]:
+        return self._matcher.notes
+
+    def __enter__(self) -> Self:
+        from pytest_agentbench.recordings.server import ReplayServer
+
+        async def start() -> ReplayServer:
+            return ReplayServer(self._model, self.token, self._answer)
+
+        self._server = loop.call(start())
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._server is not None:
+            loop.call(self._server.close())
+        self._server = None
+
+    def accept(self, sock: socket.socket) -> None:
+        """Take over a connected socket and serve HTTP on it. Never blocks."""
+        if server := self._server:
+            loop.submit(server.serve(sock))
+        else:
+            sock.close()
+
+    def _answer(self, protocol: str, request: dict[str, Any]) -> RecordedCall:
+        started = time.monotonic()
+        try:
+            call = self._matcher.take(protocol, request)
+        except Diverged as error:
+            self.divergence = self.divergence or str(error)
+            raise
+        self._on_reply(call.at)
+        if not call.rejected:
+            self.meter.charge(Usage(call.tokens or Tokens(), call.estimated))
+        reply = (call.status, call.streamed, call.reply, call.tokens)
+        self._on_exchange(
+            Exchange(protocol, request, *reply, started, time.monotonic(), call.estimated)
+        )
+        return call
