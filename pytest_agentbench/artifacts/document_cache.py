@@ -18,7 +18,7 @@ SAMPLES = Path(__file__).with_name("samples")
 """A small, valid file of each format whose reader leans on a library."""
 
 
-class Library:
+class DocumentCache:
     def __init__(self, readers: Mapping[str, Reader], limits: ReadLimits | None = None) -> None:
         self._readers = readers
         self._limits = limits or ReadLimits()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from pytest_agentbench.artifacts.excel.cell_formatting import Looks, Place
+from pytest_agentbench.artifacts.excel.cell_formatting import CellFormatting, Place
 from pytest_agentbench.artifacts.reader import Document
 
 Value = str | int | float | bool | datetime.datetime | datetime.time | datetime.timedelta | None
@@ -64,7 +64,7 @@ class Sheet:
     """Text outside the cells: comments, shapes, charts, headers and footers."""
     charts: tuple[str, ...] = ()
     """A description of each chart."""
-    looks: Looks = field(default_factory=Looks)
+    looks: CellFormatting = field(default_factory=CellFormatting)
 
     def cell(self, row: int, column: int) -> Cell:
         return self.cells.get((row, column), Cell())

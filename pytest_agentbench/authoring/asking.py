@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import Any
 
 from pytest_agentbench.core.schema import validate
-from pytest_agentbench.judging.answer import Malformed, read_json
+from pytest_agentbench.judging.answer import MalformedAnswer, read_json
 from pytest_agentbench.judging.fencing import fence_texts
 from pytest_agentbench.judging.retrying import ask_until_usable
 from pytest_agentbench.models.client import JsonClient
@@ -39,7 +39,7 @@ def ask(
             if check:
                 check(answer)
         except ValueError as error:
-            raise Malformed(str(error).removesuffix(".")) from None
+            raise MalformedAnswer(str(error).removesuffix(".")) from None
         return answer
 
     with closing(JsonClient(model)) as client:

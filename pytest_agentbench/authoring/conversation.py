@@ -47,7 +47,7 @@ Event = Said | Touched | Ran
 
 
 @dataclass(frozen=True)
-class Conversation:
+class LoggedConversation:
     """``events`` are in their true order, and their times have a zone."""
 
     format: str

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.artifacts.limits import MB, ReadLimits
 from pytest_agentbench.artifacts.reader import Media
 from pytest_agentbench.artifacts.signatures import signed_as
@@ -50,7 +50,7 @@ def _read(path: Path, content: bytes) -> FileText:
     if plain and path.suffix.lower() not in _ENCODED:
         return FileText("text", source)
     try:
-        document = Library(pytest_agentbench_readers()).read(path)
+        document = DocumentCache(pytest_agentbench_readers()).read(path)
     except BenchError:
         if plain:
             return FileText("text", source)

@@ -28,7 +28,7 @@ _GROUPED = re.compile(r"(?<![0-9])(?<![0-9][,.])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?!
 _CONTEXT = 30
 
 
-class Haystack:
+class SearchableText:
     def __init__(self, document: Document) -> None:
         self._document = document
 

@@ -13,11 +13,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
 from pytest_agentbench.artifacts.text.data import csv_rows, json_value
 from pytest_agentbench.artifacts.workbook import Value, Workbook, column_number
-from pytest_agentbench.checks.keywords import Haystack, Keyword
+from pytest_agentbench.checks.keywords import Keyword, SearchableText
 from pytest_agentbench.checks.reads import Reads
 from pytest_agentbench.core.errors import SandboxError, TaskError
 from pytest_agentbench.core.protocols import Completed, Sandbox
@@ -60,7 +60,7 @@ class Trial:
         self,
         task: Task,
         files: TrialFiles,
-        library: Library,
+        library: DocumentCache,
         *,
         status: str = "finished",
         faults_on: bool = True,
@@ -76,7 +76,7 @@ class Trial:
         self.reads = Reads()
         self._library = library
         self._fresh_sandbox = fresh_sandbox
-        self._haystacks: dict[tuple[str, str], Haystack] = {}
+        self._haystacks: dict[tuple[str, str], SearchableText] = {}
 
     def name_of(self, path: AnyPath) -> str:
         """The path as checks.yaml would spell it."""
@@ -158,7 +158,7 @@ class Trial:
         """The keyword's first occurrence, with some context, in the part that could be read."""
         document = self.document(path, doc_type)
         key = (self.name_of(path), document.format)
-        return self._haystacks.setdefault(key, Haystack(document)).find(keyword)
+        return self._haystacks.setdefault(key, SearchableText(document)).find(keyword)
 
     def json(self, path: AnyPath) -> Any:
         """The value of a JSON file, or the list of values of a JSON Lines file."""

@@ -21,7 +21,7 @@ from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.models.spec import resolve_model
 from pytest_agentbench.network import fake_ip, upstream
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.router import Switchboard
+from pytest_agentbench.network.router import NetworkRouter
 from pytest_agentbench.sandbox.bubblewrap import Bubblewrap
 from pytest_agentbench.sandbox.bundles import Bundler
 from pytest_agentbench.sandbox.docker import Docker
@@ -71,8 +71,8 @@ def _tried(name: str, attempt: Callable[[], tuple[str, str]]) -> Row:
         return name, _MISSING, str(error)
 
 
-def _offline() -> Switchboard:
-    return Switchboard(Policy(False))
+def _offline() -> NetworkRouter:
+    return NetworkRouter(Policy(False))
 
 
 def _starts(backend: Backend) -> str:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.conditions.event_log import EventLog
-from pytest_agentbench.conditions.network import Storm
-from pytest_agentbench.conditions.tools import ToolDesk
+from pytest_agentbench.conditions.network import NetworkFaultInjector
+from pytest_agentbench.conditions.tools import ToolFaultInjector
 from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.core.seeds import derive
-from pytest_agentbench.network.router import Switchboard
+from pytest_agentbench.network.router import NetworkRouter
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.tasks.network_faults import NetworkFaults
 from pytest_agentbench.tasks.tool_faults import ToolFaults
@@ -46,21 +46,21 @@ class Faults:
     @contextmanager
     def in_force(
         self, sandbox: Sandbox, seeds: dict[str, int], logs: Path, hidden: Sequence[str] = ()
-    ) -> Iterator[tuple[Storm, list[dict[str, Any]]]]:
+    ) -> Iterator[tuple[NetworkFaultInjector, list[dict[str, Any]]]]:
         """Yields the faults' clock, and a list that on leaving holds the faults that were met."""
-        if not isinstance(board := sandbox.network, Switchboard):
+        if not isinstance(router := sandbox.network, NetworkRouter):
             raise SandboxError("this sandbox's network is not the one that its spec gave it")
         met: list[dict[str, Any]] = []
         with (
             closing(EventLog(logs / "tool_faults.jsonl")) as tool_log,
-            closing(ToolDesk(self.tools, seeds["tools"], tool_log)) as desk,
+            closing(ToolFaultInjector(self.tools, seeds["tools"], tool_log)) as tool_faults,
         ):
-            desk.install(sandbox, hidden)
+            tool_faults.install(sandbox, hidden)
             with closing(EventLog(logs / "network_faults.jsonl")) as network_log:
-                storm = Storm(board, self.network, seeds["network"], network_log)
-                storm.logs.append(tool_log)
+                injector = NetworkFaultInjector(router, self.network, seeds["network"], network_log)
+                injector.logs.append(tool_log)
                 try:
-                    yield storm, met
+                    yield injector, met
                 finally:
-                    met += storm.close()
-        met += desk.met()
+                    met += injector.close()
+        met += tool_faults.met()

@@ -12,15 +12,17 @@ from typing import Any
 from pytest_agentbench.conditions.event_log import EventLog
 from pytest_agentbench.conditions.schedule import Moment, schedule
 from pytest_agentbench.core import loop
-from pytest_agentbench.network.router import Switchboard
+from pytest_agentbench.network.router import NetworkRouter
 from pytest_agentbench.tasks.network_faults import NetworkFaults
 
 
-class Storm:
+class NetworkFaultInjector:
     """The faults that are due at once are in force by the time this is made."""
 
-    def __init__(self, board: Switchboard, faults: NetworkFaults, seed: int, log: EventLog) -> None:
-        self._board = board
+    def __init__(
+        self, router: NetworkRouter, faults: NetworkFaults, seed: int, log: EventLog
+    ) -> None:
+        self._router = router
         self._log = log
         self.logs = [log]
         self.started = datetime.now(UTC)
@@ -32,8 +34,8 @@ class Storm:
         self._zero = 0.0
 
         async def start() -> None:
-            board.weather.seed = seed
-            board.weather.on_event = functools.partial(log.write, routine=True)
+            router.active_faults.seed = seed
+            router.active_faults.on_event = functools.partial(log.write, routine=True)
             self.seek(0)
 
         loop.call(start())
@@ -66,10 +68,10 @@ class Storm:
         async def stop() -> list[dict[str, Any]]:
             if self._timer:
                 self._timer.cancel()
-            for fault in list(self._board.weather.active):
-                self._board.end(fault)
+            for fault in list(self._router.active_faults.active):
+                self._router.end(fault)
                 self._log.write(event="clear", kind=fault.kind, phase="end")
-            return self._board.weather.met()
+            return self._router.active_faults.met()
 
         return loop.call(stop())
 
@@ -92,7 +94,7 @@ class Storm:
     def _enact(self, moment: Moment, *, forwards: bool) -> None:
         if moment.event in ("apply", "clear"):
             begins = (moment.event == "apply") == forwards
-            (self._board.begin if begins else self._board.end)(moment.fault)
+            (self._router.begin if begins else self._router.end)(moment.fault)
 
     def _write(self, moment: Moment) -> None:
         fault = moment.fault

@@ -44,7 +44,7 @@ from agentbench_tools.wrapper import main; main()' {tool} {origin} "$@"
 """
 
 
-class ToolDesk:
+class ToolFaultInjector:
     """Draws, counters and the log stay on the host, out of the agent's reach."""
 
     def __init__(self, faults: ToolFaults, seed: int, log: EventLog) -> None:

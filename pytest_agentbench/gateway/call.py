@@ -10,14 +10,14 @@ from collections.abc import Callable
 import aiohttp
 from aiohttp import web
 
-from pytest_agentbench.gateway.call_log import CallLog, Health
-from pytest_agentbench.gateway.forwarding import Passage
+from pytest_agentbench.gateway.call_log import CallLog, EndpointHealth
+from pytest_agentbench.gateway.forwarding import Forwarding
 from pytest_agentbench.gateway.upstream import Upstream
 from pytest_agentbench.models.attempt import Attempt
 from pytest_agentbench.models.failures import CallFailed, status_failure
 from pytest_agentbench.models.meter import Meter, Usage
-from pytest_agentbench.models.protocols.base import Reply
-from pytest_agentbench.models.protocols.sse import Event, EventSplitter
+from pytest_agentbench.models.protocols.base import ReplyProgress
+from pytest_agentbench.models.protocols.sse import EventSplitter, ServerEvent
 from pytest_agentbench.models.redaction import redact_error, redact_reply
 from pytest_agentbench.models.retries import Retries
 from pytest_agentbench.recordings.exchange import Exchange
@@ -43,15 +43,15 @@ class Call:
     def __init__(
         self,
         incoming: web.BaseRequest,
-        passage: Passage,
+        forwarding: Forwarding,
         upstream: Upstream,
         meter: Meter,
         log: CallLog,
-        health: Health,
+        health: EndpointHealth,
         on_exchange: Callable[[Exchange], None],
     ) -> None:
         self._incoming = incoming
-        self._passage = passage
+        self._forwarding = forwarding
         self._on_exchange = on_exchange
         self._sent: list[str] = []
         self._held = ""
@@ -63,7 +63,7 @@ class Call:
         self._stream: web.StreamResponse | None = None
         self._delivered = self._is_taken = False
         self._retries = Retries(upstream.patience, upstream.state)
-        self._unpaid: Reply | None = None
+        self._unpaid: ReplyProgress | None = None
         self.attempt = Attempt(upstream)
 
     @property
@@ -75,7 +75,9 @@ class Call:
     def owed(self) -> Tokens | None:
         """An estimate, if the agent has hung up on a reply that is still to be charged."""
         return (
-            self._passage.usage(self._unpaid).tokens if self._unpaid and self._abandoned else None
+            self._forwarding.usage(self._unpaid).tokens
+            if self._unpaid and self._abandoned
+            else None
         )
 
     async def run(self) -> web.StreamResponse:
@@ -125,7 +127,7 @@ class Call:
 
     async def report(self, reason: str) -> web.StreamResponse:
         """Tell the agent of a failure, in whatever way is still open."""
-        agent, message = self._passage.agent, f"The model endpoint failed: {reason}"
+        agent, message = self._forwarding.agent, f"The model endpoint failed: {reason}"
         if self._stream is None:
             return json_response(502, agent.error_body(502, message, None))
         await self._send(agent.error_event(502, message, None))
@@ -135,9 +137,9 @@ class Call:
         return self._stream
 
     async def _try(self) -> web.StreamResponse:
-        self._passage.begin()
+        self._forwarding.begin()
         self._held = ""
-        reply = self._unpaid = self._upstream.wire.reply(self._model)
+        reply = self._unpaid = self._upstream.protocol.reply(self._model)
         try:
             return await self._ask(reply)
         except (CallFailed, _Refitted):
@@ -147,13 +149,13 @@ class Call:
         finally:
             self._charge()
 
-    async def _ask(self, reply: Reply) -> web.StreamResponse:
-        passage = self._passage
-        posted = self._upstream.post(passage.fitting.body, passage.headers, passage.query)
+    async def _ask(self, reply: ReplyProgress) -> web.StreamResponse:
+        forwarding = self._forwarding
+        posted = self._upstream.post(forwarding.fitting.body, forwarding.headers, forwarding.query)
         answer = await self.attempt.wait_for(posted)
         async with answer:
             streamed = answer.content_type == _EVENT_STREAM or (
-                passage.streamed and answer.content_type != "application/json"
+                forwarding.streamed and answer.content_type != "application/json"
             )
             if answer.status == 200 and streamed:
                 return await self._relay_stream(answer, reply)
@@ -165,31 +167,31 @@ class Call:
         except CallFailed as failure:
             self._refused(failure, reply)
             text = redact_error(text, self._model.api_key)
-            return self._answer(*passage.rejection(failure, answer.status, text))
+            return self._answer(*forwarding.rejection(failure, answer.status, text))
         self._taken()
-        text, streamed = passage.whole(text, reply)
+        text, streamed = forwarding.whole(text, reply)
         return self._answer(200, redact_reply(text, self._model.api_key), streamed)
 
-    def _refused(self, failure: CallFailed, reply: Reply) -> None:
+    def _refused(self, failure: CallFailed, reply: ReplyProgress) -> None:
         """Returns only if the agent is to be told."""
-        passage = self._passage
-        if self._stream is None and not self._abandoned and passage.fitting.refit(failure):
+        forwarding = self._forwarding
+        if self._stream is None and not self._abandoned and forwarding.fitting.refit(failure):
             raise _Refitted
         if failure.kind != "request":
             raise failure
         if not reply.begun:
             self._unpaid = None
         self._log.remark("had a request that the endpoint rejected", example=str(failure))
-        self._health.refusing(passage.refused(failure))
+        self._health.refusing(forwarding.refused(failure))
 
     def _taken(self) -> None:
         if self._is_taken:
             return
         self._is_taken = True
-        fitting = self._passage.fitting
+        fitting = self._forwarding.fitting
         fitting.taken()
         self._retries.answered()
-        self._health.serving(self.attempt.started, has_tools=self._passage.has_tools)
+        self._health.serving(self.attempt.started, has_tools=self._forwarding.has_tools)
         for note in fitting.notes:
             self._log.remark(note)
 
@@ -197,7 +199,7 @@ class Call:
         reply, self._unpaid = self._unpaid, None
         if reply is None:
             return None
-        usage = self._passage.usage(reply)
+        usage = self._forwarding.usage(reply)
         if usage.estimated:
             cause = "reported no usage" if reply.finished else "did not run to the end"
             self._log.remark(f"{cause}, so the tokens and the cost hold an estimate")
@@ -213,13 +215,16 @@ class Call:
         is_heard = self._delivered or not self._abandoned
         usage = self._charge()
         if is_heard:
-            passage = self._passage
-            asked, times = (passage.agent.name, passage.body), (passage.arrived, time.monotonic())
+            forwarding = self._forwarding
+            asked, times = (
+                (forwarding.agent.name, forwarding.body),
+                (forwarding.arrived, time.monotonic()),
+            )
             tokens, estimated = (usage.tokens, usage.estimated) if usage else (None, False)
             self._on_exchange(Exchange(*asked, status, streamed, text, tokens, *times, estimated))
 
     async def _relay_stream(
-        self, answer: aiohttp.ClientResponse, reply: Reply
+        self, answer: aiohttp.ClientResponse, reply: ReplyProgress
     ) -> web.StreamResponse:
         rejection = None
         try:
@@ -230,14 +235,16 @@ class Call:
                 raise
         if not rejection:
             self._taken()
-        last = self._held + (rejection or self._passage.closing(reply))
+        last = self._held + (rejection or self._forwarding.closing(reply))
         last = redact_reply(last, self._model.api_key)
         self._announce(200, "".join(self._sent) + last, True)
         await self._send(last)
         assert self._stream is not None
         return self._stream
 
-    async def _relay_events(self, answer: aiohttp.ClientResponse, reply: Reply) -> str | None:
+    async def _relay_events(
+        self, answer: aiohttp.ClientResponse, reply: ReplyProgress
+    ) -> str | None:
         """All but the last event. Returns the refusal for the agent, if the stream ends in one."""
         splitter = EventSplitter()
         while True:
@@ -247,7 +254,7 @@ class Call:
                     reply.read_event(event)
                 except CallFailed as failure:
                     self._refused(failure, reply)
-                    text = self._passage.rejection_event(event, failure)
+                    text = self._forwarding.rejection_event(event, failure)
                     return redact_error(text, self._model.api_key)
                 if reply.ended:
                     break
@@ -258,11 +265,11 @@ class Call:
             raise CallFailed("passing", "the stream ended before the reply was complete")
         return None
 
-    async def _relay_event(self, event: Event, reply: Reply) -> None:
+    async def _relay_event(self, event: ServerEvent, reply: ReplyProgress) -> None:
         # Neither a keep-alive nor a preamble is a reason to give up the chance to retry.
         if event.is_keep_alive and self._stream is None:
             return
-        self._held += self._passage.event(event, reply)
+        self._held += self._forwarding.event(event, reply)
         if reply.begun and self._held:
             self._taken()
             text, self._held = self._held, ""

@@ -83,7 +83,7 @@ class CallLog:
         return math.fsum(max(min(end, now) - start, 0) for start, end in self._waits)
 
 
-class Health:
+class EndpointHealth:
     """``trouble`` is the last failure, until an attempt begun after it reaches the agent.
 
     An attempt begun earlier proves nothing: an agent's side call often ends after its main one.

@@ -20,19 +20,19 @@ from pytest_agentbench.models.protocols import (
     responses_model,
     sides,
 )
-from pytest_agentbench.models.protocols.base import Json, Reply, Wire, mapping
-from pytest_agentbench.models.protocols.conversation import Reasoning, Text, ToolCall
-from pytest_agentbench.models.protocols.sse import Event
+from pytest_agentbench.models.protocols.base import Json, ModelProtocol, ReplyProgress, mapping
+from pytest_agentbench.models.protocols.conversation import Reasoning, Text, ToolUse
+from pytest_agentbench.models.protocols.sse import ServerEvent
 
 _CARRIED_HEADERS = ("anthropic-version", "anthropic-beta")
-_READERS: dict[str, Callable[[], sides.Reader]] = {
-    chat.WIRE.name: chat_model.Reader,
-    responses.WIRE.name: responses_model.Reader,
-    messages.WIRE.name: messages_model.Reader,
+_READERS: dict[str, Callable[[], sides.ReplyReader]] = {
+    chat.PROTOCOL.name: chat_model.ChatReplyReader,
+    responses.PROTOCOL.name: responses_model.ResponsesReplyReader,
+    messages.PROTOCOL.name: messages_model.MessagesReplyReader,
 }
 
 
-class Passage:
+class Forwarding:
     """Both speak one protocol, so the reply stays as it is. A translation overrides this."""
 
     is_translated = False
@@ -40,7 +40,7 @@ class Passage:
     """Whether the agent's request is known to be one that no endpoint would take."""
 
     def __init__(
-        self, agent: Wire, body: Json, fitter: Fitter, outgoing: Json | None = None
+        self, agent: ModelProtocol, body: Json, fitter: Fitter, outgoing: Json | None = None
     ) -> None:
         self.agent = agent
         self.body = body
@@ -56,7 +56,7 @@ class Passage:
     def carry(self, headers: Mapping[str, str], query: str) -> None:
         """Take along what belongs to the request beside its body."""
         self.query = query
-        for name in _CARRIED_HEADERS if self.agent is messages.WIRE else ():
+        for name in _CARRIED_HEADERS if self.agent is messages.PROTOCOL else ():
             if values := [value for key, value in headers.items() if key.lower() == name]:
                 self.headers[name] = ",".join(values)
 
@@ -65,42 +65,46 @@ class Passage:
         self._reader = _READERS[self._fitter.model.protocol]()
         self._pieces: list[str] = []
 
-    def whole(self, text: str, reply: Reply) -> tuple[str, bool]:
+    def whole(self, text: str, reply: ReplyProgress) -> tuple[str, bool]:
         """The agent's body for a reply that came in one piece, and whether it is a stream."""
         with suppress(LookupError, TypeError):  # The agent may understand what we do not.
             self._reader.whole(reply.chunk)
             self._fitter.opaque.keep(self._reader.parts)
         return text, False
 
-    def event(self, event: Event, reply: Reply) -> str:
+    def event(self, event: ServerEvent, reply: ReplyProgress) -> str:
         with suppress(LookupError, TypeError):
             self._feed(reply)
         # A client that did not ask for usage may well index choices[0] of every chunk.
-        if self.agent is chat.WIRE and reply.chunk.get("usage") and not reply.chunk.get("choices"):
+        if (
+            self.agent is chat.PROTOCOL
+            and reply.chunk.get("usage")
+            and not reply.chunk.get("choices")
+        ):
             return (
                 event.text if mapping(self.body.get("stream_options")).get("include_usage") else ""
             )
         return event.text
 
-    def closing(self, reply: Reply) -> str:
+    def closing(self, reply: ReplyProgress) -> str:
         with suppress(LookupError, TypeError):
             if reply.ended:
                 self._feed(reply)
             self._fitter.opaque.keep(self._reader.parts)
         return reply.closing
 
-    def _feed(self, reply: Reply) -> list[sides.Piece]:
+    def _feed(self, reply: ReplyProgress) -> list[sides.Piece]:
         pieces = [piece for piece in self._reader.feed(reply.chunk) if piece.text]
         self._pieces += [str(piece.text) for piece in pieces]
         return pieces
 
-    def usage(self, reply: Reply) -> Usage:
+    def usage(self, reply: ReplyProgress) -> Usage:
         """As the endpoint reported it, or else as far as the reply has come."""
         if reply.usage and reply.has_final_usage:
             return Usage(reply.usage)
         parts = self._reader.parts
         said = self._pieces or [str(one.text) for one in parts if isinstance(one, Text | Reasoning)]
-        calls = [f"{one.name}{one.arguments}" for one in parts if isinstance(one, ToolCall)]
+        calls = [f"{one.name}{one.arguments}" for one in parts if isinstance(one, ToolUse)]
         return estimate_usage(self.fitting.body, "".join([*said, *calls]), reply.usage)
 
     def refused(self, failure: CallFailed) -> RefusedCall:
@@ -113,8 +117,8 @@ class Passage:
         """The agent's status and body for a refusal, and whether that is a stream."""
         return status, text, False
 
-    def rejection_event(self, event: Event, failure: CallFailed) -> str:
-        if self.agent is responses.WIRE and "response.failed" not in event.text:
+    def rejection_event(self, event: ServerEvent, failure: CallFailed) -> str:
+        if self.agent is responses.PROTOCOL and "response.failed" not in event.text:
             # The stream is not read past its error, and Codex waits for response.failed.
             return self.agent.error_event(400, failure.message, failure.code)
         return event.text

@@ -20,7 +20,7 @@ from pytest_agentbench.recordings.exchange import Exchange
 from pytest_agentbench.results.record import Tokens
 
 if TYPE_CHECKING:
-    from pytest_agentbench.gateway.server import Server
+    from pytest_agentbench.gateway.server import GatewayServer
 
 
 def refusal(model: Model, shared: Path | None = None) -> str | None:
@@ -67,7 +67,7 @@ class Gateway:
         self._state = SharedState(model, shared)
         self._fitter = Fitter(model, built_in=built_in, internet=internet)
         self._log = CallLog()
-        self._server: Server | None = None
+        self._server: GatewayServer | None = None
 
     @property
     def tokens(self) -> Tokens:
@@ -101,14 +101,14 @@ class Gateway:
 
     def __enter__(self) -> Self:
         # These are slow to import, and a run without a model never needs them.
-        from pytest_agentbench.gateway.server import Server
+        from pytest_agentbench.gateway.server import GatewayServer
         from pytest_agentbench.gateway.upstream import Upstream
 
         connect = Upstream.prepared(self.model, self._patience, self._state)
 
-        async def start() -> Server:
+        async def start() -> GatewayServer:
             parts = self.token, self._fitter, self.meter, self._log
-            return Server(connect(), *parts, self._give_up, self._on_exchange)
+            return GatewayServer(connect(), *parts, self._give_up, self._on_exchange)
 
         self._server = loop.call(start())
         return self

@@ -11,7 +11,7 @@ from pytest_agentbench.core import loop
 
 
 @contextmanager
-def door(accept: Callable[[socket.socket], None]) -> Iterator[str]:
+def host_port(accept: Callable[[socket.socket], None]) -> Iterator[str]:
     """Yields its URL. The gateway's token keeps the machine's other users out."""
 
     def admit() -> None:

@@ -81,7 +81,7 @@ async def _send(upstream: Upstream, body: Json, headers: Mapping[str, str]) -> U
     text = content.decode("utf-8-sig", "replace")
     if answer.status != 200:
         raise status_failure(upstream.model, answer.status, text, answer.headers)
-    reply = upstream.wire.reply(upstream.model)
+    reply = upstream.protocol.reply(upstream.model)
     if body.get("stream") and answer.content_type != "application/json":
         for event in EventSplitter().feed(content + b"\n\n"):
             reply.read_event(event)

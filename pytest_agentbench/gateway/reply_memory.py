@@ -18,7 +18,7 @@ from pytest_agentbench.models.protocols.conversation import (
 _PORTABLE_ID = re.compile(r"[\w.:-]{1,40}", re.ASCII)
 
 
-class Memory:
+class ReplyMemory:
     """One trial's replies, found again by a tool call's id or else by their text."""
 
     def __init__(self) -> None:

@@ -17,11 +17,11 @@ from pytest_agentbench.core.errors import describe
 from pytest_agentbench.core.protocols import ModelTraits
 from pytest_agentbench.gateway.blame import RefusedCall, not_the_agents, refusal_of_all
 from pytest_agentbench.gateway.call import Call, json_response
-from pytest_agentbench.gateway.call_log import CallLog, Health
+from pytest_agentbench.gateway.call_log import CallLog, EndpointHealth
 from pytest_agentbench.gateway.fitting.fitter import Fitter
 from pytest_agentbench.gateway.fitting.hosted_tools import is_only_a_search
-from pytest_agentbench.gateway.forwarding import Passage
-from pytest_agentbench.gateway.reply_memory import Memory
+from pytest_agentbench.gateway.forwarding import Forwarding
+from pytest_agentbench.gateway.reply_memory import ReplyMemory
 from pytest_agentbench.gateway.translation import Translator
 from pytest_agentbench.gateway.upstream import Upstream
 from pytest_agentbench.models.attempt import is_alive
@@ -29,9 +29,9 @@ from pytest_agentbench.models.estimates import estimate_tokens
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.meter import Meter
 from pytest_agentbench.models.protocols import bodies, chat, messages, responses
-from pytest_agentbench.models.protocols.base import Json, Wire, count, parse_object
-from pytest_agentbench.models.protocols.by_name import WIRES
-from pytest_agentbench.models.protocols.conversation import Malformed, Untranslatable
+from pytest_agentbench.models.protocols.base import Json, ModelProtocol, count, parse_object
+from pytest_agentbench.models.protocols.by_name import PROTOCOLS
+from pytest_agentbench.models.protocols.conversation import MalformedRequest, Untranslatable
 from pytest_agentbench.models.protocols.incoming import TOO_LARGE, has_token, read_body
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.recordings.exchange import Exchange
@@ -41,17 +41,17 @@ _SERVED = (
     "Anthropic Messages (POST /v1/messages) and GET /v1/models"
 )
 _COUNT_TOKENS = "/count_tokens"
-_ROUTES = {wire.path: wire for wire in WIRES.values()} | {
-    messages.WIRE.path + _COUNT_TOKENS: messages.WIRE
+_ROUTES = {protocol.path: protocol for protocol in PROTOCOLS.values()} | {
+    messages.PROTOCOL.path + _COUNT_TOKENS: messages.PROTOCOL
 }
 _LAST_USAGE_SECONDS = 0.5
 
 
-def _rejection(wire: Wire, status: int, message: str) -> web.Response:
-    return json_response(status, wire.error_body(status, message, None))
+def _rejection(protocol: ModelProtocol, status: int, message: str) -> web.Response:
+    return json_response(status, protocol.error_body(status, message, None))
 
 
-class Server:
+class GatewayServer:
     def __init__(
         self,
         upstream: Upstream,
@@ -69,8 +69,8 @@ class Server:
         self._log = log
         self._give_up = give_up
         self._on_exchange = on_exchange
-        self._memory = Memory()
-        self._health = Health()
+        self._memory = ReplyMemory()
+        self._health = EndpointHealth()
         self._calls: dict[Call, asyncio.Task[web.StreamResponse]] = {}
         self._failure: CallFailed | None = None
         self._closed = False
@@ -157,75 +157,83 @@ class Server:
             name = self._upstream.model.name
             entry = {"id": name, "object": "model", "created": 0, "owned_by": "agentbench"}
             return json_response(200, json.dumps({"object": "list", "data": [entry]}))
-        if request.method != "POST" or (wire := _ROUTES.get(path)) is None:
-            wire = messages.WIRE if "anthropic-version" in request.headers else chat.WIRE
-            return _rejection(wire, 404, f"No such path. This gateway serves {_SERVED}.")
+        if request.method != "POST" or (protocol := _ROUTES.get(path)) is None:
+            protocol = (
+                messages.PROTOCOL if "anthropic-version" in request.headers else chat.PROTOCOL
+            )
+            return _rejection(protocol, 404, f"No such path. This gateway serves {_SERVED}.")
         if not has_token(request, self._token):
             self._log.remark("lacked the key that the agent was given")
             fix = "Send the key in OPENAI_API_KEY as a bearer token or as x-api-key."
-            return _rejection(wire, 401, fix)
+            return _rejection(protocol, 401, fix)
         content = await read_body(request)
         if content is None:
-            return _rejection(wire, 413, TOO_LARGE)
+            return _rejection(protocol, 413, TOO_LARGE)
         if not isinstance(body := bodies.decode(content), dict):
-            return _rejection(wire, 400, "The request's body must be a JSON object.")
+            return _rejection(protocol, 400, "The request's body must be a JSON object.")
         if path.endswith(_COUNT_TOKENS):
             size = await self._counted_tokens(request, body) or estimate_tokens(body)
             return json_response(200, json.dumps({"input_tokens": size}))
-        if wire is responses.WIRE and body.get("background"):
-            return _rejection(wire, 400, "Background responses cannot be metered. Use stream.")
-        return await self._call_model(request, wire, body)
+        if protocol is responses.PROTOCOL and body.get("background"):
+            return _rejection(protocol, 400, "Background responses cannot be metered. Use stream.")
+        return await self._call_model(request, protocol, body)
 
     async def _call_model(
-        self, request: web.BaseRequest, wire: Wire, body: Json
+        self, request: web.BaseRequest, protocol: ModelProtocol, body: Json
     ) -> web.StreamResponse:
         self._meter.check(*filter(None, (call.owed for call in self._calls)))
         if limit := self._meter.overdrawn:
-            return _rejection(wire, 400, f"The trial has passed its limit of {limit}.")
+            return _rejection(protocol, 400, f"The trial has passed its limit of {limit}.")
         if is_only_a_search(body) and not self._fitter.internet:
             # Without the tool, the model would make its results up.
             self._log.remark("asked only for a provider's search, which was refused")
-            return self._refuse(wire, body, "This task has no internet, so there is no web search.")
+            return self._refuse(
+                protocol, body, "This task has no internet, so there is no web search."
+            )
         try:
-            passage = self._passage(wire, body)
+            forwarding = self._forwarding(protocol, body)
         except Untranslatable as error:
-            return self._refuse_to_translate(wire, body, error)
-        passage.carry(request.headers, request.rel_url.raw_query_string)
+            return self._refuse_to_translate(protocol, body, error)
+        forwarding.carry(request.headers, request.rel_url.raw_query_string)
         accounts = self._meter, self._log, self._health
         return await self._forward(
-            Call(request, passage, self._upstream, *accounts, self._on_exchange)
+            Call(request, forwarding, self._upstream, *accounts, self._on_exchange)
         )
 
-    def _passage(self, wire: Wire, body: Json) -> Passage:
-        if wire is self._upstream.wire:
-            return Passage(wire, body, self._fitter)
+    def _forwarding(self, protocol: ModelProtocol, body: Json) -> Forwarding:
+        if protocol is self._upstream.protocol:
+            return Forwarding(protocol, body, self._fitter)
         if is_only_a_search(body):
             raise Untranslatable("a provider's own web search, so there is none")
-        return Translator(wire, body, self._fitter, self._memory, self._log)
+        return Translator(protocol, body, self._fitter, self._memory, self._log)
 
-    def _refuse_to_translate(self, wire: Wire, body: Json, error: Untranslatable) -> web.Response:
+    def _refuse_to_translate(
+        self, protocol: ModelProtocol, body: Json, error: Untranslatable
+    ) -> web.Response:
         what = one_line(str(error), None)
         self._log.remark("could not be translated", what)
-        message = f"speaks {self._upstream.wire.name}, and the gateway cannot translate {what}"
-        if self._fitter.built_in or not isinstance(error, Malformed):
+        message = f"speaks {self._upstream.protocol.name}, and the gateway cannot translate {what}"
+        if self._fitter.built_in or not isinstance(error, MalformedRequest):
             failure, has_tools = CallFailed("request", f"it {message}"), bool(body.get("tools"))
             self._health.refusing(RefusedCall(failure, time.monotonic(), has_tools))
-        return self._refuse(wire, body, f"The model {message}.")
+        return self._refuse(protocol, body, f"The model {message}.")
 
-    def _refuse(self, wire: Wire, body: Json, message: str) -> web.Response:
-        text, now = wire.error_body(400, message, None), time.monotonic()
-        self._on_exchange(Exchange(wire.name, body, 400, False, text, None, now, now))
+    def _refuse(self, protocol: ModelProtocol, body: Json, message: str) -> web.Response:
+        text, now = protocol.error_body(400, message, None), time.monotonic()
+        self._on_exchange(Exchange(protocol.name, body, 400, False, text, None, now, now))
         return json_response(400, text)
 
     async def _counted_tokens(self, request: web.BaseRequest, body: Json) -> int:
         """0 when the endpoint cannot count: many that speak this protocol lack the path."""
         upstream = self._upstream
         is_limited = upstream.state.read().limited_until > time.time()
-        if upstream.wire is messages.WIRE and not (self._closed or is_limited):
+        if upstream.protocol is messages.PROTOCOL and not (self._closed or is_limited):
             plain = replace(upstream.model, traits=ModelTraits(), extra_body={})
-            passage = Passage(messages.WIRE, body, Fitter(plain, internet=self._fitter.internet))
-            passage.carry(request.headers, request.rel_url.raw_query_string)
-            asked = (passage.fitting.body, passage.headers, passage.query, _COUNT_TOKENS)
+            forwarding = Forwarding(
+                messages.PROTOCOL, body, Fitter(plain, internet=self._fitter.internet)
+            )
+            forwarding.carry(request.headers, request.rel_url.raw_query_string)
+            asked = (forwarding.fitting.body, forwarding.headers, forwarding.query, _COUNT_TOKENS)
             with contextlib.suppress(*upstream.connection_errors):
                 async with asyncio.timeout(upstream.patience / 4):
                     async with await upstream.post(*asked) as answer:

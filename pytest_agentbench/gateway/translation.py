@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 
 from pytest_agentbench.gateway.call_log import CallLog
 from pytest_agentbench.gateway.fitting.fitter import Fitter
-from pytest_agentbench.gateway.forwarding import Passage
-from pytest_agentbench.gateway.reply_memory import Memory
+from pytest_agentbench.gateway.forwarding import Forwarding
+from pytest_agentbench.gateway.reply_memory import ReplyMemory
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.protocols import (
     chat,
@@ -24,40 +24,40 @@ from pytest_agentbench.models.protocols import (
     responses_request,
     sides,
 )
-from pytest_agentbench.models.protocols.base import Json, Reply, Wire
+from pytest_agentbench.models.protocols.base import Json, ModelProtocol, ReplyProgress
 from pytest_agentbench.models.protocols.conversation import (
     Conversation,
-    Malformed,
+    MalformedRequest,
     Part,
     Reasoning,
     Stop,
     Text,
     calls_of,
 )
-from pytest_agentbench.models.protocols.sse import Event
+from pytest_agentbench.models.protocols.sse import ServerEvent
 from pytest_agentbench.results.record import Tokens
 
-_AGENTS: dict[str, tuple[Callable[[Json], Conversation], type[sides.Writer]]] = {
-    chat.WIRE.name: (chat_agent.read_request, chat_agent.Writer),
-    responses.WIRE.name: (responses_request.read_request, responses_agent.Writer),
-    messages.WIRE.name: (messages_agent.read_request, messages_agent.Writer),
+_AGENTS: dict[str, tuple[Callable[[Json], Conversation], type[sides.ReplyWriter]]] = {
+    chat.PROTOCOL.name: (chat_agent.read_request, chat_agent.ChatReplyWriter),
+    responses.PROTOCOL.name: (responses_request.read_request, responses_agent.ResponsesReplyWriter),
+    messages.PROTOCOL.name: (messages_agent.read_request, messages_agent.MessagesReplyWriter),
 }
 _MODELS: dict[str, Callable[[Conversation], Json]] = {
-    chat.WIRE.name: chat_model.write_request,
-    responses.WIRE.name: responses_model.write_request,
-    messages.WIRE.name: messages_model.write_request,
+    chat.PROTOCOL.name: chat_model.write_request,
+    responses.PROTOCOL.name: responses_model.write_request,
+    messages.PROTOCOL.name: messages_model.write_request,
 }
 _SAMPLING = ("temperature", "top_p")
 _KEEP_ALIVE_SECONDS = 10
 
 
-class Translator(Passage):
+class Translator(Forwarding):
     """Raises Untranslatable for a request that is malformed or has no counterpart."""
 
     is_translated = True
 
     def __init__(
-        self, agent: Wire, body: Json, fitter: Fitter, memory: Memory, log: CallLog
+        self, agent: ModelProtocol, body: Json, fitter: Fitter, memory: ReplyMemory, log: CallLog
     ) -> None:
         model, self._memory = fitter.model, memory
         read, self._writer_class = _AGENTS[agent.name]
@@ -72,7 +72,9 @@ class Translator(Passage):
             outgoing = _MODELS[model.protocol](asked)
             self.is_malformed = asked.is_malformed
         except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
-            raise Malformed(f"a malformed request ({type(error).__name__}: {error})") from None
+            raise MalformedRequest(
+                f"a malformed request ({type(error).__name__}: {error})"
+            ) from None
         if "thinking" not in outgoing:
             outgoing |= {name: body[name] for name in _SAMPLING if body.get(name) is not None}
         if body.get("stream"):
@@ -92,14 +94,14 @@ class Translator(Passage):
         self._opened = False
         self._spoke = time.monotonic()
 
-    def whole(self, text: str, reply: Reply) -> tuple[str, bool]:
+    def whole(self, text: str, reply: ReplyProgress) -> tuple[str, bool]:
         self._reader.whole(reply.chunk)
         if self.streamed:
             return self._finish(reply), True
         parts, stop = self._settle()
         return json.dumps(self._writer.whole(parts, stop, self.usage(reply).tokens)), False
 
-    def event(self, event: Event, reply: Reply) -> str:
+    def event(self, event: ServerEvent, reply: ReplyProgress) -> str:
         pieces = self._feed(reply)
         now = time.monotonic()
         # Tool calls are held until they are whole, which can outlast an agent's idle timeout.
@@ -110,16 +112,16 @@ class Translator(Passage):
         text = self._open(reply)
         return text + ("".join(map(self._writer.piece, pieces)) or self._writer.keep_alive())
 
-    def closing(self, reply: Reply) -> str:
+    def closing(self, reply: ReplyProgress) -> str:
         if reply.ended:
             self._feed(reply)
         return self._finish(reply)
 
-    def _open(self, reply: Reply) -> str:
+    def _open(self, reply: ReplyProgress) -> str:
         opened, self._opened = self._opened, True
         return "" if opened else self._writer.opening(reply.usage or Tokens())
 
-    def _finish(self, reply: Reply) -> str:
+    def _finish(self, reply: ReplyProgress) -> str:
         parts, stop = self._settle()
         text = self._open(reply)
         for part in parts:
@@ -135,13 +137,13 @@ class Translator(Passage):
 
     def rejection(self, failure: CallFailed, status: int, text: str) -> tuple[int, str, bool]:
         message, code = self._reword(failure)
-        if code and self.agent is responses.WIRE and self.streamed:
+        if code and self.agent is responses.PROTOCOL and self.streamed:
             # As at OpenAI. Codex recognises an overlong context in no other form.
             return 200, self.agent.error_event(400, message, code), True
         status = 413 if status == 413 and not code else 400
         return status, self.agent.error_body(status, message, code), False
 
-    def rejection_event(self, event: Event, failure: CallFailed) -> str:
+    def rejection_event(self, event: ServerEvent, failure: CallFailed) -> str:
         return self.agent.error_event(400, *self._reword(failure))
 
     def _reword(self, failure: CallFailed) -> tuple[str, str | None]:
@@ -149,6 +151,6 @@ class Translator(Passage):
         if not failure.is_overlong:
             return failure.message, None
         words = "prompt is too long"
-        if self.agent is not messages.WIRE:
+        if self.agent is not messages.PROTOCOL:
             words = "Your input exceeds the context window of this model (maximum context length)"
         return f"{words}: {failure.message}", "context_length_exceeded"

@@ -13,7 +13,7 @@ from aiohttp.http import HttpProcessingError
 from pytest_agentbench.models.endpoint_state import SharedState
 from pytest_agentbench.models.protocols import bodies, messages
 from pytest_agentbench.models.protocols.base import Json
-from pytest_agentbench.models.protocols.by_name import WIRES
+from pytest_agentbench.models.protocols.by_name import PROTOCOLS
 from pytest_agentbench.models.proxy_and_tls import proxy_for, tls_context
 from pytest_agentbench.models.spec import Model, key_header
 
@@ -37,8 +37,8 @@ class Upstream:
         self.model = model
         self.patience = patience
         self._headers = {"Content-Type": "application/json"}
-        self.wire = WIRES[model.protocol]
-        if self.wire is messages.WIRE:
+        self.protocol = PROTOCOLS[model.protocol]
+        if self.protocol is messages.PROTOCOL:
             self._url = f"{model.base_url}/v1"
             self._headers["anthropic-version"] = messages.VERSION
         else:
@@ -63,7 +63,7 @@ class Upstream:
         self, body: Json, headers: Mapping[str, str] | None = None, query: str = "", path: str = ""
     ) -> aiohttp.ClientResponse:
         return await self._session.post(
-            self._url + self.wire.path + path + (f"?{query}" if query else ""),
+            self._url + self.protocol.path + path + (f"?{query}" if query else ""),
             data=io.BytesIO(bodies.encode(body)),
             headers={**self._headers, **(headers or {})},
             allow_redirects=False,

@@ -17,7 +17,7 @@ _SO_ATTACH_FILTER = 26
 _ONLY_SYN = ((0xB1, 0, 0, 0), (0x50, 0, 0, 13), (0x15, 0, 1, 2), (6, 0, 0, 80), (6, 0, 0, 0))
 
 
-class Relay:
+class GuestRelay:
     def __init__(self, mux: Mux) -> None:
         self._mux = mux
         self._listeners: dict[tuple[str, int], socket.socket] = {}

@@ -20,8 +20,8 @@ from io import BufferedIOBase, FileIO
 
 from . import system, tree
 from .mux import Mux
-from .relay import Relay
-from .watch import Watch
+from .relay import GuestRelay
+from .watch import LimitMonitor
 
 TYPE_CHECKING = False  # Importing typing would slow the start of every sandbox.
 if TYPE_CHECKING:
@@ -33,9 +33,9 @@ if TYPE_CHECKING:
 class Supervisor:
     def __init__(self) -> None:
         self._mux = Mux(0, 1, self._handle)
-        self._relay = Relay(self._mux)
+        self._relay = GuestRelay(self._mux)
         self._user: system.User
-        self._watch: Watch | None = None
+        self._watch: LimitMonitor | None = None
         self._children: dict[int, Message] = {}
         self._stopped = False
         self._stop_requests: list[Message] = []
@@ -78,7 +78,7 @@ class Supervisor:
         for folder in message["folders"]:
             os.makedirs(folder, exist_ok=True)
             self._user.own(folder)
-        self._watch = Watch(message["limits"])
+        self._watch = LimitMonitor(message["limits"])
         folders = [*message["path"], *os.get_exec_path()]
         stand_ins = system.hide_commands(folders, message["hidden"])
         os.environ.pop("LC_CTYPE", None)  # Python set it, not the image.

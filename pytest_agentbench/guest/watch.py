@@ -25,7 +25,7 @@ _LAST_WALK_SECONDS = 60  # The host waits twice as long for an answer.
 _CGROUP = "/sys/fs/cgroup"
 
 
-class Watch:
+class LimitMonitor:
     """``settings`` holds the limits, and under "enforced" what enforces each."""
 
     def __init__(self, settings: dict[str, Any]) -> None:

@@ -19,7 +19,7 @@ _THINKING = re.compile(r"\A<think>.*?</think>", re.DOTALL)
 _CODE_BLOCK = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 
-class Malformed(Exception):
+class MalformedAnswer(Exception):
     """An answer that cannot be used. The message is a clause that says why."""
 
 
@@ -67,7 +67,7 @@ def read_answer(text: str, ids: Sequence[str]) -> dict[str, Rating]:
         ("invents", [name for name in given if name not in ids]),
     ):
         if names:
-            raise Malformed(f"it {problem} criterion {', '.join(names)}")
+            raise MalformedAnswer(f"it {problem} criterion {', '.join(names)}")
     return {str(entry.get("id")): _rating(entry) for entry in entries}
 
 
@@ -79,31 +79,31 @@ def read_json(text: str) -> Any:
     try:
         return json.loads(text, strict=False, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError):
-        raise Malformed("it is not JSON" if text else "it is empty") from None
+        raise MalformedAnswer("it is not JSON" if text else "it is empty") from None
 
 
 def _entries(text: str) -> list[dict[str, Any]]:
     value = read_json(text)
     entries = value.get("criteria") if isinstance(value, dict) else None
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise Malformed('it has no list of objects under "criteria"')
+        raise MalformedAnswer('it has no list of objects under "criteria"')
     return entries
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     value = dict(pairs)
     if len(value) < len(pairs):
-        raise Malformed("it gives one key twice in an object")
+        raise MalformedAnswer("it gives one key twice in an object")
     return value
 
 
 def _rating(entry: dict[str, Any]) -> Rating:
     name, score, evidence = entry.get("id"), entry.get("score"), entry.get("evidence")
     if not isinstance(evidence, str):
-        raise Malformed(f"it gives no evidence for criterion {name}")
+        raise MalformedAnswer(f"it gives no evidence for criterion {name}")
     if score == CANNOT_ASSESS:
         return Rating(None, evidence)
     for level in _LEVELS:
         if score in (level, str(level)) and not isinstance(score, bool):
             return Rating(level, evidence)
-    raise Malformed(f"it scores criterion {name} {json.dumps(score)}, not 0 to {TOP_LEVEL}")
+    raise MalformedAnswer(f"it scores criterion {name} {json.dumps(score)}, not 0 to {TOP_LEVEL}")

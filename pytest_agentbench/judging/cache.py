@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 
 from pytest_agentbench.core.files import cache_dir, write_json
-from pytest_agentbench.judging.answer import Malformed, read_answer
+from pytest_agentbench.judging.answer import MalformedAnswer, read_answer
 from pytest_agentbench.judging.fencing import hash_of
 from pytest_agentbench.judging.prompt import Prompt
 from pytest_agentbench.models.client import JsonReply
@@ -54,7 +54,7 @@ class AnswerCache:
         """An entry is checked like a fresh answer. One that fails is a miss."""
         if self._off:
             return None
-        with contextlib.suppress(OSError, ValueError, RecursionError, Malformed):
+        with contextlib.suppress(OSError, ValueError, RecursionError, MalformedAnswer):
             match json.loads(self._path(key).read_bytes()):
                 case {"key": found, "text": str(text), "constrained": bool(held)} if found == key:
                     read_answer(text, ids)

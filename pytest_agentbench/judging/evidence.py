@@ -15,7 +15,7 @@ NOUNS = {"image": "pictures", "audio": "sound"}
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class ShownFile:
     """One file. ``remarks`` say what is left out, to judge and user alike."""
 
     name: str
@@ -30,7 +30,7 @@ class Exhibit:
     has_gaps: bool = False
     unrendered: bool = False
 
-    def remarking(self, *remarks: str) -> Exhibit:
+    def remarking(self, *remarks: str) -> ShownFile:
         return replace(self, remarks=(*self.remarks, *remarks))
 
     def of_kind(self, kind: str) -> list[Piece]:
@@ -40,7 +40,7 @@ class Exhibit:
     def lacks_essence(self) -> bool:
         return self.essence is not None and not self.of_kind(self.essence)
 
-    def cut(self, limit: int) -> Exhibit:
+    def cut(self, limit: int) -> ShownFile:
         """Keep the start and the end, where totals and conclusions are."""
         size = len(self.text)
         if size <= limit:
@@ -51,7 +51,7 @@ class Exhibit:
         remark = f"cut from {size:,} to {limit:,} characters to fit"
         return replace(self, text=text).remarking(remark)
 
-    def thinned(self, kind: str, most: int, why: str = "") -> Exhibit:
+    def thinned(self, kind: str, most: int, why: str = "") -> ShownFile:
         pieces = self.of_kind(kind)
         if len(pieces) <= most:
             return self
@@ -68,8 +68,8 @@ class Exhibit:
 class Evidence:
     """``artifact`` is one file, or a folder's listing and its files."""
 
-    artifact: tuple[Exhibit, ...]
-    references: tuple[Exhibit, ...] = ()
+    artifact: tuple[ShownFile, ...]
+    references: tuple[ShownFile, ...] = ()
 
     def fitted(self, halvings: int = 0) -> Evidence:
         artifact = _fit_text(self.artifact, ARTIFACT_CHARACTERS >> halvings)
@@ -113,12 +113,12 @@ def fair_limit(sizes: Sequence[int], budget: int) -> int:
     return max(sizes, default=0)
 
 
-def _fit_text(exhibits: Sequence[Exhibit], budget: int) -> tuple[Exhibit, ...]:
+def _fit_text(exhibits: Sequence[ShownFile], budget: int) -> tuple[ShownFile, ...]:
     limit = fair_limit([len(one.text) for one in exhibits], budget)
     return tuple(one.cut(limit) for one in exhibits)
 
 
-def _fit_pieces(exhibits: Sequence[Exhibit], kind: str, budget: int) -> tuple[Exhibit, ...]:
+def _fit_pieces(exhibits: Sequence[ShownFile], kind: str, budget: int) -> tuple[ShownFile, ...]:
     """An equal share each. What remains goes to the first files that have more."""
     sizes = [len(one.of_kind(kind)) for one in exhibits]
     limit = fair_limit(sizes, budget)

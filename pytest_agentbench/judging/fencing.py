@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pytest_agentbench.artifacts.rendering.pieces import Piece
-from pytest_agentbench.models.sdks import Media
+from pytest_agentbench.models.sdks import MediaFile
 
 
 @dataclass(frozen=True)
@@ -21,16 +21,16 @@ class Block:
     digest: str = ""
 
 
-def fence(blocks: Sequence[Block], last_words: str) -> tuple[str, tuple[str | Media, ...]]:
+def fence(blocks: Sequence[Block], last_words: str) -> tuple[str, tuple[str | MediaFile, ...]]:
     """The mark of the BEGIN and END lines, and the message."""
     # No content can hold its own hash, and the same content always gives the same message.
     mark = hash_of([(one.header, one.text, one.digest) for one in blocks])[:32]
-    parts: list[str | Media] = []
+    parts: list[str | MediaFile] = []
     text = ""
     for block in blocks:
         text += f"BEGIN {mark} {block.header}\n{block.text}\n"
         for piece in block.pieces:
-            parts += [encodable(f"{text}[{piece.label}]"), Media(piece.media_type, piece.data)]
+            parts += [encodable(f"{text}[{piece.label}]"), MediaFile(piece.media_type, piece.data)]
             text = "\n"
         text += f"END {mark}\n\n"
     return mark, (*parts, encodable(text + last_words))

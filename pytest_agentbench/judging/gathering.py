@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
 from pytest_agentbench.artifacts.rendering.pieces import RenderError, holds_pictures
 from pytest_agentbench.artifacts.rendering.render import IMAGES, SOUNDS, VIDEOS, can_render
 from pytest_agentbench.core.errors import BenchError, TaskError
-from pytest_agentbench.judging.evidence import ARTIFACT_PIECES, REFERENCE_PIECES, Exhibit
+from pytest_agentbench.judging.evidence import ARTIFACT_PIECES, REFERENCE_PIECES, ShownFile
 from pytest_agentbench.judging.renderings import Renderings
 from pytest_agentbench.results.files import RUN_ROOTS, TrialFiles, task_path
 from pytest_agentbench.tasks.leftovers import is_leftover
@@ -35,15 +35,15 @@ class Interrupted(BenchError):
     """What stops a run stopped a reader or a renderer, so the evidence is not to be judged."""
 
 
-class Gatherer:
-    def __init__(self, files: TrialFiles, library: Library, renderings: Renderings) -> None:
+class EvidenceCollector:
+    def __init__(self, files: TrialFiles, library: DocumentCache, renderings: Renderings) -> None:
         self._files = files
         self._library = library
         self._renderings = renderings
         self._added = {unicodedata.normalize("NFC", task_path(path)) for path in files.added}
         self._renders_left = 0
 
-    def artifact(self, name: str, path: Path) -> tuple[Exhibit, ...]:
+    def artifact(self, name: str, path: Path) -> tuple[ShownFile, ...]:
         """Nothing for an empty folder. Raises Unreadable, Unsupported, ReaderError, Interrupted."""
         self._renders_left = sum(ARTIFACT_PIECES.values())
         if not path.is_dir():
@@ -56,9 +56,9 @@ class Gatherer:
             order = (ReaderError, Unsupported, Unreadable)
             worst = next(error for kind in order for error in errors if isinstance(error, kind))
             raise type(worst)(f"no file in the folder could be read; of one, {worst}")
-        return (Exhibit(name, "folder", "\n".join(members)), *exhibits)
+        return (ShownFile(name, "folder", "\n".join(members)), *exhibits)
 
-    def references(self, references: Sequence[Reference]) -> tuple[Exhibit, ...]:
+    def references(self, references: Sequence[Reference]) -> tuple[ShownFile, ...]:
         """Raises when our side loses a file that the rubric names: that could cost points."""
         self._renders_left = sum(REFERENCE_PIECES.values())
         return tuple(one for each in self._with_gold(references) for one in self._reference(each))
@@ -71,11 +71,11 @@ class Gatherer:
             return references
         return (Reference(path, gold.name), *references)
 
-    def _reference(self, reference: Reference) -> list[Exhibit]:
+    def _reference(self, reference: Reference) -> list[ShownFile]:
         name, where = reference.name, reference.path
         path = None if self._is_distractor(where) else self._files.find(where)
         if path is None and self._files.is_agents(where):
-            return [Exhibit(name, remarks=("not shown: it does not exist",))]
+            return [ShownFile(name, remarks=("not shown: it does not exist",))]
         if path is None:
             raise TaskError(f"reference {where} is not in the task. Add or unlist it.")
         if path.is_dir():
@@ -83,7 +83,7 @@ class Gatherer:
         try:
             return [self._exhibit(name, path, where)]
         except (Unreadable, Unsupported) as error:
-            return [Exhibit(name, remarks=(f"not shown: {error}",))]
+            return [ShownFile(name, remarks=(f"not shown: {error}",))]
         except ReaderError as error:
             raise ReaderError(f"reference {where}: {error}") from None
 
@@ -106,8 +106,8 @@ class Gatherer:
 
     def _folder(
         self, name: str, where: str, folder: Path, members: Sequence[str], *, looks: bool
-    ) -> tuple[list[Exhibit], list[BenchError]]:
-        exhibits: list[Exhibit] = []
+    ) -> tuple[list[ShownFile], list[BenchError]]:
+        exhibits: list[ShownFile] = []
         errors: list[BenchError] = []
         for member in members[:MOST_FOLDER_FILES]:
             label = f"{name}/{member}"
@@ -116,13 +116,13 @@ class Gatherer:
             except (Unreadable, Unsupported, ReaderError) as error:
                 errors.append(error)
                 ours = isinstance(error, ReaderError)
-                exhibits.append(Exhibit(label, remarks=(f"not shown: {error}",), has_gaps=ours))
+                exhibits.append(ShownFile(label, remarks=(f"not shown: {error}",), has_gaps=ours))
         if len(members) > MOST_FOLDER_FILES:
             remark = f"only {MOST_FOLDER_FILES} of its {len(members)} files are shown"
-            exhibits.append(Exhibit(name, remarks=(remark,)))
+            exhibits.append(ShownFile(name, remarks=(remark,)))
         return exhibits, errors
 
-    def _exhibit(self, name: str, path: Path, where: str, *, looks: bool = True) -> Exhibit:
+    def _exhibit(self, name: str, path: Path, where: str, *, looks: bool = True) -> ShownFile:
         """Without ``looks``, a file is rendered only if it has nothing else to show."""
         try:
             document = self._library.read(path)
@@ -131,7 +131,7 @@ class Gatherer:
             raise
         remarks = [f"it is not valid in its format: {document.defect}"] if document.defect else []
         remarks += [f"the reader could not work out: {gap}" for gap in document.gaps[:_MOST_GAPS]]
-        exhibit = Exhibit(
+        exhibit = ShownFile(
             name,
             document.format,
             document.outline,
@@ -144,7 +144,7 @@ class Gatherer:
             return self._rendered(exhibit, path, where)
         return exhibit
 
-    def _rendered(self, exhibit: Exhibit, path: Path, where: str) -> Exhibit:
+    def _rendered(self, exhibit: ShownFile, path: Path, where: str) -> ShownFile:
         if not self._renders_left:
             return exhibit.remarking("not rendered: there is no room left")
         self._renders_left -= 1

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.artifacts.reader import Reader, Unreadable, Unsupported
 from pytest_agentbench.core.errors import ConfigError, describe
 from pytest_agentbench.judging.asking import Asker, Rated, Ratings
 from pytest_agentbench.judging.cache import AnswerCache
 from pytest_agentbench.judging.evidence import NOUNS, Evidence
 from pytest_agentbench.judging.fencing import encodable
-from pytest_agentbench.judging.gathering import Gatherer
+from pytest_agentbench.judging.gathering import EvidenceCollector
 from pytest_agentbench.judging.renderings import Renderings
 from pytest_agentbench.models.client import JsonClient
 from pytest_agentbench.models.meter import Meter
@@ -54,11 +54,11 @@ class Judge:
     ) -> list[ArtifactVerdict]:
         """The calls are charged to ``meter``. A verdict from the cache costs nothing."""
         asker = Asker(self.model, self._client, self._cache, self._repeats, meter or Meter())
-        gatherer = Gatherer(files, Library(self._readers), self._renderings)
+        collector = EvidenceCollector(files, DocumentCache(self._readers), self._renderings)
         verdicts = []
         for rubric in rubrics:
             try:
-                verdicts.append(self._judge_artifact(instruction, rubric, files, gatherer, asker))
+                verdicts.append(self._judge_artifact(instruction, rubric, files, collector, asker))
             except Exception as error:
                 detail = one_line(describe(error), self.model.api_key, 1000)
                 verdicts.append(_verdict(rubric, "error", None, detail))
@@ -69,7 +69,12 @@ class Judge:
         self._client.close()
 
     def _judge_artifact(
-        self, instruction: str, rubric: Rubric, files: TrialFiles, gatherer: Gatherer, asker: Asker
+        self,
+        instruction: str,
+        rubric: Rubric,
+        files: TrialFiles,
+        collector: EvidenceCollector,
+        asker: Asker,
     ) -> ArtifactVerdict:
         path = files.find(rubric.output_file)
         if path is None:
@@ -77,9 +82,9 @@ class Judge:
             detail = f"it was not collected: {cause}" if cause else "it does not exist"
             return _verdict(rubric, "missing", 0.0, detail)
         try:
-            if not (artifact := gatherer.artifact(rubric.output_file, path)):
+            if not (artifact := collector.artifact(rubric.output_file, path)):
                 return _verdict(rubric, "missing", 0.0, "it is a folder with no files")
-            evidence = Evidence(artifact, gatherer.references(rubric.references))
+            evidence = Evidence(artifact, collector.references(rubric.references))
             if evidence.is_blank:
                 detail = f"it has no text to judge, and {'; '.join(Evidence(artifact).notes)}"
                 return replace(_verdict(rubric, "error", None, detail), notes=evidence.notes)

@@ -6,9 +6,9 @@ import json
 from dataclasses import dataclass
 
 from pytest_agentbench.judging.answer import CANNOT_ASSESS, answer_instructions
-from pytest_agentbench.judging.evidence import Evidence, Exhibit
+from pytest_agentbench.judging.evidence import Evidence, ShownFile
 from pytest_agentbench.judging.fencing import Block, encodable, fence, hash_of
-from pytest_agentbench.models.sdks import Media
+from pytest_agentbench.models.sdks import MediaFile
 from pytest_agentbench.tasks.model import Criterion, Rubric
 
 _BRIEF = """\
@@ -40,7 +40,7 @@ class Prompt:
     """``identity`` stands for all of it, with the source files in place of rendered bytes."""
 
     system: str
-    user: tuple[str | Media, ...]
+    user: tuple[str | MediaFile, ...]
     identity: str
 
 
@@ -61,7 +61,7 @@ def write_prompt(instruction: str, rubric: Rubric, evidence: Evidence) -> Prompt
     return Prompt(encodable("\n\n".join(system)), user, identity)
 
 
-def _block(role: str, exhibit: Exhibit, expected_type: str = "") -> Block:
+def _block(role: str, exhibit: ShownFile, expected_type: str = "") -> Block:
     about = _filled(
         name=exhibit.name,
         format=exhibit.format,

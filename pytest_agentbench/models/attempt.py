@@ -21,7 +21,7 @@ class Silence(CallFailed):
     """The endpoint took the request and said nothing."""
 
 
-class Endpoint(Protocol):
+class Pingable(Protocol):
     model: Model
     patience: float
     connection_errors: tuple[type[Exception], ...]
@@ -30,7 +30,7 @@ class Endpoint(Protocol):
         """Ask for the list of models, which uses none of a model's quota. Any answer will do."""
 
 
-async def is_alive(endpoint: Endpoint, seconds: float) -> bool:
+async def is_alive(endpoint: Pingable, seconds: float) -> bool:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             while True:
@@ -44,7 +44,7 @@ async def is_alive(endpoint: Endpoint, seconds: float) -> bool:
 class Attempt:
     """One request to the endpoint, and how long the model has kept it waiting."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Pingable) -> None:
         self._endpoint = endpoint
         self._waiting = False
         self.started = self._heard = self._alive = time.monotonic()

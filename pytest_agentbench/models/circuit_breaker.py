@@ -12,7 +12,7 @@ from pytest_agentbench.models.failures import CallFailed
 _STRIKES = 3
 
 
-class Breaker:
+class CircuitBreaker:
     """Not thread-safe: it lives on the background loop."""
 
     def __init__(self, patience: float) -> None:

@@ -13,14 +13,14 @@ from typing import Any
 from pytest_agentbench.core import loop
 from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.models.attempt import Attempt
-from pytest_agentbench.models.circuit_breaker import Breaker
+from pytest_agentbench.models.circuit_breaker import CircuitBreaker
 from pytest_agentbench.models.endpoint_state import SharedState
 from pytest_agentbench.models.failures import CallFailed, explain, resolve_patience
 from pytest_agentbench.models.meter import Budget, Meter
 from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.models.redaction import redact_reply
 from pytest_agentbench.models.retries import Retries
-from pytest_agentbench.models.sdks import Media, Message, Sdk, connect
+from pytest_agentbench.models.sdks import MediaFile, Sdk, SdkMessage, connect
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.models.stated import merged, with_stated_effort
 
@@ -71,7 +71,7 @@ class JsonClient:
         self._patience = resolve_patience(patience)
         self._total = Meter(price_of(model) if most_cost else None, Budget(cost=most_cost))
         self._effort = with_stated_effort({}, model)
-        self._breaker = Breaker(self._patience)
+        self._breaker = CircuitBreaker(self._patience)
         self._first_format = 0
         self._lock = threading.Lock()
         self._sdk: Sdk | None = None
@@ -81,7 +81,7 @@ class JsonClient:
     def ask(
         self,
         system: str,
-        messages: Sequence[Message],
+        messages: Sequence[SdkMessage],
         schema: Mapping[str, Any],
         meter: Meter | None = None,
     ) -> JsonReply:
@@ -131,7 +131,7 @@ class JsonClient:
         self,
         sdk: Sdk,
         system: str,
-        messages: Sequence[Message],
+        messages: Sequence[SdkMessage],
         schema: Mapping[str, Any],
         meter: Meter,
     ) -> JsonReply:
@@ -185,10 +185,10 @@ class JsonClient:
             raise
 
 
-def _has_media(messages: Sequence[Message], kind: str = "") -> bool:
+def _has_media(messages: Sequence[SdkMessage], kind: str = "") -> bool:
     contents = [one["content"] for one in messages if not isinstance(one["content"], str)]
     parts = (part for content in contents for part in content)
-    return any(isinstance(part, Media) and part.media_type.startswith(kind) for part in parts)
+    return any(isinstance(part, MediaFile) and part.media_type.startswith(kind) for part in parts)
 
 
 def _refuses_media(failure: CallFailed) -> bool:

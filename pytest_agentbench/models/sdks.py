@@ -14,7 +14,7 @@ from pytest_agentbench.models.estimates import estimate_usage
 from pytest_agentbench.models.failures import CallFailed, status_failure
 from pytest_agentbench.models.meter import Usage
 from pytest_agentbench.models.protocols.base import Json
-from pytest_agentbench.models.protocols.by_name import WIRES
+from pytest_agentbench.models.protocols.by_name import PROTOCOLS
 from pytest_agentbench.models.proxy_and_tls import proxy_for, tls_context
 from pytest_agentbench.models.spec import (
     ANTHROPIC,
@@ -35,7 +35,7 @@ _PLAIN_HEADER = re.compile(
 
 
 @dataclass(frozen=True)
-class Media:
+class MediaFile:
     """A picture, or on Chat Completions also a sound, which must be MP3."""
 
     media_type: str
@@ -50,9 +50,9 @@ class Media:
         return f"data:{self.media_type};base64,{self.encoded}"
 
 
-class Message(TypedDict):
+class SdkMessage(TypedDict):
     role: Literal["user", "assistant"]
-    content: str | Sequence[str | Media]
+    content: str | Sequence[str | MediaFile]
 
 
 class Sdk:
@@ -89,19 +89,19 @@ class Sdk:
         """The arguments that ask for JSON, from the strictest to none."""
         raise NotImplementedError
 
-    async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
+    async def _create(self, system: str, messages: Sequence[SdkMessage], **options: Any) -> Any:
         raise NotImplementedError
 
     def _text(self, body: Json) -> str:
         raise NotImplementedError
 
-    def _media(self, media: Media) -> dict[str, Any]:
+    def _media(self, media: MediaFile) -> dict[str, Any]:
         raise NotImplementedError
 
-    def _spelled(self, messages: Sequence[Message]) -> list[dict[str, Any]]:
+    def _spelled(self, messages: Sequence[SdkMessage]) -> list[dict[str, Any]]:
         return [{**message, "content": self._content(message["content"])} for message in messages]
 
-    def _content(self, parts: Sequence[str | Media]) -> str | list[dict[str, Any]]:
+    def _content(self, parts: Sequence[str | MediaFile]) -> str | list[dict[str, Any]]:
         if isinstance(parts, str):
             return parts
         if all(isinstance(part, str) for part in parts):
@@ -113,7 +113,7 @@ class Sdk:
         ]
 
     async def ask(
-        self, system: str, messages: Sequence[Message], **options: Any
+        self, system: str, messages: Sequence[SdkMessage], **options: Any
     ) -> tuple[str, Usage]:
         try:
             answer = await self._create(system, messages, **options)
@@ -121,7 +121,7 @@ class Sdk:
             reply = error.response
             raise status_failure(self.model, reply.status_code, reply.text, reply.headers) from None
         body = answer.http_response.text
-        whole = WIRES[self.model.protocol].reply(self.model)
+        whole = PROTOCOLS[self.model.protocol].reply(self.model)
         whole.read_whole(body)
         text = self._text(whole.chunk)
         if whole.usage:
@@ -151,13 +151,13 @@ class _OpenAi(Sdk):
             {},
         ]
 
-    async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
+    async def _create(self, system: str, messages: Sequence[SdkMessage], **options: Any) -> Any:
         opening = [{"role": "system", "content": system}] if system else []
         return await self._resource.create(
             model=self.model.name, messages=[*opening, *self._spelled(messages)], **options
         )
 
-    def _media(self, media: Media) -> dict[str, Any]:
+    def _media(self, media: MediaFile) -> dict[str, Any]:
         if media.media_type.startswith("audio/"):
             return {"type": "input_audio", "input_audio": {"data": media.encoded, "format": "mp3"}}
         return {"type": "image_url", "image_url": {"url": media.url}}
@@ -182,7 +182,7 @@ class _Responses(Sdk):
         strict = {"type": "json_schema", "name": "answer", "strict": True, "schema": schema}
         return [{"text": {"format": strict}}, {"text": {"format": {"type": "json_object"}}}, {}]
 
-    async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
+    async def _create(self, system: str, messages: Sequence[SdkMessage], **options: Any) -> Any:
         # Not "instructions": JSON mode wants the word JSON in the input.
         opening = [{"role": "system", "content": system}] if system else []
         items = [{"type": "message", **one} for one in (*opening, *self._spelled(messages))]
@@ -190,7 +190,7 @@ class _Responses(Sdk):
             model=self.model.name, input=items, store=False, **options
         )
 
-    def _media(self, media: Media) -> dict[str, Any]:
+    def _media(self, media: MediaFile) -> dict[str, Any]:
         if media.media_type.startswith("audio/"):
             raise CallFailed("request", "the Responses API does not support audio")
         return {"type": "input_image", "image_url": media.url, "detail": "auto"}
@@ -209,7 +209,7 @@ class _Anthropic(Sdk):
     def formats(self, schema: Mapping[str, Any]) -> list[dict[str, Any]]:
         return [{"output_config": {"format": {"type": "json_schema", "schema": schema}}}, {}]
 
-    async def _create(self, system: str, messages: Sequence[Message], **options: Any) -> Any:
+    async def _create(self, system: str, messages: Sequence[SdkMessage], **options: Any) -> Any:
         return await self._resource.create(
             model=self.model.name,
             max_tokens=min(
@@ -220,7 +220,7 @@ class _Anthropic(Sdk):
             **options,
         )
 
-    def _media(self, media: Media) -> dict[str, Any]:
+    def _media(self, media: MediaFile) -> dict[str, Any]:
         source = {"type": "base64", "media_type": media.media_type, "data": media.encoded}
         return {"type": "image", "source": source}
 

@@ -41,7 +41,7 @@ def ascii_host(name: str) -> str:
     return name if name.isascii() else name.encode("idna").decode()
 
 
-class Weather:
+class ActiveFaults:
     """Used on the background loop only."""
 
     def __init__(self) -> None:

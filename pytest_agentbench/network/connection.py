@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from pytest_agentbench.network.active_faults import Target, Weather
+from pytest_agentbench.network.active_faults import ActiveFaults, Target
 from pytest_agentbench.network.upstream import Streams
 
 # Under latency, this much gets through in each round trip.
@@ -14,11 +14,13 @@ _WINDOW = 1 << 16
 
 
 class Connection:
-    def __init__(self, target: Target, weather: Weather, reset: Callable[[], None]) -> None:
+    def __init__(
+        self, target: Target, active_faults: ActiveFaults, reset: Callable[[], None]
+    ) -> None:
         self.target = target
-        self._weather = weather
+        self._active_faults = active_faults
         self._reset = reset
-        self._chances = {way: weather.chance(target.host, way) for way in ("out", "in")}
+        self._chances = {way: active_faults.chance(target.host, way) for way in ("out", "in")}
         self._slowed = False
         self._task = asyncio.current_task()
 
@@ -43,7 +45,9 @@ class Connection:
 
     async def _round_trip(self, way: str) -> None:
         chance = self._chances[way]
-        self._slowed |= await self._weather.round_trip(self.target, chance, first=not self._slowed)
+        self._slowed |= await self._active_faults.round_trip(
+            self.target, chance, first=not self._slowed
+        )
 
     async def _pour(
         self,
@@ -52,13 +56,13 @@ class Connection:
         way: str,
         receiver: asyncio.StreamReader,
     ) -> None:
-        while data := await source.read(_WINDOW if self._weather.active else 4 * _WINDOW):
+        while data := await source.read(_WINDOW if self._active_faults.active else 4 * _WINDOW):
             # A request and its answer are one round trip, so only bulk is slowed on the way out.
             if way == "in" or len(data) >= _WINDOW:
                 await self._round_trip(way)
             sink.write(data)
             await sink.drain()
             if way == "in" and not receiver.at_eof():
-                self._weather.answered(self.target.host)
+                self._active_faults.answered(self.target.host)
         with suppress(OSError, NotImplementedError):
             sink.write_eof()

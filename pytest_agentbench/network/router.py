@@ -15,7 +15,7 @@ from typing import Any
 from pytest_agentbench.core import loop
 from pytest_agentbench.core.protocols import Relay
 from pytest_agentbench.network import fake_ip, upstream
-from pytest_agentbench.network.active_faults import Target, Weather, ascii_host
+from pytest_agentbench.network.active_faults import ActiveFaults, Target, ascii_host
 from pytest_agentbench.network.connection import Connection
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.trust import host_authorities, own_authority
@@ -42,14 +42,14 @@ class _Destination:
         return Target(self.host, self.addresses, port)
 
 
-class Switchboard:
+class NetworkRouter:
     """``pages`` is a task's web/ folder. Apart from the Network calls, use it on the loop only."""
 
     addresses = str(_OWN_ADDRESS), _NETMASK
 
     def __init__(self, policy: Policy, pages: Path | None = None) -> None:
         self.policy = policy
-        self.weather = Weather()
+        self.active_faults = ActiveFaults()
         self.refused: set[str] = set()
         self.trouble: str | None = None  # Why this machine kept the sandbox off the internet.
         self._sites = (
@@ -87,8 +87,8 @@ class Switchboard:
     def knocked(self, address: str, port: int) -> None:
         async def note() -> None:
             to = self._by_address.get(address)
-            if to and port in to.ports and self.weather.over("block_ip", to.at(port)):
-                self.weather.meet("block_ip", to.host)
+            if to and port in to.ports and self.active_faults.over("block_ip", to.at(port)):
+                self.active_faults.meet("block_ip", to.host)
 
         self._start(note())
 
@@ -102,23 +102,23 @@ class Switchboard:
             loop.call(end_all())
 
     def begin(self, fault: NetworkFault) -> None:
-        self.weather.active.append(fault)
+        self.active_faults.active.append(fault)
         self._adjust(*self._by_host.values())
         for connection in list(self._connections):
-            if self.weather.over("block_ip", connection.target):
-                self.weather.meet("block_ip", connection.target.host)
+            if self.active_faults.over("block_ip", connection.target):
+                self.active_faults.meet("block_ip", connection.target.host)
                 self._connections.remove(connection)
                 connection.cut()
 
     def end(self, fault: NetworkFault) -> None:
-        self.weather.active.remove(fault)
+        self.active_faults.active.remove(fault)
         self._adjust(*self._by_host.values())
 
     def _adjust(self, *destinations: _Destination) -> None:
         """A blocked port has no listener, so that clients see a refused connection."""
         for to in destinations:
             for port in to.ports:
-                if self.weather.over("block_ip", to.at(port)):
+                if self.active_faults.over("block_ip", to.at(port)):
                     to.listening.discard(port)
                     self._relay.unlisten(to.local, port)
                 elif port not in to.listening:
@@ -139,13 +139,13 @@ class Switchboard:
     async def _lookup(self, host: str, wants_address: bool) -> str | None:
         if not _HOST_NAME.fullmatch(host) or not (self.policy.internet or host in self._sites):
             return None
-        if self.weather.over("dns_fail", Target(host)):
+        if self.active_faults.over("dns_fail", Target(host)):
             if wants_address:
-                self.weather.meet("dns_fail", host)
+                self.active_faults.meet("dns_fail", host)
             raise OSError("a DNS fault")
-        if wants_address and self.weather.over("latency_loss", Target(host)):
-            await self.weather.round_trip(
-                Target(host), self.weather.chance(host, "dns"), first=True
+        if wants_address and self.active_faults.over("latency_loss", Target(host)):
+            await self.active_faults.round_trip(
+                Target(host), self.active_faults.chance(host, "dns"), first=True
             )
         found = self._by_host.get(host) or await self._discover(host)
         return found.local if found else None
@@ -194,7 +194,7 @@ class Switchboard:
             if not to or port not in to.listening or len(self._connections) >= _MOST_AT_ONCE:
                 reset()
                 return
-            connection = Connection(to.at(port), self.weather, reset)
+            connection = Connection(to.at(port), self.active_faults, reset)
             self._connections.add(connection)
             try:
                 await connection.carry(near, lambda: self._dial(to, port))

@@ -33,7 +33,7 @@ from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.durations import Durations
-from pytest_agentbench.trial.judge_queue import Brief, JudgeQueue
+from pytest_agentbench.trial.judge_queue import JudgeInput, JudgeQueue
 from pytest_agentbench.trial.runner import error_record
 from pytest_agentbench.trial.settings import Variant
 
@@ -129,7 +129,7 @@ class Controller:
         if parcel := vars(report).pop("agentbench", None):
             record = TrialRecord.from_json(json.loads(parcel["record"]))
             self._accept(
-                report.nodeid, record, parcel.get("brief") and Brief.loads(parcel["brief"])
+                report.nodeid, record, parcel.get("brief") and JudgeInput.loads(parcel["brief"])
             )
             history = self._bench.history
             if not history.regraded and (record.task, Variant.of(record)) not in history.kept:
@@ -143,16 +143,17 @@ class Controller:
             self._expected.remove(report.nodeid)
             self._planned -= 1
 
-    def _accept(self, nodeid: str, record: TrialRecord, brief: Brief | None) -> None:
+    def _accept(self, nodeid: str, record: TrialRecord, judge_input: JudgeInput | None) -> None:
         if nodeid in self._paths:
             if self._judging:
                 self._judging.forget(record)
             self._keep(record := record.with_note(_RERUN))
         self._paths[nodeid] = record.path
         self._records[record.path] = record
-        if brief and (judging := self._judge_queue()):
+        if judge_input and (judging := self._judge_queue()):
             judging.add(
-                record, replace(brief, task_dir=str(self._bench.config.root / brief.task_dir))
+                record,
+                replace(judge_input, task_dir=str(self._bench.config.root / judge_input.task_dir)),
             )
 
     def _show_progress(self) -> None:
@@ -172,15 +173,15 @@ class Controller:
         record = error_record(folder.name, variant, "its pytest worker crashed")
         with suppress(BenchError):  # It may have saved the trial, and died before it said so.
             if (saved := read_record(self._run.path / record.path)).agent_is_done:
-                self._accept(crashitem, saved, self._brief(saved, folder))
+                self._accept(crashitem, saved, self._judge_input(saved, folder))
                 return
         self._paths[crashitem] = record.path
         self._keep(record)
 
-    def _brief(self, record: TrialRecord, folder: Path) -> Brief | None:
+    def _judge_input(self, record: TrialRecord, folder: Path) -> JudgeInput | None:
         with suppress(BenchError):
             if record.status != "error" and record.judge is None:
-                return Brief.of(self._bench.load(folder))
+                return JudgeInput.of(self._bench.load(folder))
         return None
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:

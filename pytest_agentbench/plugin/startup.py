@@ -18,7 +18,7 @@ from pytest_agentbench.plugin.options import has_gate, typed_path
 from pytest_agentbench.plugin.signals import Signals
 from pytest_agentbench.plugin.state import bench_of
 from pytest_agentbench.plugin.trials import Trials
-from pytest_agentbench.plugin.workers.setup import Orders
+from pytest_agentbench.plugin.workers.setup import WorkerSetup
 from pytest_agentbench.report.gate import Gate
 from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.results.run import RunDirectory
@@ -26,7 +26,7 @@ from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.durations import Durations
 from pytest_agentbench.trial.preflight import require_ready
 from pytest_agentbench.trial.recognition import read_for_comparing
-from pytest_agentbench.trial.run_store import Keeper
+from pytest_agentbench.trial.run_store import RunStore
 
 
 @contextmanager
@@ -45,10 +45,10 @@ def start(config: pytest.Config) -> None:
             config.pluginmanager.register(Validation(config))
         return
     config.pluginmanager.register(left_out := LeftOut(config))
-    if orders := Orders.received(config):
+    if setup := WorkerSetup.received(config):
         from pytest_agentbench.plugin.workers.worker import Worker
 
-        config.pluginmanager.register(Worker(config, orders))
+        config.pluginmanager.register(Worker(config, setup))
         return
     with _usage_errors():
         if (resumed := config.option.bench_resume) and _executes(config):
@@ -58,10 +58,10 @@ def start(config: pytest.Config) -> None:
             config.args = _task_folders(bench)
             if bench.history.origin and not config.option.keyword:
                 config.option.keyword = bench.history.origin.manifest["keyword"]
-        keeper = Keeper(bench, _run_directory(config, bench))
+        store = RunStore(bench, _run_directory(config, bench))
         if _executes(config):
-            _take_control(config, keeper, left_out)
-    config.pluginmanager.register(Trials(keeper), "agentbench-trials")
+            _take_control(config, store, left_out)
+    config.pluginmanager.register(Trials(store), "agentbench-trials")
 
 
 def _hold(config: pytest.Config, run: Path) -> None:
@@ -70,8 +70,8 @@ def _hold(config: pytest.Config, run: Path) -> None:
         config.add_cleanup(RunDirectory(run).hold().close)
 
 
-def _take_control(config: pytest.Config, keeper: Keeper, left_out: LeftOut) -> None:
-    bench, plugins = keeper.bench, config.pluginmanager
+def _take_control(config: pytest.Config, store: RunStore, left_out: LeftOut) -> None:
+    bench, plugins = store.bench, config.pluginmanager
     require_ready(bench)
     gate = _gate(config, bench)
     origin = bench.history.origin
@@ -79,13 +79,13 @@ def _take_control(config: pytest.Config, keeper: Keeper, left_out: LeftOut) -> N
     durations = Durations(bench.config.root, earlier)
     runs_trials_here = True
     if config.getoption("tx", None):
-        from pytest_agentbench.plugin.workers.pool import Fleet
+        from pytest_agentbench.plugin.workers.pool import WorkerPool
 
-        plugins.register(fleet := Fleet(config, keeper, durations))
-        runs_trials_here = fleet.has_local_workers
+        plugins.register(pool := WorkerPool(config, store, durations))
+        runs_trials_here = pool.has_local_workers
     if runs_trials_here:
         plugins.register(_Preparation(bench))
-    controller = Controller(config, bench, keeper.run, gate, durations, Signals(config), left_out)
+    controller = Controller(config, bench, store.run, gate, durations, Signals(config), left_out)
     plugins.register(controller, "agentbench-run")
 
 

@@ -24,8 +24,8 @@ from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.tasks.links import link_warnings
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.grading import regrade
-from pytest_agentbench.trial.judge_queue import Brief
-from pytest_agentbench.trial.run_store import Keeper
+from pytest_agentbench.trial.judge_queue import JudgeInput
+from pytest_agentbench.trial.run_store import RunStore
 from pytest_agentbench.trial.runner import error_record, run_trial
 from pytest_agentbench.trial.settings import Variant
 
@@ -66,9 +66,9 @@ def _failure(record: TrialRecord) -> str:
 
 
 class Trials:
-    def __init__(self, keeper: Keeper) -> None:
-        self._keeper = keeper
-        self._bench = keeper.bench
+    def __init__(self, store: RunStore) -> None:
+        self._store = store
+        self._bench = store.bench
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, object, object]:
@@ -92,7 +92,7 @@ class Trials:
 
     @pytest.hookimpl(wrapper=True, specname="pytest_runtest_setup")
     def pytest_halt_before_spending(self, item: pytest.Item) -> Generator[None]:
-        if getattr(item, "function", None) is trial_test and (why := self._keeper.why_halt()):
+        if getattr(item, "function", None) is trial_test and (why := self._store.why_halt()):
             item.stash[_HALTED] = why
             item.add_marker(pytest.mark.skip(why))
         yield
@@ -112,26 +112,26 @@ class Trials:
         if item.function is saved_trial_test:
             record = self._saved(task, variant)
         else:
-            keeper = self._keeper
-            keeper.prepare(task, variant)
+            store = self._store
+            store.prepare(task, variant)
             stage = parts.stage_of(given["request"], task)
-            record = run_trial(stage, self._blank(item, None), keeper.run.path, keeper.add_spending)
-            record = keeper.keep(replace(record, notes=[*record.notes, *parts.notes(item)]), task)
+            record = run_trial(stage, self._blank(item, None), store.run.path, store.add_spending)
+            record = store.keep(replace(record, notes=[*record.notes, *parts.notes(item)]), task)
         item.stash[_RECORD] = record
         if record.status == "error":
             raise BenchError(record.reason)
 
     def _saved(self, task: Task, variant: Variant) -> TrialRecord:
-        history, keeper, run_dir = self._bench.history, self._keeper, self._keeper.run.path
+        history, store, run_dir = self._bench.history, self._store, self._store.run.path
         if kept := history.kept.get((task.name, variant)):
-            source, old = run_dir, keeper.recall(task, run_dir, kept.path)
+            source, old = run_dir, store.recall(task, run_dir, kept.path)
             if old.status != "error":
                 return old
         else:
             assert history.regraded
             source = history.regraded.path
-            old = keeper.recall(task, source, history.to_regrade[task.name, variant].path)
-        return keeper.keep(regrade(self._bench, task, old, source, run_dir), task)
+            old = store.recall(task, source, history.to_regrade[task.name, variant].path)
+        return store.keep(regrade(self._bench, task, old, source, run_dir), task)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -154,7 +154,7 @@ class Trials:
             if record := item.stash.get(_RECORD, None):
                 self._hand_over(item, record, report)
         if report.failed and _RECORD in item.stash:
-            folder = self._keeper.final_path / item.stash[_RECORD].path
+            folder = self._store.final_path / item.stash[_RECORD].path
             report.sections.append(("trial", printable(str(folder))))
         if (
             call.when == "call"
@@ -171,7 +171,7 @@ class Trials:
         """The record of a trial that raised. It never replaces that of a finished one."""
         record = self._blank(item, reason)
         is_kept = (record.task, Variant.of(record)) in self._bench.history.kept
-        return record if is_kept else self._keeper.keep(record, None)
+        return record if is_kept else self._store.keep(record, None)
 
     def _blank(self, item: pytest.Item, reason: str | None) -> TrialRecord:
         """A record that names the trial, by what really ran where a fixture was overridden."""
@@ -192,7 +192,7 @@ class Trials:
         task = getattr(item, "funcargs", {}).get("bench_task")
         if task and task.rubrics and record.status != "error" and record.judge is None:
             folder = self._bench.config.relative(task.path)
-            parcel["brief"] = replace(Brief.of(task), task_dir=folder).dumps()
+            parcel["brief"] = replace(JudgeInput.of(task), task_dir=folder).dumps()
         vars(report)["agentbench"] = parcel
 
 

@@ -24,7 +24,7 @@ from pytest_agentbench.plugin.state import settle_bench
 from pytest_agentbench.plugin.trials import Trials
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.history import History
-from pytest_agentbench.trial.run_store import Keeper
+from pytest_agentbench.trial.run_store import RunStore
 from pytest_agentbench.trial.settings import Settings, Variant
 
 
@@ -42,7 +42,7 @@ class Validation:
         self._bench.plan(task)
         self._bench.progress = say
         Signals(config)
-        config.pluginmanager.register(Trials(Keeper(self._bench, RunDirectory(self._folder))))
+        config.pluginmanager.register(Trials(RunStore(self._bench, RunDirectory(self._folder))))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from os.path import commonprefix
 
 from pytest_agentbench.recordings.messages import Message, read_request
-from pytest_agentbench.recordings.outline import ALIKE, Outline, Texts
+from pytest_agentbench.recordings.outline import ALIKE, Outline, PromptTexts
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 from pytest_agentbench.recordings.replies import read_reply
 
@@ -38,7 +38,7 @@ class Entry:
 
 
 def sort_calls(recording: Recording) -> list[Entry]:
-    texts = Texts()
+    texts = PromptTexts()
     entries: list[Entry] = []
     for call in recording.calls:
         entry = Entry(call, Outline(call.protocol, call.request, texts), *read_reply(call))

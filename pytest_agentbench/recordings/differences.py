@@ -9,7 +9,7 @@ from os.path import commonprefix
 
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.recordings.messages import objects, read_request
-from pytest_agentbench.recordings.outline import Outline, Text
+from pytest_agentbench.recordings.outline import Outline, PromptText
 from pytest_agentbench.recordings.packing import unmarked
 
 _KINDS = {
@@ -54,5 +54,9 @@ def differences(old: Outline, new: Outline) -> Iterator[tuple[str, str]]:
             yield "the list of messages", f"message {number} was {roles[0]} and is now {roles[1]}"
             return
         if was != now and was.said != now.said:
-            kind = "a timestamp or id" if Text(was.said).same(Text(now.said)) else _KINDS[now.role]
+            kind = (
+                "a timestamp or id"
+                if PromptText(was.said).same(PromptText(now.said))
+                else _KINDS[now.role]
+            )
             yield kind, f"message {number}, {_contrast(was.said, now.said)}"

@@ -13,7 +13,7 @@ from pytest_agentbench.core.text import counted
 from pytest_agentbench.recordings.conversations import Entry, parent_of, sort_calls
 from pytest_agentbench.recordings.differences import differences, excerpt
 from pytest_agentbench.recordings.messages import read_request
-from pytest_agentbench.recordings.outline import ALIKE, Outline, Text, Texts
+from pytest_agentbench.recordings.outline import ALIKE, Outline, PromptText, PromptTexts
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 
 
@@ -43,7 +43,7 @@ class Matcher:
         return notes
 
     def take(self, protocol: str, request: Mapping[str, Any]) -> RecordedCall:
-        live = Outline(protocol, request, Texts())
+        live = Outline(protocol, request, PromptTexts())
         # An opening that the recording knows is not a changed form of another one.
         known = any(
             entry.outline.opening.same(live.opening) and entry.outline.same_role(live)
@@ -77,7 +77,8 @@ class Matcher:
         if live.turn in self._turns:
             return live.turn == old.turn
         return live.depth == old.depth and (
-            bool(live.ids & old.ids) or Text(live.turn).likeness(Text(old.turn)) >= ALIKE
+            bool(live.ids & old.ids)
+            or PromptText(live.turn).likeness(PromptText(old.turn)) >= ALIKE
         )
 
     def _belongs(self, old: Outline, live: Outline, known: bool) -> bool:

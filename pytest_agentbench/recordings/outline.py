@@ -19,7 +19,7 @@ _VOLATILE = re.compile(
 _WORD = re.compile(r"[A-Za-z0-9_]+|[^\0-\x7f]")
 
 
-class Text:
+class PromptText:
     """A text in which dates, times of day and UUIDs make no difference."""
 
     def __init__(self, raw: str) -> None:
@@ -38,27 +38,27 @@ class Text:
     def stamps(self) -> frozenset[str]:
         return frozenset(_VOLATILE.findall(self.raw))
 
-    def same(self, other: Text) -> bool:
+    def same(self, other: PromptText) -> bool:
         return self.raw == other.raw or self.steady == other.steady
 
-    def likeness(self, other: Text) -> float:
+    def likeness(self, other: PromptText) -> float:
         """From 0 to 1: the share of words, and of pairs of words, that both have."""
         if self.same(other):
             return 1.0
         return 2 * len(self._terms & other._terms) / (len(self._terms) + len(other._terms) + 1)
 
 
-class Texts(dict[str, Text]):
+class PromptTexts(dict[str, PromptText]):
     """One Text for a prompt that many requests repeat."""
 
-    def __missing__(self, raw: str) -> Text:
-        return self.setdefault(raw, Text(raw))
+    def __missing__(self, raw: str) -> PromptText:
+        return self.setdefault(raw, PromptText(raw))
 
 
 class Outline:
     """``opening`` precedes the model's first turn, ``turn`` is its last, ``news`` follows that."""
 
-    def __init__(self, protocol: str, request: Mapping[str, Any], texts: Texts) -> None:
+    def __init__(self, protocol: str, request: Mapping[str, Any], texts: PromptTexts) -> None:
         self.protocol = protocol
         self.request = request
         self.streams = bool(request.get("stream"))

@@ -11,13 +11,13 @@ from typing import Any
 from aiohttp import web
 
 from pytest_agentbench.models.estimates import estimate_tokens
-from pytest_agentbench.models.protocols.by_name import WIRES
+from pytest_agentbench.models.protocols.by_name import PROTOCOLS
 from pytest_agentbench.models.protocols.incoming import TOO_LARGE, has_token, read_body
 from pytest_agentbench.recordings.matching import Diverged
 from pytest_agentbench.recordings.messages import parse
 from pytest_agentbench.recordings.recording import RecordedCall
 
-_PROTOCOLS = {wire.path: name for name, wire in WIRES.items()}
+_PROTOCOLS = {protocol.path: name for name, protocol in PROTOCOLS.items()}
 _COUNTING = ("/messages/count_tokens", "/responses/input_tokens")
 
 

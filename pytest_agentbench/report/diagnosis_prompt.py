@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.core.schema import record_of
-from pytest_agentbench.judging.answer import Malformed, read_json
+from pytest_agentbench.judging.answer import MalformedAnswer, read_json
 from pytest_agentbench.judging.fencing import fence_texts
 from pytest_agentbench.report.diagnosis import CATEGORIES, instruction_of
 from pytest_agentbench.results.record import TrialRecord
@@ -57,7 +57,7 @@ def read_label(text: str) -> tuple[str, str]:
     """The category and the evidence."""
     try:
         answer = read_json(text)
-    except Malformed:
+    except MalformedAnswer:
         raise ModelError("the answer is not JSON") from None
     if not isinstance(answer, dict) or answer.get("category") not in list(CATEGORIES):
         raise ModelError("the answer names none of the five categories")

@@ -17,7 +17,7 @@ from pytest_agentbench.core.protocols import Audit, Completed, Log, SandboxSpec,
 from pytest_agentbench.guest import tree
 from pytest_agentbench.sandbox import environment
 from pytest_agentbench.sandbox.command import exchange
-from pytest_agentbench.sandbox.supervisor_pipe import Link, Message, Process
+from pytest_agentbench.sandbox.supervisor_pipe import Message, Process, SupervisorPipe
 
 MOST_FILES = 100_000
 MOST_BYTES = 2 << 30
@@ -45,7 +45,7 @@ class SupervisedSandbox:
         self._process = process
         self._enforced = {**enforced, "storage_mb": "polling"}
         self._services: dict[int, Callable[[socket.socket], None]] = {}
-        self._link = Link(process, self._on_event)
+        self._link = SupervisorPipe(process, self._on_event)
         try:
             system = self._call(
                 "setup",

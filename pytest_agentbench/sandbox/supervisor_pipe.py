@@ -74,7 +74,7 @@ class Process(Protocol):
     def destroy(self) -> None: ...
 
 
-class Link:
+class SupervisorPipe:
     """Safe to call from any thread; ``on_event`` runs on the link's own."""
 
     def __init__(self, process: Process, on_event: Callable[[Message], None]) -> None:

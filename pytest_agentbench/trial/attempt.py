@@ -23,7 +23,7 @@ from pytest_agentbench.core.protocols import Agent, Audit, Job, Sandbox, Stopped
 from pytest_agentbench.results.record import Status
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.agent_log import AgentLog
-from pytest_agentbench.trial.model_connection import Line
+from pytest_agentbench.trial.model_connection import ModelConnection
 from pytest_agentbench.trial.prompt import build_prompt, preamble
 from pytest_agentbench.trial.redaction import Redactor
 
@@ -41,7 +41,12 @@ class Ending:
 
 
 def attempt(
-    agent: Agent, sandbox: Sandbox, task: Task, line: Line | None, limits: Limits, folder: Path
+    agent: Agent,
+    sandbox: Sandbox,
+    task: Task,
+    line: ModelConnection | None,
+    limits: Limits,
+    folder: Path,
 ) -> Ending:
     """When this returns, no process of the agent's is left."""
     redact = Redactor(getattr(agent, "secrets", ())).text
@@ -90,7 +95,7 @@ def _start(agent: Agent, sandbox: Sandbox, job: Job) -> Future[int]:
     return work
 
 
-def _watch(work: Future[int], line: Line | None, limit: float) -> float:
+def _watch(work: Future[int], line: ModelConnection | None, limit: float) -> float:
     started = time.monotonic()
     while True:
         wait([work], timeout=_GLANCE)

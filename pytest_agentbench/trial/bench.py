@@ -20,7 +20,7 @@ from pytest_agentbench.core.registry import Registry
 from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.models.spec import Model, resolve_model
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.router import Switchboard
+from pytest_agentbench.network.router import NetworkRouter
 from pytest_agentbench.recordings.recording import Recording
 from pytest_agentbench.sandbox.builtin import choose_backend
 from pytest_agentbench.sandbox.bundles import Bundler
@@ -170,13 +170,13 @@ class Bench:
     @cached_property
     def _bundler(self) -> Bundler:
         policy = Policy(True, self.config.allow_hosts, self.config.ports, allow_private=True)
-        return Bundler(self.backend, lambda: Switchboard(policy), self.progress)
+        return Bundler(self.backend, lambda: NetworkRouter(policy), self.progress)
 
     def _spec(self, task: Task, agent: Agent | None) -> SandboxSpec:
         image = getattr(agent, "image", None) or task.image or self.settings.image
         online = self.settings.internet and task.allow_internet
         spec = SandboxSpec(
-            Switchboard(Policy(online, self.config.allow_hosts, self.config.ports), task.web_dir),
+            NetworkRouter(Policy(online, self.config.allow_hosts, self.config.ports), task.web_dir),
             limits=self.limits(task),
             image=image,
             sudo=task.allow_package_install,

@@ -31,7 +31,7 @@ _QUIET_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Brief:
+class JudgeInput:
     """What the judge is given of a task, as it was when the trial began."""
 
     task_dir: str
@@ -39,7 +39,7 @@ class Brief:
     rubrics: tuple[Rubric, ...]
 
     @classmethod
-    def of(cls, task: Task) -> Brief:
+    def of(cls, task: Task) -> JudgeInput:
         return cls(str(task.path), task.instruction, task.rubrics)
 
     def dumps(self) -> str:
@@ -47,9 +47,11 @@ class Brief:
 
     @staticmethod
     @lru_cache(1024)  # A slow judge leaves thousands of trials waiting, and they share few tasks.
-    def loads(text: str) -> Brief:
+    def loads(text: str) -> JudgeInput:
         data = json.loads(text)
-        return Brief(data["task_dir"], data["instruction"], tuple(map(_rubric, data["rubrics"])))
+        return JudgeInput(
+            data["task_dir"], data["instruction"], tuple(map(_rubric, data["rubrics"]))
+        )
 
 
 def _rubric(data: Mapping[str, Any]) -> Rubric:
@@ -69,16 +71,16 @@ class JudgeQueue:
         self._run_dir = run_dir
         self._on_judged = on_judged
         self._queue: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        self._waiting: dict[str, tuple[TrialRecord, Brief]] = {}
+        self._waiting: dict[str, tuple[TrialRecord, JudgeInput]] = {}
         self._added = 0
         self._began = time.time_ns()
         self._changed = threading.Condition()
         for _ in range(_AT_ONCE):
             threading.Thread(target=self._work, name="agentbench-judge", daemon=True).start()
 
-    def add(self, record: TrialRecord, brief: Brief) -> None:
+    def add(self, record: TrialRecord, judge_input: JudgeInput) -> None:
         with self._changed:
-            self._waiting[record.path] = record, brief
+            self._waiting[record.path] = record, judge_input
             self._added += 1
         self._queue.put(record.path)
 
@@ -96,8 +98,8 @@ class JudgeQueue:
         """Give up on what is still waiting."""
         with self._changed:
             abandoned = list(self._waiting.values())
-            for record, brief in abandoned:
-                verdicts = _failed(brief, "the run was interrupted")
+            for record, judge_input in abandoned:
+                verdicts = _failed(judge_input, "the run was interrupted")
                 self._settle(record, with_verdicts(record, verdicts))
         for _ in range(_AT_ONCE):
             self._queue.put(None)
@@ -113,23 +115,23 @@ class JudgeQueue:
                     add_spending(self._run_dir, meter.cost)
                 self._settle(waiting[0], _with_usage(judged, meter))
 
-    def _judged(self, record: TrialRecord, brief: Brief, meter: Meter) -> TrialRecord:
-        task, version = Path(brief.task_dir), version_of(record)
+    def _judged(self, record: TrialRecord, judge_input: JudgeInput, meter: Meter) -> TrialRecord:
+        task, version = Path(judge_input.task_dir), version_of(record)
 
         def ask(now: Snapshot) -> list[ArtifactVerdict]:
             if version.digest and not now.version.same_as(version):
                 edited = now.changes_from(version, self._began)
                 raise TaskChanged(task, "before the judge was done", edited)
             files = TrialFiles.saved(task, self._run_dir / record.path, record.distractors)
-            return self._judge.judge(brief.instruction, brief.rubrics, files, meter)
+            return self._judge.judge(judge_input.instruction, judge_input.rubrics, files, meter)
 
         try:
             return with_verdicts(record, undisturbed(task, ask))
         except TaskError as error:
-            failed = with_verdicts(record, _failed(brief, str(error)))
+            failed = with_verdicts(record, _failed(judge_input, str(error)))
             return replace(failed, status="error", reason=str(error), partial=None, complete=None)
         except Exception as error:
-            return with_verdicts(record, _failed(brief, describe(error)))
+            return with_verdicts(record, _failed(judge_input, describe(error)))
 
     def _settle(self, record: TrialRecord, judged: TrialRecord) -> None:
         with self._changed:
@@ -150,5 +152,7 @@ def _with_usage(record: TrialRecord, meter: Meter) -> TrialRecord:
     )
 
 
-def _failed(brief: Brief, why: str) -> list[ArtifactVerdict]:
-    return [ArtifactVerdict(one.id, one.output_file, "error", None, why) for one in brief.rubrics]
+def _failed(judge_input: JudgeInput, why: str) -> list[ArtifactVerdict]:
+    return [
+        ArtifactVerdict(one.id, one.output_file, "error", None, why) for one in judge_input.rubrics
+    ]

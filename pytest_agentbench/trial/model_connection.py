@@ -9,11 +9,11 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from pytest_agentbench.conditions.network import Storm
+from pytest_agentbench.conditions.network import NetworkFaultInjector
 from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.core.protocols import Endpoint, Sandbox
 from pytest_agentbench.gateway.gateway import Gateway, refusal
-from pytest_agentbench.gateway.host_port import door
+from pytest_agentbench.gateway.host_port import host_port
 from pytest_agentbench.models.meter import Budget as Budget
 from pytest_agentbench.models.meter import Meter
 from pytest_agentbench.models.prices import price_of
@@ -28,12 +28,17 @@ RECORDING = "recording.jsonl.gz"
 _GATEWAY_PORT = 29171
 
 
-class Line:
+class ModelConnection:
     def __init__(
-        self, source: Model | Recording, budget: Budget, storm: Storm, *, internet: bool = True
+        self,
+        source: Model | Recording,
+        budget: Budget,
+        injector: NetworkFaultInjector,
+        *,
+        internet: bool = True,
     ) -> None:
         self._source = source
-        self._storm = storm
+        self._injector = injector
         self._internet = internet
         self.model = source.name if isinstance(source, Model) else source.model
         self._web_search = internet if isinstance(source, Model) else source.web_search
@@ -62,8 +67,8 @@ class Line:
             stack.enter_context(closing(self._recorder))
             stack.enter_context(self.gateway)
             sandbox.serve(_GATEWAY_PORT, self._accept)
-            host_url = stack.enter_context(door(self._accept))
-            self._storm.restart()  # Starting the gateway must not use up the first fault.
+            host_url = stack.enter_context(host_port(self._accept))
+            self._injector.restart()  # Starting the gateway must not use up the first fault.
             url, token = f"http://127.0.0.1:{_GATEWAY_PORT}", self.gateway.token
             self._is_open = True
             try:
@@ -81,7 +86,7 @@ class Line:
 
     def _connect(self, folder: Path, built_in: bool) -> Gateway | Replayer:
         if isinstance(self._source, Recording):
-            return Replayer(self._source, self._on_exchange, self._storm.seek, self._meter)
+            return Replayer(self._source, self._on_exchange, self._injector.seek, self._meter)
         # Named for this pytest run, so that a resumed one tries a refused model again.
         session = os.environ.get("PYTEST_XDIST_TESTRUNUID")
         shared = RunDirectory(folder.parents[1]).work / f"models-{session}" if session else None
@@ -141,7 +146,7 @@ class Line:
     def _on_exchange(self, exchange: Exchange) -> None:
         cost = self._meter.cost_of(exchange.tokens) if exchange.tokens else None
         self._has_had_reply |= exchange.status == 200
-        self._recorder.add(exchange, self._storm.time_of(exchange.ended), cost)
+        self._recorder.add(exchange, self._injector.time_of(exchange.ended), cost)
 
     def _stop_for_budget(self) -> None:
         """Before the reply is whole, so that what the agent still gets done is not a race."""

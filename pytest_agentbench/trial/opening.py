@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pytest_agentbench.agents.runtimes import python_packages
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.results.files import TrialFiles
@@ -36,7 +36,7 @@ def open_trial(bench: Bench, task: Task, record: TrialRecord, folder: Path) -> T
     return Trial(
         task,
         files,
-        Library(bench.registry.readers),
+        DocumentCache(bench.registry.readers),
         status=record.status,
         faults_on=any(record.faults.get(layer) for layer in ("network", "tools")),
         fresh_sandbox=fresh_sandbox,

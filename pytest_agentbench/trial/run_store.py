@@ -21,7 +21,7 @@ from pytest_agentbench.trial.settings import Variant
 _LEAST_FREE = 4 * RESERVE
 
 
-class Keeper:
+class RunStore:
     """On the machine that has the run directory. A remote worker has a subclass."""
 
     def __init__(self, bench: Bench, run: RunDirectory) -> None:

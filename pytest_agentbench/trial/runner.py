@@ -31,7 +31,7 @@ from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.attempt import attempt
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.grading import grade, identified, instruction_digest
-from pytest_agentbench.trial.model_connection import RECORDING, Line
+from pytest_agentbench.trial.model_connection import RECORDING, ModelConnection
 from pytest_agentbench.trial.opening import open_trial
 from pytest_agentbench.trial.prompt import build_prompt
 from pytest_agentbench.trial.redaction import Redactor
@@ -76,9 +76,9 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
     seeds = stage.faults.seeds(task.name, repeat)
     seeds["noise"] = derive(stage.noise.seed or 0, task.name, repeat, "noise")
     manifest = _add_noise(stage, seeds["noise"], logs)
-    with stage.faults.in_force(sandbox, seeds, logs, task.missing_tools) as (storm, met):
+    with stage.faults.in_force(sandbox, seeds, logs, task.missing_tools) as (injector, met):
         budget = Budget(bench.settings.max_tokens, bench.settings.max_cost)
-        line = Line(source, budget, storm, internet=internet) if source else None
+        line = ModelConnection(source, budget, injector, internet=internet) if source else None
         ending = attempt(stage.agent, sandbox, task, line, limits, folder)
     if ending.status != "error" and (trouble := getattr(sandbox.network, "trouble", None)):
         ending = replace(ending, status="error", reason=trouble)
@@ -123,7 +123,7 @@ def play(stage: Stage, record: TrialRecord, folder: Path) -> tuple[TrialRecord, 
         record = line.written_into(record)
     _write_usage(record, folder)
     write_atomically(folder / "instruction.md", task.instruction.encode(errors="replace"))
-    record = _with_trajectory(record, stage, folder, storm.started)
+    record = _with_trajectory(record, stage, folder, injector.started)
     return record, open_trial(bench, task, record, folder)
 
 

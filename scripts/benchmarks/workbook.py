@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.checks.builtin import pytest_agentbench_check_types
 from pytest_agentbench.checks.runner import run_checks
 from pytest_agentbench.checks.trial import Trial
@@ -73,7 +73,9 @@ def five_checks(rows: int) -> tuple[Check, ...]:
 def cost(root: Path, rows: int, name: str) -> list[Figure]:
     """Run in a fresh process, whose one child is the reader."""
     task = Task("big", root, "", checks=five_checks(rows))
-    trial = Trial(task, TrialFiles(root, root / "trial", {}), Library(pytest_agentbench_readers()))
+    trial = Trial(
+        task, TrialFiles(root, root / "trial", {}), DocumentCache(pytest_agentbench_readers())
+    )
     started, used = time.perf_counter(), time.process_time()
     results = run_checks(task, trial, pytest_agentbench_check_types())
     wall, cpu = time.perf_counter() - started, time.process_time() - used

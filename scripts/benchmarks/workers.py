@@ -29,13 +29,13 @@ OFFICE_CHECKS = tasks.check(
 
 
 def office_files() -> Files:
-    memo, orders = docx.Document(), openpyxl.Workbook()
+    memo, setup = docx.Document(), openpyxl.Workbook()
     for n in range(100):
         memo.add_paragraph(f"Region {n} is within its budget for the quarter.")
     for n in range(1, 501):
-        orders.worksheets[0].append([f"order-{n}", n, f"=B{n}*2"])
+        setup.worksheets[0].append([f"order-{n}", n, f"=B{n}*2"])
     memo.save(word := io.BytesIO())
-    orders.save(excel := io.BytesIO())
+    setup.save(excel := io.BytesIO())
     return {
         "workspace_seed/memo.docx": word.getvalue(),
         "workspace_seed/orders.xlsx": excel.getvalue(),

@@ -5,7 +5,7 @@ from email.message import EmailMessage
 import pytest
 
 from pytest_agentbench.artifacts.reader import Unreadable
-from pytest_agentbench.checks.keywords import Haystack
+from pytest_agentbench.checks.keywords import SearchableText
 from tests.support.documents import pdf, read, verdict, write
 
 
@@ -88,7 +88,7 @@ CASES = [
 def test_text_is_what_a_person_sees(tmp_path, name, content, shown, unseen):
     document = read(tmp_path / name, content)
     assert document.defect is None
-    assert [word for word in (*shown, *unseen) if Haystack(document).find(word)] == shown
+    assert [word for word in (*shown, *unseen) if SearchableText(document).find(word)] == shown
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
@@ -156,7 +156,7 @@ def test_entities_read_no_file_and_do_not_explode(tmp_path, name):
     other = write(tmp_path / "other.txt", "classified")
     outside = document(f'<!ENTITY e9 SYSTEM "{other.as_uri()}">')
     assert outside.defect
-    assert not Haystack(outside).find("classified")
+    assert not SearchableText(outside).find("classified")
     levels = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
     assert "amplification" in document(f'<!ENTITY e0 "ha">{levels}').defect
     assert document('<!ENTITY e9 "fine">').defect is None

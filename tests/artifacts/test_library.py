@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.artifacts.limits import ReadLimits
 from pytest_agentbench.artifacts.reader import (
     Document,
@@ -32,7 +32,7 @@ PROBE = {"probe": Reader("tests.support.documents:misbehave")}
     ],
 )
 def test_a_reader_that_goes_wrong_harms_only_its_file(tmp_path, order, blame, cause):
-    library = Library(PROBE, ReadLimits(cpu_seconds=1, memory_mb=500))
+    library = DocumentCache(PROBE, ReadLimits(cpu_seconds=1, memory_mb=500))
     with pytest.raises(blame, match=cause):
         library.read(write(tmp_path / "a.probe", order))
     assert library.read(write(tmp_path / "b.probe", "fine")).text != str(os.getpid())
@@ -40,7 +40,7 @@ def test_a_reader_that_goes_wrong_harms_only_its_file(tmp_path, order, blame, ca
 
 def test_the_child_serves_one_trial_after_another(tmp_path):
     path = write(tmp_path / "a.probe", "fine")
-    assert Library(PROBE).read(path).text == Library(PROBE).read(path).text
+    assert DocumentCache(PROBE).read(path).text == DocumentCache(PROBE).read(path).text
 
 
 def test_threads_get_their_own_answers(tmp_path):
@@ -54,7 +54,7 @@ def test_threads_get_their_own_answers(tmp_path):
 def test_a_users_reader_is_called_once_and_adds_a_format(tmp_path):
     calls = []
     mine = Reader(lambda path: calls.append(path) or Document("png", "seen"), ("img",))
-    library = Library({**pytest_agentbench_readers(), "png": mine})
+    library = DocumentCache({**pytest_agentbench_readers(), "png": mine})
     path = write(tmp_path / "a.png", b"\x89PNG\r\n")
     assert [library.read(path, kind).outline for kind in (None, "img", "txt")] == ["seen"] * 3
     assert calls == [path]
@@ -70,7 +70,7 @@ def test_a_users_reader_is_called_once_and_adds_a_format(tmp_path):
 )
 def test_limits(tmp_path, limits, name, content, cause):
     with pytest.raises(Unreadable, match=cause):
-        Library(pytest_agentbench_readers(), limits).read(write(tmp_path / name, content()))
+        DocumentCache(pytest_agentbench_readers(), limits).read(write(tmp_path / name, content()))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.document_cache import SAMPLES, Library
+from pytest_agentbench.artifacts.document_cache import SAMPLES, DocumentCache
 from pytest_agentbench.artifacts.reader import ReaderError, Unreadable, parsing
 from pytest_agentbench.conditions.noise.edits import Edit
 from pytest_agentbench.conditions.noise.formats import variant
@@ -23,7 +23,7 @@ IN_THIS_PROCESS = {name: replace(one, inline_bytes=2**30) for name, one in READE
 
 @pytest.mark.parametrize("format", sorted(READERS.keys() - WITHOUT_SAMPLE))
 def test_each_reader_accepts_its_sample(format):
-    document = Library(READERS).read(SAMPLES / f"sample.{format}")
+    document = DocumentCache(READERS).read(SAMPLES / f"sample.{format}")
     assert (document.format, document.defect, document.gaps) == (format, None, ())
     assert "Sample" in document.text or document.size or document.seconds
 
@@ -60,7 +60,7 @@ def test_a_library_that_refuses_our_call_is_our_error(
     monkeypatch.setattr(pkgutil.resolve_name(owner), name, refuse)
     path = write(tmp_path / f"a.{format}", (SAMPLES / f"sample.{format}").read_bytes())
     with pytest.raises(ReaderError, match="no such option"):
-        Library(IN_THIS_PROCESS).read(path)
+        DocumentCache(IN_THIS_PROCESS).read(path)
 
 
 def full_disk():

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pytest_agentbench.authoring.conversation import Conversation, Ran, Said, Touched
+from pytest_agentbench.authoring.conversation import LoggedConversation, Ran, Said, Touched
 from pytest_agentbench.authoring.reconstruction import shell
 from pytest_agentbench.authoring.reconstruction.cut import cut_before
 from pytest_agentbench.authoring.reconstruction.paths import Roots
@@ -68,7 +68,7 @@ class Story:
 
     def rebuild(self, request=1, **options):
         events = (*self.events, Said("assistant", "Done.", self.tick()))
-        cut = cut_before(Conversation("test", events), request, request)
+        cut = cut_before(LoggedConversation("test", events), request, request)
         return rebuild(cut, self.root, Roots("/srv/job", self.root), self.log, **options)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.checks.runner import run_checks
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import PATH, CheckType, arguments
@@ -239,7 +239,7 @@ def test_a_users_check_type_is_treated_alike(tmp_path):
     task = make_task(tmp_path, checks)
     types = {"above": CheckType(arguments(file=PATH, key={}), partial(above, 1))}
     trial = Trial(
-        task, TrialFiles(task.path, tmp_path / "trial"), Library(pytest_agentbench_readers())
+        task, TrialFiles(task.path, tmp_path / "trial"), DocumentCache(pytest_agentbench_readers())
     )
     assert [one.status for one in run_checks(task, trial, types)] == ["failed", "error"]
 

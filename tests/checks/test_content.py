@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from pytest_agentbench.artifacts.reader import Document
-from pytest_agentbench.checks.keywords import Haystack
+from pytest_agentbench.checks.keywords import SearchableText
 from pytest_agentbench.tasks.model import Check
 from tests.support.documents import grade, pdf, read, verdict, write, xlsx
 
@@ -89,7 +89,7 @@ def test_a_whole_number_matches_itself_and_no_other():
     for _ in range(200):
         number = random.randrange(10 ** random.randint(1, 9))
         written = random.choice(["{}", "{:,}", "{:,.2f}"]).format(number)
-        haystack = Haystack(Document("text", f"Total: {written}."))
+        haystack = SearchableText(Document("text", f"Total: {written}."))
         others = {number // 10, number % 1000, number // 1000, number * 10} - {number}
         assert haystack.find(number)
         assert not [other for other in others if haystack.find(other)], written

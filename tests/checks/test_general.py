@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.checks import bounded, line_diff
 from pytest_agentbench.checks.families import folders
 from pytest_agentbench.checks.row_matching import unpaired
@@ -134,9 +134,9 @@ def test_distractors_do_not_count(tmp_path):
     task, args = make_task(tmp_path), {"root": "run_outputs", "forbidden_paths": ["a copy.txt"]}
     ours = TrialFiles(task.path, tmp_path / "trial", added=frozenset(["run_outputs/a copy.txt"]))
     for check in (folders.no_extra_files, folders.directory_structure):
-        check(Trial(task, ours, Library({})), args)
+        check(Trial(task, ours, DocumentCache({})), args)
         with pytest.raises(AssertionError, match="a copy"):
-            check(Trial(task, TrialFiles(task.path, ours.trial_dir), Library({})), args)
+            check(Trial(task, TrialFiles(task.path, ours.trial_dir), DocumentCache({})), args)
 
 
 def test_the_chat_history_that_we_put_there_is_no_extra_file(tmp_path):
@@ -144,6 +144,6 @@ def test_the_chat_history_that_we_put_there_is_no_extra_file(tmp_path):
     task, args = make_task(tmp_path), {"root": "run_workspace"}
     files = TrialFiles(task.path, tmp_path / "trial")
     with_history = replace(task, chat_history=task.path / "session_chat_history.json")
-    folders.no_extra_files(Trial(with_history, files, Library({})), args)
+    folders.no_extra_files(Trial(with_history, files, DocumentCache({})), args)
     with pytest.raises(AssertionError, match="session_chat_history"):
-        folders.no_extra_files(Trial(task, files, Library({})), args)
+        folders.no_extra_files(Trial(task, files, DocumentCache({})), args)

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from pytest_agentbench.artifacts.reader import Document
-from pytest_agentbench.checks.keywords import Haystack
+from pytest_agentbench.checks.keywords import SearchableText
 from pytest_agentbench.checks.numbers import mentions
 from tests.support.documents import verdict, write, xlsx
 
@@ -43,7 +43,7 @@ EITHER = [
 
 def found(text, number):
     """Whether contain finds the number, given that number_near agrees."""
-    by_keyword = bool(Haystack(Document("text", text)).find(str(number)))
+    by_keyword = bool(SearchableText(Document("text", text)).find(str(number)))
     assert by_keyword == (number in [value for value, _ in mentions(text)]), (text, number)
     return by_keyword
 

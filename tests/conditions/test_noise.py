@@ -21,7 +21,7 @@ from pptx import Presentation
 from pypdf import PdfReader
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.checks.builtin import pytest_agentbench_check_types
 from pytest_agentbench.checks.runner import run_checks
 from pytest_agentbench.checks.trial import Trial
@@ -247,7 +247,7 @@ def test_checks_skip_distractors_unless_they_name_them(tmp_path):
 
     def graded(*added):
         files = TrialFiles(task.path, tmp_path, added=frozenset(added))
-        trial = Trial(task, files, Library(pytest_agentbench_readers()))
+        trial = Trial(task, files, DocumentCache(pytest_agentbench_readers()))
         return trial, run_checks(task, trial, pytest_agentbench_check_types())
 
     mailbox, *others = graded()[1]

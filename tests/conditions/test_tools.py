@@ -5,7 +5,7 @@ import pytest
 from icalendar import Calendar
 
 from pytest_agentbench.conditions.event_log import EventLog
-from pytest_agentbench.conditions.tools import ToolDesk
+from pytest_agentbench.conditions.tools import ToolFaultInjector
 from pytest_agentbench.tasks.tool_faults import (
     DELAY,
     FIELD_MISSING,
@@ -25,11 +25,11 @@ def wrapped(backend, tmp_path):
     def wrapped(tools, enabled=True, hidden=()):
         with (
             closing(EventLog(tmp_path / "log")) as log,
-            closing(ToolDesk(ToolFaults(enabled, 0, tools), 1, log)) as desk,
+            closing(ToolFaultInjector(ToolFaults(enabled, 0, tools), 1, log)) as tool_faults,
             opened(backend, hidden_commands=hidden) as sandbox,
         ):
-            desk.install(sandbox, hidden)
-            yield sandbox, desk
+            tool_faults.install(sandbox, hidden)
+            yield sandbox, tool_faults
 
     return wrapped
 
@@ -40,21 +40,26 @@ def install(sandbox, name, script):
     assert sandbox.run(["chmod", "+x", path]).exit_code == 0
 
 
-def outcomes(desk):
-    return [(one["target"], one["kind"], one["count"], one["recovered"]) for one in desk.met()]
+def outcomes(tool_faults):
+    return [
+        (one["target"], one["kind"], one["count"], one["recovered"]) for one in tool_faults.met()
+    ]
 
 
 def test_a_command_that_is_installed_later_fails_and_recovers(wrapped, tmp_path):
-    with wrapped({"tesseract": default_tool_faults().tools["tesseract"][:1]}) as (sandbox, desk):
+    with wrapped({"tesseract": default_tool_faults().tools["tesseract"][:1]}) as (
+        sandbox,
+        tool_faults,
+    ):
         assert sandbox.run("ocr_extract a.png out").exit_code == 127
         failed, absent = sandbox.run("tesseract a b"), sandbox.run("tesseract a b")
         assert (failed.exit_code, failed.stderr) == (75, "OCR service temporarily unavailable.\n")
         assert (absent.exit_code, absent.stderr) == (127, "tesseract: command not found\n")
         install(sandbox, "tesseract", 'echo "$@"')
         assert sandbox.run("tesseract --version; ocr_extract a b").stdout == "--version\na b\n"
-        assert outcomes(desk) == [("tesseract", "OCR_TEMPORARY_UNAVAILABLE", 1, False)]
+        assert outcomes(tool_faults) == [("tesseract", "OCR_TEMPORARY_UNAVAILABLE", 1, False)]
         assert sandbox.run("tesseract a b").stdout == "a b\n"
-        assert outcomes(desk) == [("tesseract", "OCR_TEMPORARY_UNAVAILABLE", 1, True)]
+        assert outcomes(tool_faults) == [("tesseract", "OCR_TEMPORARY_UNAVAILABLE", 1, True)]
     log = (tmp_path / "log").read_text()
     assert '{"tool": "tesseract", "fault_injected": true, "kind": "OCR_TEMP' in log
     assert '{"event": "recovered"' in log
@@ -92,11 +97,11 @@ def test_a_wrapped_command_behaves_as_itself(wrapped, fault):
 
 
 def test_concurrent_calls_share_one_count_and_one_calendar(wrapped):
-    with wrapped({"calendar_write": (ToolFault("BUSY", 1, 3, 77),)}) as (sandbox, desk):
+    with wrapped({"calendar_write": (ToolFault("BUSY", 1, 3, 77),)}) as (sandbox, tool_faults):
         done = sandbox.run(
             f"for n in $(seq 8); do ({EVENT} --summary $n; echo $? >&2) & done; wait"
         )
-        assert done.stderr.split().count("77") == desk.met()[0]["count"] == 3
+        assert done.stderr.split().count("77") == tool_faults.met()[0]["count"] == 3
         assert len(Calendar.from_ical(sandbox.read("/outputs/a.ics")).walk("VEVENT")) == 5
 
 
@@ -106,7 +111,7 @@ def test_missing_fields_and_time_outs(wrapped):
         "mail_send": (ToolFault(TIMEOUT, min_timeout_seconds=0, max_timeout_seconds=0.1),),
         "api": (ToolFault(FIELD_MISSING, fields=("id",)),),
     }
-    with wrapped(tools) as (sandbox, desk):
+    with wrapped(tools) as (sandbox, tool_faults):
         assert sandbox.run("calendar_write --help").stderr == ""
         done = sandbox.run(f"{EVENT} && cat /outputs/a.ics")
         assert done.stderr == "omitted\n" and "SUMMARY" in done.stdout and "议程" not in done.stdout
@@ -116,7 +121,7 @@ def test_missing_fields_and_time_outs(wrapped):
         sandbox.write("in.json", '{"n": 1, "id": 2}\n')
         done = sandbox.run("api in.json out.json; cat out.json in.json")
         assert done.stdout == '{"n": 1}\n{"n": 1}\n{"n": 1, "id": 2}\n'
-        assert outcomes(desk) == [
+        assert outcomes(tool_faults) == [
             ("calendar_write", FIELD_MISSING, 1, True),
             ("mail_send", TIMEOUT, 1, False),
             ("api", FIELD_MISSING, 1, False),
@@ -125,9 +130,9 @@ def test_missing_fields_and_time_outs(wrapped):
 
 def test_with_faults_off_the_tools_work_even_where_python_is_hidden(wrapped):
     hidden = ("python", "python3", "tesseract", "ocr_extract")
-    with wrapped(default_tool_faults().tools, False, hidden) as (sandbox, desk):
+    with wrapped(default_tool_faults().tools, False, hidden) as (sandbox, tool_faults):
         done = sandbox.run(f"{EVENT} && mail_send --to 张三 --subject s --body b")
-        assert (done.exit_code, done.stderr, desk.met()) == (0, "", [])
+        assert (done.exit_code, done.stderr, tool_faults.met()) == (0, "", [])
         assert b"Subject: s\n" in sandbox.read("/outputs/emails/张三/s.eml")
         assert sandbox.run("ls /opt/agentbench/bin").stdout.split() == [
             "calendar_write",

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pytest_agentbench.gateway.gateway import Gateway
-from pytest_agentbench.gateway.host_port import door
+from pytest_agentbench.gateway.host_port import host_port
 from pytest_agentbench.gateway.plain_chat import complete
 from pytest_agentbench.testing import ScriptedModel
 from tests.support.endpoints import model_at
@@ -16,7 +16,7 @@ def test_a_request_reaches_the_model_with_its_values_unchanged(text):
     with (
         ScriptedModel(["Hi."]) as model,
         Gateway(model_at(model.url, model.api_key), print) as gateway,
-        door(gateway.accept) as url,
+        host_port(gateway.accept) as url,
     ):
         assert complete(url, gateway.token, body)[0] == 200
     assert json.dumps(model.requests[0].body) == json.dumps(body)

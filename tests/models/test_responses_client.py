@@ -3,7 +3,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from pytest_agentbench.models.client import JsonClient, JsonReply, MediaRefused
-from pytest_agentbench.models.sdks import Media
+from pytest_agentbench.models.sdks import MediaFile
 from pytest_agentbench.testing import Failure, Reply, ScriptedModel
 from tests.support.endpoints import in_order, model_at
 
@@ -24,7 +24,7 @@ def asking(*answers):
 
 def test_the_question_has_the_schema_and_pictures_and_the_answer_no_reasoning():
     with asking(Reply("{}", reasoning="Hmm.")) as (ask, requests):
-        assert ask("look", Media("image/png", b"picture")) == JsonReply("{}", constrained=True)
+        assert ask("look", MediaFile("image/png", b"picture")) == JsonReply("{}", constrained=True)
     (request,) = requests
     assert (request.protocol, request.text) == ("openai-responses", "rules\nlook")
     assert request.images == [b"picture"]
@@ -41,5 +41,5 @@ def test_a_refused_schema_is_not_offered_again():
 
 def test_sound_is_refused_without_a_call():
     with asking("{}") as (ask, requests), pytest.raises(MediaRefused) as caught:
-        ask("listen", Media("audio/mpeg", b"sound"))
+        ask("listen", MediaFile("audio/mpeg", b"sound"))
     assert caught.value.certain and not requests

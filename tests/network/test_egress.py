@@ -6,7 +6,7 @@ import threading
 from contextlib import contextmanager
 
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.router import Switchboard
+from pytest_agentbench.network.router import NetworkRouter
 from tests.support.projects import write
 from tests.support.sandboxes import opened, web_server
 
@@ -14,26 +14,26 @@ from tests.support.sandboxes import opened, web_server
 def test_an_allowed_host_is_reached_and_the_host_itself_is_not(backend):
     body = random.Random(3).randbytes(8 << 20)
     with web_server(body) as server:
-        board = Switchboard(Policy(True, ("ok.loop.example",), (server.port,)))
-        with opened(backend, board) as box:
+        router = NetworkRouter(Policy(True, ("ok.loop.example",), (server.port,)))
+        with opened(backend, router) as box:
             fetched = box.run(f"curl -sS ok.loop.example:{server.port}/a | sha256sum")
             assert fetched.stdout.split()[0] == hashlib.sha256(body).hexdigest()
             assert box.run(f"curl other.loop.example:{server.port}/b").exit_code == 7
             assert box.run(f"curl 127.0.0.1:{server.port}/c").exit_code == 7
             assert box.run("curl unknown.example").exit_code == 6
     assert server.paths == ["/a"]
-    assert board.refused == {"other.loop.example"}
+    assert router.refused == {"other.loop.example"}
 
 
 def test_with_the_internet_off_no_name_resolves(backend):
-    with opened(backend, Switchboard(Policy(False, ("*",)))) as box:
+    with opened(backend, NetworkRouter(Policy(False, ("*",)))) as box:
         assert box.run("curl ok.loop.example").exit_code == 6
 
 
 def test_a_dead_upstream_is_a_reset_and_not_an_empty_answer(bubblewrap):
     with web_server() as server:
         pass
-    with opened(bubblewrap, Switchboard(Policy(True, ("*",), (server.port,)))) as box:
+    with opened(bubblewrap, NetworkRouter(Policy(True, ("*",), (server.port,)))) as box:
         assert box.run(f"curl ok.loop.example:{server.port}").exit_code in (55, 56)
 
 
@@ -60,7 +60,7 @@ def proxy():
 def test_the_hosts_proxy_is_used_and_stays_hidden(backend, monkeypatch):
     with proxy() as server:
         monkeypatch.setenv("HTTPS_PROXY", f"http://me:p%40ss@127.0.0.1:{server.server_address[1]}")
-        with opened(backend, Switchboard(Policy(True))) as box:
+        with opened(backend, NetworkRouter(Policy(True))) as box:
             assert box.run("curl -sS http://far.example:443/").stdout == "proxied"
             assert box.run("curl -sS -H 'Host: x' 'http://far.example/a?b=%20'").stdout == "proxied"
             assert box.run("curl inner.loop.example").exit_code == 7
@@ -84,7 +84,7 @@ def test_recorded_pages_are_served_offline_under_their_own_names(backend, tmp_pa
     for name, text in pages.items():
         write(tmp_path / "web/News.example.com" / name, text)
     write(tmp_path / "secret", "gold")
-    with opened(backend, Switchboard(Policy(False), tmp_path / "web")) as box:
+    with opened(backend, NetworkRouter(Policy(False), tmp_path / "web")) as box:
 
         def get(path, scheme="https"):
             form = " %{http_code} %{content_type}"

@@ -2,7 +2,7 @@
 
 from pytest_agentbench.network import upstream
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.router import Switchboard
+from pytest_agentbench.network.router import NetworkRouter
 from tests.network.test_egress import proxy
 from tests.support.sandboxes import opened, web_server
 
@@ -50,11 +50,11 @@ def test_names_go_to_the_hosts_proxy(bubblewrap, monkeypatch):
     all_fake(monkeypatch)
     with proxy() as server:
         monkeypatch.setenv("HTTPS_PROXY", f"http://127.0.0.1:{server.server_address[1]}")
-        with opened(bubblewrap, board := Switchboard(Policy(True))) as box:
+        with opened(bubblewrap, router := NetworkRouter(Policy(True))) as box:
             assert box.run("curl -sS http://site.example:443/").stdout == "proxied"
             assert box.run("curl -sS http://intranet:443/").exit_code == 7
     assert server.heads[0][0] == "CONNECT site.example:443 HTTP/1.1"
-    assert board.trouble is None
+    assert router.trouble is None
 
 
 def test_allow_hosts_admits_the_range(bubblewrap, monkeypatch):
@@ -67,7 +67,7 @@ def test_allow_hosts_admits_the_range(bubblewrap, monkeypatch):
 
     monkeypatch.setattr(upstream, "connect", connect_to_our_server)
     with web_server() as server:
-        board = Switchboard(Policy(True, ("198.18.0.0/15",), (server.port,)))
-        with opened(bubblewrap, board) as box:
+        router = NetworkRouter(Policy(True, ("198.18.0.0/15",), (server.port,)))
+        with opened(bubblewrap, router) as box:
             assert box.run(f"curl -sS site.example:{server.port}").stdout == "hello"
-    assert (dialled, board.trouble) == (["198.19.0.7"], None)
+    assert (dialled, router.trouble) == (["198.19.0.7"], None)

@@ -7,10 +7,10 @@ import pytest
 from pytest_agentbench import NetworkFault, NetworkFaults
 from pytest_agentbench.agents.runtimes import node
 from pytest_agentbench.conditions.event_log import EventLog
-from pytest_agentbench.conditions.network import Storm
+from pytest_agentbench.conditions.network import NetworkFaultInjector
 from pytest_agentbench.core.protocols import SandboxSpec
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.router import Switchboard
+from pytest_agentbench.network.router import NetworkRouter
 from pytest_agentbench.sandbox.bundles import Bundler
 from tests.support.projects import write
 from tests.support.sandboxes import eventually, opened, web_server
@@ -25,16 +25,16 @@ CLIENTS = [["curl", "-sS", "-m", "SECONDS", URL], ["python3", "-c", PYTHON], ["n
 
 
 def equipped(backend):
-    spec = Bundler(backend, lambda: Switchboard(Policy(False)), print).equip(
+    spec = Bundler(backend, lambda: NetworkRouter(Policy(False)), print).equip(
         SandboxSpec(None), [node()]
     )
     return {"mounts": spec.mounts, "path": spec.path}
 
 
 @contextmanager
-def storm(board, tmp_path, *faults):
+def injector(router, tmp_path, *faults):
     with closing(EventLog(tmp_path / "log")) as log:
-        running = Storm(board, NetworkFaults(startup=faults), 1, log)
+        running = NetworkFaultInjector(router, NetworkFaults(startup=faults), 1, log)
         try:
             yield
         finally:
@@ -60,57 +60,57 @@ def attempts(box, seconds):
 )
 def test_clients_see_the_real_error_and_then_succeed(backend, tmp_path, fault, seconds, errors):
     write(tmp_path / "web/news.example.com/index.html", "news")
-    board = Switchboard(Policy(False), tmp_path / "web")
-    with opened(backend, board, **equipped(backend)) as box:
-        with storm(board, tmp_path, fault):
+    router = NetworkRouter(Policy(False), tmp_path / "web")
+    with opened(backend, router, **equipped(backend)) as box:
+        with injector(router, tmp_path, fault):
             for done, error in zip(attempts(box, seconds), errors, strict=True):
                 assert done.exit_code != 0
                 assert error in done.stderr
-        (met,) = board.weather.met()
+        (met,) = router.active_faults.met()
         assert (met["kind"], met["target"]) == (fault.kind, "news.example.com")
         assert met["count"] >= 3
         assert not met["recovered"]
         assert [done.stdout.strip() for done in attempts(box, 60)] == ["news"] * 3
-        assert board.weather.met()[0]["recovered"]
+        assert router.active_faults.met()[0]["recovered"]
 
 
 def test_a_block_takes_only_its_own_host_address_and_ports(bubblewrap, tmp_path):
     for host in "ab":
         write(tmp_path / f"web/{host}.example.com/index.html", host)
     with web_server() as server:
-        board = Switchboard(Policy(True, ("*",), (server.port,)), tmp_path / "web")
+        router = NetworkRouter(Policy(True, ("*",), (server.port,)), tmp_path / "web")
         urls = [
             "a.example.com",
             "https://a.example.com",
             "b.example.com",
             f"c.loop.example:{server.port}",
         ]
-        with opened(bubblewrap, board) as box:
+        with opened(bubblewrap, router) as box:
             for scope, expected in [
                 ({"host": "a.example.com", "ports": (443,)}, [0, 7, 0, 0]),
                 ({"host": "*.example.com"}, [7, 7, 7, 0]),
                 ({"ip": "127.0.0.1"}, [0, 0, 0, 7]),
             ]:
-                with storm(board, tmp_path, NetworkFault("block_ip", 600, **scope)):
+                with injector(router, tmp_path, NetworkFault("block_ip", 600, **scope)):
                     assert [box.run(["curl", url]).exit_code for url in urls] == expected
 
 
 def test_a_block_cuts_a_connection_that_is_already_open(bubblewrap, tmp_path):
     write(tmp_path / "web/news.example.com/index.html", "news")
-    board = Switchboard(Policy(False), tmp_path / "web")
-    with opened(bubblewrap, board) as box:
+    router = NetworkRouter(Policy(False), tmp_path / "web")
+    with opened(bubblewrap, router) as box:
         box.run("exec 3<>/dev/tcp/news.example.com/80; cat <&3 2>/tmp/error &")
-        eventually(lambda: board._connections)
-        with storm(board, tmp_path, NetworkFault("block_ip", 600)):
+        eventually(lambda: router._connections)
+        with injector(router, tmp_path, NetworkFault("block_ip", 600)):
             eventually(lambda: "reset by peer" in box.run("cat /tmp/error").stdout)
 
 
 def test_root_inside_cannot_end_a_block(docker, tmp_path):
     write(tmp_path / "web/news.example.com/index.html", "news")
-    board = Switchboard(Policy(False), tmp_path / "web")
+    router = NetworkRouter(Policy(False), tmp_path / "web")
     with (
-        opened(docker, board, sudo=True) as box,
-        storm(board, tmp_path, NetworkFault("block_ip", 600)),
+        opened(docker, router, sudo=True) as box,
+        injector(router, tmp_path, NetworkFault("block_ip", 600)),
     ):
         for command in ("ip link set lo down", "ip route add default dev lo", "iptables -F"):
             assert box.run(f"sudo {command}").exit_code != 0

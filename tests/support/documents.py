@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.artifacts.reader import Document
 from pytest_agentbench.checks.builtin import pytest_agentbench_check_types
 from pytest_agentbench.checks.runner import run_checks, validate_checks
@@ -95,7 +95,7 @@ def write(path, content):
 
 
 def read(path, content, doc_type=None):
-    return Library(pytest_agentbench_readers()).read(write(path, content), doc_type)
+    return DocumentCache(pytest_agentbench_readers()).read(write(path, content), doc_type)
 
 
 def make_task(root, checks=(), module=None):
@@ -112,7 +112,7 @@ def grade(root, outputs, checks=(), module=None, left_out=None):
     task, types = make_task(root, checks, module), pytest_agentbench_check_types()
     validate_checks(task, types)
     files = TrialFiles(task.path, root / "trial", left_out or {})
-    return run_checks(task, Trial(task, files, Library(pytest_agentbench_readers())), types)
+    return run_checks(task, Trial(task, files, DocumentCache(pytest_agentbench_readers())), types)
 
 
 def verdict(root, name, content, type, **args):

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pytest_agentbench.core.protocols import SandboxSpec
 from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.router import Switchboard
+from pytest_agentbench.network.router import NetworkRouter
 from pytest_agentbench.sandbox.cgroups import groups_named
 
 
 def opened(backend, network=None, **spec):
-    return closing(backend.open(SandboxSpec(network or Switchboard(Policy(False)), **spec)))
+    return closing(backend.open(SandboxSpec(network or NetworkRouter(Policy(False)), **spec)))
 
 
 @contextmanager

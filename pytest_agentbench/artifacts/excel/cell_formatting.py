@@ -58,7 +58,7 @@ class Rule(NamedTuple):
 
 
 @dataclass
-class Looks:
+class CellFormatting:
     """The numbers in ``cells``, ``rows`` and ``columns`` are positions in ``styles``."""
 
     styles: Sequence[Style] = ({},)

@@ -17,8 +17,8 @@ from pytest_agentbench.artifacts.excel.number_formats import with_excels_text
 from pytest_agentbench.artifacts.excel.source import Source, SourceSheet, Stored
 from pytest_agentbench.artifacts.excel.unreliable_cells import (
     TAKES_CRITERIA,
-    Doubts,
     Key,
+    UnreliableCells,
     spread,
     tokens,
 )
@@ -51,7 +51,7 @@ def compute(source: Source, path: Path) -> dict[Key, str]:
 def _compute(source: Source, path: Path) -> dict[Key, str]:
     model = _model_with_tables(source, path) or _model(source)
     model.evaluate()
-    doubts = Doubts(source)
+    doubts = UnreliableCells(source)
     unknown = {}
     for index, sheet in enumerate(source.sheets):
         for place, formula in sheet.formulas.items():

@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element
 
 from openpyxl.worksheet.header_footer import HeaderFooterItem
 
-from pytest_agentbench.artifacts.excel.cell_formatting import ANY, Area, Looks, Rule
+from pytest_agentbench.artifacts.excel.cell_formatting import ANY, Area, CellFormatting, Rule
 from pytest_agentbench.artifacts.excel.charts import describe_chart
 from pytest_agentbench.artifacts.excel.rows import LAST_ROW, RowReader, area, text_of
 from pytest_agentbench.artifacts.excel.source import Source, SourceSheet
-from pytest_agentbench.artifacts.excel.styles import Styles
+from pytest_agentbench.artifacts.excel.styles import WorkbookStyles
 from pytest_agentbench.artifacts.office.package import Package, attribute, drawing_lines, is_on
 from pytest_agentbench.artifacts.reader import Unreadable, Unsupported, parsing
 
@@ -40,14 +40,14 @@ def load(archive: zipfile.ZipFile) -> Source:
     placeholders = is_on(attribute(book.find("{*}calcPr"), "fullCalcOnLoad"))
     source = Source([], {}, 0)
     with parsing(WHAT):
-        styles = Styles(optional("styles"), optional("theme"))
+        styles = WorkbookStyles(optional("styles"), optional("theme"))
         reader = RowReader(styles, is_on(attribute(book.find("{*}workbookPr"), "date1904")))
         if "sharedStrings" in by_kind:
             with opened(by_kind["sharedStrings"]) as stream:
                 reader.read_strings(stream)
         for one in book.iterfind("{*}sheets/{*}sheet"):
             hidden = one.get("state", "visible") != "visible"
-            sheet = SourceSheet(one.attrib["name"], hidden, Looks(styles.of_cells))
+            sheet = SourceSheet(one.attrib["name"], hidden, CellFormatting(styles.of_cells))
             source.sheets.append(sheet)
             if link := attribute(one, "id"):
                 with opened(by_link[link]) as stream:
@@ -73,7 +73,7 @@ def _local_names(source: Source, index: int) -> dict[str, str]:
     return source.sheets[index].names if index < len(source.sheets) else {}
 
 
-def _layout(root: Element, sheet: SourceSheet, styles: Styles) -> None:
+def _layout(root: Element, sheet: SourceSheet, styles: WorkbookStyles) -> None:
     looks = sheet.looks
     for one in root.iterfind("{*}cols/*"):
         span = Area(1, int(one.attrib["min"]), LAST_ROW, int(one.attrib["max"]))
@@ -88,7 +88,7 @@ def _layout(root: Element, sheet: SourceSheet, styles: Styles) -> None:
             sheet.notes += [part.text for part in (item.left, item.center, item.right) if part.text]
 
 
-def _rule(rule: Element, areas: tuple[Area, ...], styles: Styles) -> Rule:
+def _rule(rule: Element, areas: tuple[Area, ...], styles: WorkbookStyles) -> Rule:
     style = dict(enumerate(styles.of_rules)).get(int(rule.get("dxfId", -1)), {})
     if rule.get("type") == "colorScale":
         style = {"fill_color_rgb": ANY}

@@ -15,7 +15,7 @@ from openpyxl.utils.escape import unescape
 
 from pytest_agentbench.artifacts.excel.cell_formatting import Area, Place, Style
 from pytest_agentbench.artifacts.excel.source import DAYS_FROM_1900_TO_1904, SourceSheet, Stored
-from pytest_agentbench.artifacts.excel.styles import PLAIN_FONT, Styles
+from pytest_agentbench.artifacts.excel.styles import PLAIN_FONT, WorkbookStyles
 from pytest_agentbench.artifacts.office.package import is_on
 from pytest_agentbench.artifacts.workbook import UNREAD_FORMULA, address
 
@@ -40,7 +40,7 @@ def text_of(item: Element) -> str:
 
 
 class RowReader:
-    def __init__(self, styles: Styles, from_1904: bool) -> None:
+    def __init__(self, styles: WorkbookStyles, from_1904: bool) -> None:
         self._styles = styles
         self._strings: list[str] = []
         self._runs: dict[int, tuple[Style, ...]] = {}

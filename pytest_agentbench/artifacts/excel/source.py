@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 from dataclasses import dataclass, field
 
-from pytest_agentbench.artifacts.excel.cell_formatting import Looks, Place
+from pytest_agentbench.artifacts.excel.cell_formatting import CellFormatting, Place
 
 Stored = str | int | float | bool | None
 
@@ -16,7 +16,7 @@ DAYS_FROM_1900_TO_1904 = 1462
 class SourceSheet:
     name: str
     hidden: bool
-    looks: Looks
+    looks: CellFormatting
     rows: dict[int, tuple[tuple[int, ...], list[Stored]]] = field(default_factory=dict)
     """The columns that hold something, in order, and their values."""
     formulas: dict[Place, str] = field(default_factory=dict)

@@ -33,7 +33,7 @@ def _tinted(rgb: str, tint: float) -> str:
     return bytes(round(part * 255) for part in parts).hex().upper()
 
 
-class Styles:
+class WorkbookStyles:
     def __init__(self, root: Element, theme: Element) -> None:
         slots = (theme.find(f".//{{*}}clrScheme/{{*}}{name}/*") for name in _THEME)
         self._theme = [ANY if one is None else one.get("lastClr", one.get("val")) for one in slots]

@@ -76,7 +76,7 @@ def _is_well_formed(items: list[Any]) -> bool:
     return after_value and not depth
 
 
-class Doubts:
+class UnreliableCells:
     def __init__(self, source: Source) -> None:
         self._probe = ironcalc.create("probe", "en", "UTC")
         scopes = (source.names, *(sheet.names for sheet in source.sheets))

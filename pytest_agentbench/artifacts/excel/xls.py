@@ -11,7 +11,7 @@ from typing import Any
 import xlrd
 from xlrd.compdoc import CompDoc
 
-from pytest_agentbench.artifacts.excel.cell_formatting import ANY, Area, Looks, Rule, Style
+from pytest_agentbench.artifacts.excel.cell_formatting import ANY, Area, CellFormatting, Rule, Style
 from pytest_agentbench.artifacts.excel.source import DAYS_FROM_1900_TO_1904, Source, SourceSheet
 from pytest_agentbench.artifacts.excel.styles import BLACK, builtin_format
 from pytest_agentbench.artifacts.excel.xls_formulas import decode
@@ -75,7 +75,7 @@ def _style(book: Any, style: Any) -> Style:
 
 
 def _sheet(book: Any, stored: Any, styles: list[Style]) -> SourceSheet:
-    looks = Looks(styles, default=min(15, len(styles) - 1))
+    looks = CellFormatting(styles, default=min(15, len(styles) - 1))
     sheet = SourceSheet(stored.name, bool(stored.visibility), looks)
     for row in range(1, stored.nrows + 1):
         cells = {n: one for n, one in enumerate(stored.row(row - 1), 1) if one.ctype}

@@ -11,7 +11,7 @@ import av
 
 from pytest_agentbench.artifacts.media.audio_video import open_container
 from pytest_agentbench.artifacts.rendering.pictures import picture
-from pytest_agentbench.artifacts.rendering.pieces import Job, Piece, RenderError, Rendering
+from pytest_agentbench.artifacts.rendering.pieces import Piece, RenderError, Rendering, RenderJob
 
 _MOST_FRAMES = 12
 _FRAME_PIXELS = 1024
@@ -23,7 +23,7 @@ _OPTIONS = {
 }
 
 
-def render(job: Job) -> Rendering:
+def render(job: RenderJob) -> Rendering:
     frames, sound = _frames(job), _sound(job)
     if not frames.pieces and not sound.pieces:
         raise RenderError("no picture or sound in it could be decoded")
@@ -31,12 +31,12 @@ def render(job: Job) -> Rendering:
 
 
 @contextlib.contextmanager
-def _opened(job: Job) -> Iterator[Any]:
+def _opened(job: RenderJob) -> Iterator[Any]:
     with job.path.open("rb") as file, open_container(file, None, _OPTIONS) as container:
         yield container
 
 
-def _frames(job: Job) -> Rendering:
+def _frames(job: RenderJob) -> Rendering:
     with _opened(job) as container:
         cover = av.stream.Disposition.attached_pic
         stream = next((one for one in container.streams.video if not one.disposition & cover), None)
@@ -74,7 +74,7 @@ def _by_seeking(container: Any, stream: Any, stamps: list[int]) -> Iterator[Any]
                 break
 
 
-def _sound(job: Job) -> Rendering:
+def _sound(job: RenderJob) -> Rendering:
     """As mono MP3, which is small, and one of the two forms that Chat Completions takes."""
     mp3 = io.BytesIO()
     seconds = 0.0

@@ -17,10 +17,10 @@ from playwright.sync_api import Browser, BrowserType, Error, Page, Route, sync_p
 from pytest_agentbench.artifacts.limits import MB
 from pytest_agentbench.artifacts.rendering.pictures import flattened, picture
 from pytest_agentbench.artifacts.rendering.pieces import (
-    Job,
     Piece,
     RenderError,
     Rendering,
+    RenderJob,
     sampling_note,
     spread,
 )
@@ -63,7 +63,7 @@ _PAGE_SIZE = """() => {
 class _Site:
     """Answers every request of the page: with a file under the root, or not at all."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: RenderJob) -> None:
         self._page = job.path.resolve()
         self._type = "image/svg+xml" if job.format == "svg" else "text/html"
         root = job.root and job.root.resolve()
@@ -110,7 +110,7 @@ def _send(route: Route, path: Path, media_type: str) -> None:
     route.fulfill(body=body, content_type=media_type)
 
 
-def render(job: Job) -> Rendering:
+def render(job: RenderJob) -> Rendering:
     site = _Site(job)
     with sync_playwright() as playwright:
         browser = _launch(playwright.chromium, job.program)
@@ -150,7 +150,7 @@ def _launch(chromium: BrowserType, program: str | None) -> Browser:
         ) from None
 
 
-def _drawing(page: Page, job: Job) -> Rendering | None:
+def _drawing(page: Page, job: RenderJob) -> Rendering | None:
     if not (size := page.evaluate(_FIT_DRAWING, [_WIDTH, _WIDTH])):
         return None
     page.set_viewport_size({"width": size[0], "height": size[1]})
@@ -159,7 +159,7 @@ def _drawing(page: Page, job: Job) -> Rendering | None:
     return Rendering((picture(f"the drawing{ground}", image, job.limits.pixels),))
 
 
-def _screens(page: Page, job: Job) -> Rendering:
+def _screens(page: Page, job: RenderJob) -> Rendering:
     """In slices, since one picture of a long page would be too small to read."""
     full_width, height = page.evaluate(_PAGE_SIZE)
     width, height = min(max(full_width, _WIDTH), 2 * _WIDTH), max(height, _HEIGHT)

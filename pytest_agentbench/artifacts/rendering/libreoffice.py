@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pytest_agentbench.artifacts.rendering.office_copy import write_copy
 from pytest_agentbench.artifacts.rendering.pictures import pdf_pages
-from pytest_agentbench.artifacts.rendering.pieces import Job, RenderError, Rendering
+from pytest_agentbench.artifacts.rendering.pieces import RenderError, Rendering, RenderJob
 
 # The import filter (named, so that LibreOffice does not guess), its program, and its unit.
 _KINDS = {
@@ -31,7 +31,7 @@ _SYSTEM = (
 )
 
 
-def render(job: Job) -> Rendering:
+def render(job: RenderJob) -> Rendering:
     import_filter, part, unit = _KINDS[job.format]
     program = Path(str(job.program))
     folder = Path("office").absolute()

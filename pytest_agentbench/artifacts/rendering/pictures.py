@@ -8,9 +8,9 @@ from pathlib import Path
 from PIL import Image, ImageOps, ImageStat
 
 from pytest_agentbench.artifacts.rendering.pieces import (
-    Job,
     Piece,
     Rendering,
+    RenderJob,
     RenderLimits,
     sampling_note,
     spread,
@@ -51,7 +51,7 @@ def flattened(image: Image.Image) -> tuple[Image.Image, str]:
     return Image.alpha_composite(ground, image), f", with its transparent parts shown {name}"
 
 
-def render_image(job: Job) -> Rendering:
+def render_image(job: RenderJob) -> Rendering:
     # The memory limit bounds the size instead.
     Image.MAX_IMAGE_PIXELS = None
     pieces, notes = [], []
@@ -69,7 +69,7 @@ def render_image(job: Job) -> Rendering:
     return Rendering(tuple(pieces), (*notes, *sampling_note(len(pieces), total, "frames")))
 
 
-def render_pdf(job: Job) -> Rendering:
+def render_pdf(job: RenderJob) -> Rendering:
     return pdf_pages(job.path, "page", job.limits)
 
 

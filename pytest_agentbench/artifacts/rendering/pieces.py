@@ -51,7 +51,7 @@ class Rendering:
 
 
 @dataclass(frozen=True)
-class Job:
+class RenderJob:
     path: Path
     format: str
     root: Path | None

@@ -14,10 +14,10 @@ import threading
 from pathlib import Path
 
 from pytest_agentbench.artifacts.rendering.pieces import (
-    Job,
     Piece,
     RenderError,
     Rendering,
+    RenderJob,
     RenderLimits,
     holds_pictures,
 )
@@ -58,7 +58,9 @@ def render(
     program = find_libreoffice() if format in OFFICE else find_chromium() if format in WEB else None
     if format in OFFICE and program is None:
         raise RenderError("LibreOffice is not installed. Install it, with soffice on PATH")
-    job = Job(path.absolute(), format, root and root.absolute(), program, limits or RenderLimits())
+    job = RenderJob(
+        path.absolute(), format, root and root.absolute(), program, limits or RenderLimits()
+    )
     try:
         with _slots, Scratch() as folder:
             return _collect(folder, _run(job, folder))
@@ -83,7 +85,7 @@ def _first_program(*names: str) -> str | None:
     return next(map(os.path.abspath, filter(None, map(shutil.which, names))), None)
 
 
-def _run(job: Job, folder: Path) -> int:
+def _run(job: RenderJob, folder: Path) -> int:
     (folder / "job").write_bytes(pickle.dumps(job))
     function = f"{__package__}.{_RENDERERS[job.format]}"
     with (folder / "log").open("wb") as log:

@@ -14,7 +14,7 @@ import threading
 from pathlib import Path
 
 from pytest_agentbench.artifacts.limits import MB
-from pytest_agentbench.artifacts.rendering.pieces import Job, RenderError, Rendering
+from pytest_agentbench.artifacts.rendering.pieces import RenderError, Rendering, RenderJob
 from pytest_agentbench.core.errors import describe
 
 
@@ -23,7 +23,7 @@ def _end_with_parent() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def _result(function: str, job: Job) -> dict[str, object]:
+def _result(function: str, job: RenderJob) -> dict[str, object]:
     try:
         rendering: Rendering = pkgutil.resolve_name(function)(job)
     except RenderError as error:
@@ -41,7 +41,7 @@ def _result(function: str, job: Job) -> dict[str, object]:
 
 def main(function: str) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    job: Job = pickle.loads(Path("job").read_bytes())
+    job: RenderJob = pickle.loads(Path("job").read_bytes())
     for kind, most in (
         (resource.RLIMIT_CORE, 0),
         (resource.RLIMIT_DATA, job.limits.memory_mb * MB),

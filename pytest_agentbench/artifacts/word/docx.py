@@ -13,7 +13,7 @@ from pytest_agentbench.artifacts.office.package import Package, drawing_lines, s
 from pytest_agentbench.artifacts.office.styled_text import Paragraph, Run, StyledDocument
 from pytest_agentbench.artifacts.reader import Document, Unreadable
 from pytest_agentbench.artifacts.word.lists import Lists
-from pytest_agentbench.artifacts.word.styles import Styles
+from pytest_agentbench.artifacts.word.styles import WordStyles
 from pytest_agentbench.artifacts.word.tables import OUTSIDE, CellStyle, TableStyle
 
 # A Fallback repeats its Choice for older programs, and rt is a pronunciation guide.
@@ -93,7 +93,7 @@ def _find(parent: Element, *names: str) -> Iterator[Element]:
 class _Walker:
     def __init__(self, shared: dict[str, Element], body: Element) -> None:
         self._lists = Lists(shared.get("numbering"))
-        self._styles = Styles(shared, self._lists, body.find("{*}sectPr/{*}docGrid"))
+        self._styles = WordStyles(shared, self._lists, body.find("{*}sectPr/{*}docGrid"))
         self._in_body = set(body)
         self._counted = 0
         self.paragraphs: list[Paragraph] = []

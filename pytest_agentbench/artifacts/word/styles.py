@@ -34,7 +34,7 @@ class ParagraphStyle(NamedTuple):
     list_item: tuple[str, str]
 
 
-class Styles:
+class WordStyles:
     def __init__(self, shared: Mapping[str, Element], lists: Lists, grid: Element | None) -> None:
         root = shared.get("styles", Element("styles"))
         settings = shared.get("settings", Element("settings"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.core.errors import BenchError, TaskError
 from pytest_agentbench.guest.tree import walk_trusted
 from pytest_agentbench.judging.evidence import fair_limit
@@ -25,7 +25,7 @@ def material(task_dir: Path) -> tuple[dict[str, str], list[str]]:
         raise TaskError(f"{task_dir} has no instruction.md. Write the request there first.")
     files = _reference_files(task_dir)
     notes = [f"only {_MOST_FILES} of {len(files)} files were shown"] * (len(files) > _MOST_FILES)
-    library, texts = Library(pytest_agentbench_readers()), {}
+    library, texts = DocumentCache(pytest_agentbench_readers()), {}
     for name, path in list(files.items())[:_MOST_FILES]:
         try:
             texts[name] = library.read(path).outline

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from pytest_agentbench.authoring.conversation import Conversation, Said
+from pytest_agentbench.authoring.conversation import LoggedConversation, Said
 from pytest_agentbench.authoring.logs import atif, chat, claude_code, codex, opencode
 from pytest_agentbench.authoring.logs.records import load_records
 from pytest_agentbench.core.errors import ConfigError
@@ -15,7 +15,7 @@ __all__ = ["read_conversation"]
 _READERS = (atif, claude_code, codex, opencode, chat)
 
 
-def read_conversation(path: Path) -> Conversation:
+def read_conversation(path: Path) -> LoggedConversation:
     """Read a log, whose content tells its format."""
     records = load_records(path)
     reader = next((one for one in _READERS if one.recognises(records)), None)
@@ -27,7 +27,7 @@ def read_conversation(path: Path) -> Conversation:
     if reader is claude_code:
         records += claude_code.subagent_records(path)
     try:
-        conversation: Conversation = reader.read(records)
+        conversation: LoggedConversation = reader.read(records)
     except KeyError as error:
         raise ConfigError(f"{path} is a damaged {reader.FORMAT} log: no field {error}.") from None
     except (AttributeError, TypeError, ValueError) as error:

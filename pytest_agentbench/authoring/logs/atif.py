@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_agentbench.authoring.conversation import Conversation, Event
+from pytest_agentbench.authoring.conversation import Event, LoggedConversation
 from pytest_agentbench.authoring.logs.records import Record, moment, ran, said, texts
 
 FORMAT = "atif"
@@ -12,7 +12,7 @@ def recognises(records: list[Record]) -> bool:
     return len(records) == 1 and str(records[0].get("schema_version")).startswith("ATIF-")
 
 
-def read(records: list[Record]) -> Conversation:
+def read(records: list[Record]) -> LoggedConversation:
     events: list[Event] = []
     for step in sorted(records[0]["steps"], key=lambda one: int(one["step_id"])):
         time = moment(step.get("timestamp"))
@@ -23,4 +23,4 @@ def read(records: list[Record]) -> Conversation:
             events += said("user" if step["source"] == "user" else "assistant", parts, time)
         for call in step.get("tool_calls") or ():
             events.append(ran(call["function_name"], call.get("arguments"), time))
-    return Conversation(FORMAT, tuple(events))
+    return LoggedConversation(FORMAT, tuple(events))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from pytest_agentbench.authoring.conversation import Conversation, Event
+from pytest_agentbench.authoring.conversation import Event, LoggedConversation
 from pytest_agentbench.authoring.logs.records import Record, moment, ran, said, texts
 
 FORMAT = "chat"
@@ -32,7 +32,7 @@ def recognises(records: list[Record]) -> bool:
     )
 
 
-def read(records: list[Record]) -> Conversation:
+def read(records: list[Record]) -> LoggedConversation:
     placed: list[tuple[datetime, list[Event]]] = []
     place = datetime.min.replace(tzinfo=UTC)
     for message in _messages(records):
@@ -41,7 +41,7 @@ def read(records: list[Record]) -> Conversation:
         place = time or place
         placed.append((place, _events(message, time)))
     placed.sort(key=lambda one: one[0])
-    return Conversation(FORMAT, tuple(event for _, events in placed for event in events))
+    return LoggedConversation(FORMAT, tuple(event for _, events in placed for event in events))
 
 
 def _events(message: Record, time: datetime | None) -> list[Event]:

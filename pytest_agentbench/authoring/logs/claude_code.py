@@ -7,7 +7,7 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pytest_agentbench.authoring.conversation import Conversation, Event, Said, Touched
+from pytest_agentbench.authoring.conversation import Event, LoggedConversation, Said, Touched
 from pytest_agentbench.authoring.logs.changes import file_bytes
 from pytest_agentbench.authoring.logs.records import Record, load_records, moment, ran, said, texts
 
@@ -31,7 +31,7 @@ def subagent_records(log: Path) -> list[Record]:
     return [one | {"isSidechain": True} for file in files for one in load_records(file)]
 
 
-def read(records: list[Record]) -> Conversation:
+def read(records: list[Record]) -> LoggedConversation:
     nodes = {one["uuid"]: one for one in records if "uuid" in one}
     parents = _parents(nodes)
     ordered = _in_order(nodes, parents)
@@ -58,7 +58,7 @@ def read(records: list[Record]) -> Conversation:
         for result in _parts(record, "tool_result"):
             if (made := calls.pop(result["tool_use_id"], None)) and not result.get("is_error"):
                 events.append(_touched(made, result, record.get("toolUseResult"), time))
-    return Conversation(FORMAT, tuple(events), main[0].get("cwd") if main else None)
+    return LoggedConversation(FORMAT, tuple(events), main[0].get("cwd") if main else None)
 
 
 def _parents(nodes: dict[str, Record]) -> dict[str, str | None]:

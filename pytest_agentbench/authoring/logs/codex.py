@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from datetime import datetime
 
-from pytest_agentbench.authoring.conversation import Conversation, Event, Said, Touched
+from pytest_agentbench.authoring.conversation import Event, LoggedConversation, Said, Touched
 from pytest_agentbench.authoring.logs.changes import file_bytes, hunks
 from pytest_agentbench.authoring.logs.records import Record, moment, ran, said, texts
 
@@ -18,7 +18,7 @@ def recognises(records: list[Record]) -> bool:
     return any(one.get("type") == "session_meta" and "payload" in one for one in records)
 
 
-def read(records: list[Record]) -> Conversation:
+def read(records: list[Record]) -> LoggedConversation:
     session = next(one["payload"] for one in records if one["type"] == "session_meta")
     items = [
         (one["payload"].get("item", one["payload"]), moment(one.get("timestamp")))
@@ -43,7 +43,7 @@ def read(records: list[Record]) -> Conversation:
                 events += _changed(path, change, time)
         elif kind in _CALLS and item.get("call_id", "") not in settled:
             events += _called(item, time)
-    return Conversation(FORMAT, tuple(events), session.get("cwd"))
+    return LoggedConversation(FORMAT, tuple(events), session.get("cwd"))
 
 
 def _is_applied_patch(item: Record) -> bool:

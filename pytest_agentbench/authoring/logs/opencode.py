@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from datetime import datetime
 
-from pytest_agentbench.authoring.conversation import Conversation, Event, Touched
+from pytest_agentbench.authoring.conversation import Event, LoggedConversation, Touched
 from pytest_agentbench.authoring.logs.changes import file_bytes, hunks
 from pytest_agentbench.authoring.logs.records import Record, moment, ran, said
 
@@ -19,7 +19,7 @@ def recognises(records: list[Record]) -> bool:
     return len(records) == 1 and "messages" in first and "directory" in (first.get("info") or ())
 
 
-def read(records: list[Record]) -> Conversation:
+def read(records: list[Record]) -> LoggedConversation:
     session = records[0]["info"]
     events: list[Event] = []
     for message in sorted(records[0]["messages"], key=lambda one: one["info"]["time"]["created"]):
@@ -36,7 +36,7 @@ def read(records: list[Record]) -> Conversation:
             elif seen and info["role"] == "assistant":
                 ended = moment(part.get("time", {}).get("end"))
                 events += said("assistant", [_shown(part)], ended or time)
-    return Conversation(FORMAT, tuple(events), session["directory"])
+    return LoggedConversation(FORMAT, tuple(events), session["directory"])
 
 
 def _shown(part: Record) -> str:

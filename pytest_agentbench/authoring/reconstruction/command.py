@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from pytest_agentbench.authoring.conversation import Conversation
+from pytest_agentbench.authoring.conversation import LoggedConversation
 from pytest_agentbench.authoring.logs import read_conversation
 from pytest_agentbench.authoring.provenance import mark_model_written
 from pytest_agentbench.authoring.reconstruction import writing
@@ -84,7 +84,7 @@ def reconstruct(options: argparse.Namespace) -> None:
     )
 
 
-def _read(log: Path, allow_thin: bool) -> Conversation:
+def _read(log: Path, allow_thin: bool) -> LoggedConversation:
     conversation = read_conversation(log)
     if not requests(conversation.events):
         raise ConfigError(f"{log} has no message from a user, so there is no request to take.")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from pytest_agentbench.authoring.conversation import Conversation, Event, Said
+from pytest_agentbench.authoring.conversation import Event, LoggedConversation, Said
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import counted
 
@@ -39,7 +39,7 @@ def is_request(event: Event) -> bool:
     return isinstance(event, Said) and event.role == "user" and bool(event.text.strip())
 
 
-def why_thin(conversation: Conversation) -> str | None:
+def why_thin(conversation: LoggedConversation) -> str | None:
     asked = requests(conversation.events)
     if sum(len(text.strip().encode(errors="replace")) for text in asked) < _FEWEST_BYTES:
         return "the user wrote only a few words"
@@ -61,7 +61,7 @@ def parse_span(text: str, count: int) -> tuple[int, int]:
     )
 
 
-def cut_before(conversation: Conversation, first: int, last: int) -> Cut:
+def cut_before(conversation: LoggedConversation, first: int, last: int) -> Cut:
     events = conversation.events
     place = [index for index, event in enumerate(events) if is_request(event)][first - 1]
     return Cut(events[:place], events[place:], tuple(requests(events)[first - 1 : last]))

@@ -51,7 +51,7 @@ class _Side:
         return [steps[place] for place in sorted(steps)]
 
 
-class Evidence:
+class FileEvidence:
     def __init__(self, cut: Cut, workspace: Path, present: Present, roots: Roots) -> None:
         self._workspace, self._present = workspace, present
         self._earlier, self._later = _Side(cut.earlier, roots), _Side(cut.later, roots)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_agentbench.authoring.reconstruction.cut import Cut
-from pytest_agentbench.authoring.reconstruction.evidence import Doubt, Evidence
+from pytest_agentbench.authoring.reconstruction.evidence import Doubt, FileEvidence
 from pytest_agentbench.authoring.reconstruction.paths import Roots, covers
 from pytest_agentbench.authoring.reconstruction.present import is_state, scan
 from pytest_agentbench.core.errors import BenchError, ConfigError, did_you_mean
@@ -38,7 +38,7 @@ def rebuild(
 ) -> Seed:
     drop, keep = roots.given(drop), roots.given(keep)
     present = scan(workspace, log, lambda path: covers(drop, path))
-    evidence = Evidence(cut, workspace, present, roots)
+    evidence = FileEvidence(cut, workspace, present, roots)
     paths = [*evidence.paths(), *present.others]
     _require_matches([*drop, *keep], [*paths, *present.left_out])
     seed = Seed(notes={path: f"left out: {why}" for path, why in present.left_out.items()})

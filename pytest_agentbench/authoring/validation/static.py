@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.authoring.finding import Finding, Topic
 from pytest_agentbench.authoring.screening import screen_folder
 from pytest_agentbench.authoring.validation.deliverables import deliverables, never_asked_for
@@ -51,7 +51,7 @@ def _contents(task_dir: Path, bench: Bench) -> Iterator[tuple[Topic, str]]:
     yield from (("format", text) for text in task.warnings)
     yield from (("leakage", text) for text in link_warnings(task))
     types = bench.registry.check_types
-    visible = Visible(task, Library(bench.registry.readers))
+    visible = Visible(task, DocumentCache(bench.registry.readers))
     needed = deliverables(task, types)
     yield from (("fidelity", text) for text in never_asked_for(visible, needed))
     yield from (("leakage", text) for text in leaks(visible, types, needed))

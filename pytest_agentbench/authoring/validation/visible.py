@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.guest.tree import walk_trusted
 from pytest_agentbench.tasks.model import Task
@@ -25,7 +25,7 @@ def files_under(folder: Path | None) -> list[Path]:
 
 
 class Visible:
-    def __init__(self, task: Task, library: Library) -> None:
+    def __init__(self, task: Task, library: DocumentCache) -> None:
         self.task = task
         self._library = library
 

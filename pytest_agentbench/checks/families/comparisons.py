@@ -17,7 +17,7 @@ from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.artifacts.text.plain import commas_both_ways, without_gaps
 from pytest_agentbench.artifacts.workbook import Workbook, address, plain
 from pytest_agentbench.checks.bounded import run_bounded
-from pytest_agentbench.checks.keywords import Haystack, spell
+from pytest_agentbench.checks.keywords import SearchableText, spell
 from pytest_agentbench.checks.line_diff import Line, changed
 from pytest_agentbench.checks.tables import sheet_rows
 from pytest_agentbench.checks.trial import Trial
@@ -103,7 +103,7 @@ def diff_contain_text(trial: Trial, args: Args) -> None:
     elif after.format in ("code", "jsonl"):
         fields = commas_both_ways(text)
     spellings = (without_gaps(text),) if after.format == "pdf" else ()
-    haystack = Haystack(
+    haystack = SearchableText(
         Document(after.format, text, spellings=spellings, fields=fields, wrapped=after.wrapped)
     )
     absent = ", ".join(repr(spell(word)) for word in args["keywords"] if not haystack.find(word))

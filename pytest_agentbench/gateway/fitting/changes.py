@@ -11,7 +11,7 @@ from typing import Any
 
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.protocols.base import Json, mapping, mappings, parse_object
-from pytest_agentbench.models.protocols.conversation import ToolCall
+from pytest_agentbench.models.protocols.conversation import ToolUse
 from pytest_agentbench.models.protocols.thinking import as_adaptive, as_budget
 from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT
 from pytest_agentbench.models.stated import (
@@ -84,7 +84,7 @@ _OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "
 
 
 @dataclass(frozen=True)
-class Change:
+class RequestChange:
     """``note`` follows "N model calls". A ``lasting`` change is made to later calls unasked."""
 
     note: str
@@ -117,7 +117,7 @@ def _is_valid(name: str, value: object) -> bool:
     return True
 
 
-def output_limit_changes(body: Json, protocol: str, refusal: CallFailed) -> Iterator[Change]:
+def output_limit_changes(body: Json, protocol: str, refusal: CallFailed) -> Iterator[RequestChange]:
     name = next((one for one in OUTPUT_LIMITS if body.get(one) and _is_valid(one, body[one])), None)
     if not name or not names(refusal, *OUTPUT_LIMITS):
         return
@@ -127,20 +127,20 @@ def output_limit_changes(body: Json, protocol: str, refusal: CallFailed) -> Iter
         numbers += map(int, re.findall(r"\[\d,(\d{3,9})\]", refusal.message[:600]))
         if most := max((one for one in numbers if 256 <= one < body[name]), default=0):
             lower = partial(with_output_limit, most=most)
-            yield Change(f"had the output limit lowered to the endpoint's {most:,}", lower)
+            yield RequestChange(f"had the output limit lowered to the endpoint's {most:,}", lower)
         if protocol == OPENAI_CHAT and (new := _OTHER_NAME.get(name)):
-            yield Change(f"had {name} sent as {new}", partial(_renamed, old=name, new=new))
+            yield RequestChange(f"had {name} sent as {new}", partial(_renamed, old=name, new=new))
     if protocol != ANTHROPIC:
         # Some count the limit into the context, which holds for this call alone.
         drop = partial(_without, fields=OUTPUT_LIMITS)
-        yield Change(_went_without([name]), drop, lasting=not refusal.is_overlong)
+        yield RequestChange(_went_without([name]), drop, lasting=not refusal.is_overlong)
 
 
-def reasoning_changes(body: Json, protocol: str, refusal: CallFailed) -> Iterator[Change]:
+def reasoning_changes(body: Json, protocol: str, refusal: CallFailed) -> Iterator[RequestChange]:
     effort = effort_of(body, protocol)
     if protocol == ANTHROPIC and names(refusal, "adaptive"):
-        yield Change("had a budget for thinking sent as adaptive thinking", as_adaptive)
-        yield Change("had adaptive thinking sent as a budget", as_budget)
+        yield RequestChange("had a budget for thinking sent as adaptive thinking", as_adaptive)
+        yield RequestChange("had adaptive thinking sent as a budget", as_budget)
     if effort in _NEAREST_EFFORT and names(refusal, "effort", "reasoning_effort", effort):
         yield _other_effort(protocol, effort, _NEAREST_EFFORT[effort])
     # Some models take tools on Chat Completions only with their reasoning off.
@@ -148,16 +148,18 @@ def reasoning_changes(body: Json, protocol: str, refusal: CallFailed) -> Iterato
         yield _other_effort(protocol, None, "none")
 
 
-def _other_effort(protocol: str, old: str | None, new: str) -> Change:
+def _other_effort(protocol: str, old: str | None, new: str) -> RequestChange:
     def apply(body: Json) -> Json:
         return with_effort(body, protocol, new) if effort_of(body, protocol) == old else body
 
-    return Change(
+    return RequestChange(
         f"had the reasoning effort {new}, for the endpoint refused {old or 'its default'}", apply
     )
 
 
-def named_omissions(body: Json, optional: Collection[str], refusal: CallFailed) -> Iterator[Change]:
+def named_omissions(
+    body: Json, optional: Collection[str], refusal: CallFailed
+) -> Iterator[RequestChange]:
     for outer in optional:
         for inner in mapping(body[outer]):
             if (
@@ -166,24 +168,24 @@ def named_omissions(body: Json, optional: Collection[str], refusal: CallFailed) 
                 and names(refusal, inner)
             ):
                 drop = partial(_without_inner, outer=outer, inner=inner)
-                yield Change(_went_without([f"{outer}.{inner}"]), drop)
+                yield RequestChange(_went_without([f"{outer}.{inner}"]), drop)
     for name in sorted(optional, key=lambda name: name != refusal.param):
         spellings = {"include": ["encrypted_content"], "stream_options": ["include_usage"]}
         if names(refusal, name, *spellings.get(name, ())):
             yield omission(body, [name])
 
 
-def omission(body: Json, fields: Collection[str]) -> Change:
+def omission(body: Json, fields: Collection[str]) -> RequestChange:
     """A JSON schema for the reply stays, though it shares a field with settings that go."""
     fields = [name for name in fields if "format" not in mapping(body[name])]
-    return Change(_went_without(fields), partial(_without, fields=fields))
+    return RequestChange(_went_without(fields), partial(_without, fields=fields))
 
 
-def inner_omissions(refusal: CallFailed) -> Iterator[Change]:
+def inner_omissions(refusal: CallFailed) -> Iterator[RequestChange]:
     for name in _INNER_FIELDS:
         if names(refusal, name):
             drop = partial(_without_anywhere, name=name)
-            yield Change(_went_without([f"{name} in messages and tools"]), drop)
+            yield RequestChange(_went_without([f"{name} in messages and tools"]), drop)
 
 
 def _as_system(body: Json) -> Json:
@@ -194,7 +196,7 @@ def _as_system(body: Json) -> Json:
     return body | {"messages": changed} if changed != messages else body
 
 
-DEVELOPER_AS_SYSTEM = Change("had developer messages sent as system messages", _as_system)
+DEVELOPER_AS_SYSTEM = RequestChange("had developer messages sent as system messages", _as_system)
 
 
 def _with_json_arguments(body: Json) -> Json:
@@ -206,14 +208,16 @@ def _with_json_arguments(body: Json) -> Json:
         if not isinstance(value, dict):
             return value
         if isinstance(text := value.get("arguments"), str) and parse_object(text) is None:
-            return value | {"arguments": json.dumps(ToolCall("", "", text).input)}
+            return value | {"arguments": json.dumps(ToolUse("", "", text).input)}
         inner = ("messages", "input", "tool_calls", "function")
         return value | {name: mended(value[name]) for name in inner if name in value}
 
     return mapping(mended(body))
 
 
-JSON_ARGUMENTS = Change("had an earlier tool call's arguments made JSON", _with_json_arguments)
+JSON_ARGUMENTS = RequestChange(
+    "had an earlier tool call's arguments made JSON", _with_json_arguments
+)
 
 
 def _went_without(fields: Collection[str]) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 
 from pytest_agentbench.gateway.fitting import changes
 from pytest_agentbench.gateway.fitting.attachments import Attachment, attachments_in, replaced
-from pytest_agentbench.gateway.fitting.changes import Change, names
+from pytest_agentbench.gateway.fitting.changes import RequestChange, names
 from pytest_agentbench.gateway.fitting.hosted_tools import offline
 from pytest_agentbench.gateway.fitting.opaque import OpaqueFields, with_stand_in_signatures
 from pytest_agentbench.models.failures import CallFailed
@@ -22,9 +22,11 @@ from pytest_agentbench.models.stated import (
 )
 
 _MOST_TRIES = 12
-_OFFLINE = Change("went without a provider's own access to the internet, which is off", offline)
+_OFFLINE = RequestChange(
+    "went without a provider's own access to the internet, which is off", offline
+)
 
-Changes = tuple[Change, ...]
+Changes = tuple[RequestChange, ...]
 
 
 class Fitter:
@@ -35,13 +37,13 @@ class Fitter:
         self.built_in = built_in
         self.internet = internet
         self.opaque = OpaqueFields(model.protocol)
-        self.learned: list[Change] = []
+        self.learned: list[RequestChange] = []
         self.last_taken: Json = {}
         self.effort: str | None = None
         """That of the last request with tools, or of the last one if none had any."""
         self._has_had_tools = False
 
-    def fitted(self, body: Json, more: Collection[Change]) -> tuple[Json, list[str]]:
+    def fitted(self, body: Json, more: Collection[RequestChange]) -> tuple[Json, list[str]]:
         """The request as it is to be sent, and the notes of the changes that it needed."""
         model, notes = self.model, []
         # "models" lists fallbacks at routers, and would let another model answer.
@@ -57,20 +59,20 @@ class Fitter:
                 notes.append(change.note)
         return body, notes
 
-    def _stated(self) -> Iterator[Change]:
-        yield Change("", self.opaque.with_signatures)
+    def _stated(self) -> Iterator[RequestChange]:
+        yield RequestChange("", self.opaque.with_signatures)
         if most := self.model.traits.max_output_tokens:
-            yield Change("", partial(with_output_limit, most=most))
+            yield RequestChange("", partial(with_output_limit, most=most))
         if self.model.traits.images is False:
             yield _no_attachments({"picture", "document"})
 
-    def _final(self) -> Iterator[Change]:
+    def _final(self) -> Iterator[RequestChange]:
         """No experiment undoes these."""
-        yield Change("", partial(merged, more=self.model.extra_body))
+        yield RequestChange("", partial(merged, more=self.model.extra_body))
         if not self.internet:
             yield _OFFLINE
 
-    def took(self, body: Json, needed: Collection[Change]) -> None:
+    def took(self, body: Json, needed: Collection[RequestChange]) -> None:
         self.learned += [one for one in needed if one.lasting and one not in self.learned]
         if body.get("tools") or not self._has_had_tools:
             self._has_had_tools = bool(body.get("tools"))
@@ -127,22 +129,26 @@ class Fitting:
         yield from zip(self._for_what_it_names(refusal, optional))
         yield from self._for_any_refusal(optional, attachments)
 
-    def _for_what_it_names(self, refusal: CallFailed, optional: list[str]) -> Iterator[Change]:
+    def _for_what_it_names(
+        self, refusal: CallFailed, optional: list[str]
+    ) -> Iterator[RequestChange]:
         fitter = self._fitter
         if names(refusal, "thought_signature"):
-            yield Change(
+            yield RequestChange(
                 "had a stand-in for an unknown thought signature", with_stand_in_signatures
             )
         yield from changes.reasoning_changes(self.body, fitter.model.protocol, refusal)
         if names(refusal, "reasoning_content", "reasoning", "thinking"):
-            yield Change(
+            yield RequestChange(
                 "had reasoning put back that the endpoint missed", fitter.opaque.with_reasoning
             )
         yield from changes.named_omissions(self.body, optional, refusal)
         if self._is_ours:
             yield from changes.inner_omissions(refusal)
 
-    def _for_any_refusal(self, optional: list[str], attachments: list[Change]) -> Iterator[Changes]:
+    def _for_any_refusal(
+        self, optional: list[str], attachments: list[RequestChange]
+    ) -> Iterator[Changes]:
         """Some endpoints do not say what they mind. From the least loss to the most."""
         role = changes.DEVELOPER_AS_SYSTEM
         yield (role,)
@@ -154,7 +160,7 @@ class Fitting:
             yield role, settings
             yield from ((role, settings, one) for one in attachments[-1:])
 
-    def _attachment_changes(self, refusal: CallFailed) -> list[Change]:
+    def _attachment_changes(self, refusal: CallFailed) -> list[RequestChange]:
         """One bad file is no reason to withhold those that the model has taken, or later ones."""
         present, taken = attachments_in(self.body), attachments_in(self._fitter.last_taken)
         new = present - taken
@@ -163,17 +169,17 @@ class Fitting:
         return whole_kinds or ([_not_these(new)] if new else [])
 
 
-def _no_attachments(kinds: Collection[str]) -> Change:
+def _no_attachments(kinds: Collection[str]) -> RequestChange:
     nouns = " or ".join(sorted(kinds, reverse=True))
-    return Change(
+    return RequestChange(
         f"had a line of text in place of a {nouns}, since the model takes none",
         partial(replaced, chosen=lambda one: one.kind in kinds, why="this model cannot take it"),
     )
 
 
-def _not_these(refused: Collection[Attachment]) -> Change:
+def _not_these(refused: Collection[Attachment]) -> RequestChange:
     nouns = " or ".join(sorted({one.kind for one in refused}, reverse=True))
-    return Change(
+    return RequestChange(
         f"had a line of text in place of a {nouns} that the endpoint refused",
         partial(replaced, chosen=refused.__contains__, why="this model cannot take it"),
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pytest_agentbench.models.failures import CallFailed, body_failure
-from pytest_agentbench.models.protocols.sse import Event
+from pytest_agentbench.models.protocols.sse import ServerEvent
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.results.record import Tokens
@@ -52,7 +52,7 @@ def named_event(kind: str, **fields: object) -> str:
     return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
 
 
-class Reply(ABC):
+class ReplyProgress(ABC):
     """Follows one reply, whole or event by event, for its usage and its faults.
 
     ``finished``: the content is complete. ``ended``: the stream's last event has come, and
@@ -76,7 +76,7 @@ class Reply(ABC):
             raise CallFailed("passing", f"the reply is no {self.noun}: {found}")
         self.begun = self.finished = True
 
-    def read_event(self, event: Event) -> None:
+    def read_event(self, event: ServerEvent) -> None:
         self.chunk = {}
         data = event.field("data") or event.field("error")
         if event.field("event") == "error" or event.field("error"):
@@ -116,11 +116,11 @@ class Reply(ABC):
 
 
 @dataclass(frozen=True)
-class Wire:
+class ModelProtocol:
     """One protocol. ``path`` follows ``/v1``; errors take a status, a message and a code."""
 
     name: str
     path: str
-    reply: Callable[[Model], Reply]
+    reply: Callable[[Model], ReplyProgress]
     error_body: Callable[[int, str, str | None], str]
     error_event: Callable[[int, str, str | None], str]

@@ -2,4 +2,6 @@
 
 from pytest_agentbench.models.protocols import chat, messages, responses
 
-WIRES = {wire.name: wire for wire in (chat.WIRE, responses.WIRE, messages.WIRE)}
+PROTOCOLS = {
+    protocol.name: protocol for protocol in (chat.PROTOCOL, responses.PROTOCOL, messages.PROTOCOL)
+}

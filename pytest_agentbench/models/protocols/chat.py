@@ -7,8 +7,8 @@ import json
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.protocols.base import (
     Json,
-    Reply,
-    Wire,
+    ModelProtocol,
+    ReplyProgress,
     count,
     mapping,
     mappings,
@@ -34,7 +34,7 @@ def error_event(status: int, message: str, code: str | None) -> str:
     return f"data: {error_body(status, message, code)}\n\n"
 
 
-class ChatReply(Reply):
+class ChatProgress(ReplyProgress):
     noun = "chat completion"
     closing = DONE
     _has_choices = False
@@ -76,4 +76,4 @@ def read_usage(usage: object) -> Tokens | None:
     return openai_tokens(prompt, cached, written, output, count(usage, "total_tokens"))
 
 
-WIRE = Wire("openai-chat", "/chat/completions", ChatReply, error_body, error_event)
+PROTOCOL = ModelProtocol("openai-chat", "/chat/completions", ChatProgress, error_body, error_event)

@@ -12,14 +12,14 @@ from pytest_agentbench.models.protocols.base import Json, mapping
 from pytest_agentbench.models.protocols.chat import DONE
 from pytest_agentbench.models.protocols.conversation import (
     Conversation,
-    Media,
+    MediaPart,
     Part,
     Reasoning,
     Stop,
     Text,
     Tool,
-    ToolCall,
     ToolResult,
+    ToolUse,
     Untranslatable,
     blocks,
     calls_of,
@@ -58,7 +58,7 @@ def read_request(body: Json) -> Conversation:
             continue
         for call in message.get("tool_calls") or ():
             function = call["function"]
-            parts.append(ToolCall(call["id"], function["name"], function.get("arguments") or "{}"))
+            parts.append(ToolUse(call["id"], function["name"], function.get("arguments") or "{}"))
         result.add(message["role"], parts)
     return result
 
@@ -70,15 +70,17 @@ def _parts(content: Any) -> list[Part]:
         if kind in ("text", "refusal"):
             parts.append(Text(block[kind], present(cache_control=block.get("cache_control"))))
         elif kind == "image_url":
-            parts.append(Media(mapping(block[kind]).get("url") or block[kind]))
+            parts.append(MediaPart(mapping(block[kind]).get("url") or block[kind]))
         elif kind == "file" and "file_data" in block[kind]:
-            parts.append(Media(block[kind]["file_data"], block[kind].get("filename") or "file.pdf"))
+            parts.append(
+                MediaPart(block[kind]["file_data"], block[kind].get("filename") or "file.pdf")
+            )
         else:
             raise Untranslatable(f"content of type {kind!r}")
     return parts
 
 
-class Writer(sides.Writer):
+class ChatReplyWriter(sides.ReplyWriter):
     @cached_property
     def _head(self) -> Json:
         return {"id": new_id("chatcmpl-"), "created": int(time.time()), "model": self._model}
@@ -102,7 +104,7 @@ class Writer(sides.Writer):
     def keep_alive(self) -> str:
         return self._delta({})
 
-    def closing(self, calls: list[ToolCall], stop: Stop, usage: Tokens) -> str:
+    def closing(self, calls: list[ToolUse], stop: Stop, usage: Tokens) -> str:
         listed = [{"index": index, **_call(call)} for index, call in enumerate(calls)]
         text = "".join(self._delta({"tool_calls": [call]}) for call in listed)
         text += self._delta({}, _FINISHES[stop])
@@ -119,7 +121,7 @@ class Writer(sides.Writer):
         )
 
 
-def _call(call: ToolCall) -> Json:
+def _call(call: ToolUse) -> Json:
     function = {"name": call.name, "arguments": call.arguments or "{}"}
     return {"id": call.id, "type": "function", "function": function}
 

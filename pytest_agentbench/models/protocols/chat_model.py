@@ -8,14 +8,14 @@ from pytest_agentbench.models.protocols import sides
 from pytest_agentbench.models.protocols.base import Json, mapping, mappings
 from pytest_agentbench.models.protocols.conversation import (
     Conversation,
-    Media,
+    MediaPart,
     Part,
     Reasoning,
     Stop,
     Text,
     Tool,
-    ToolCall,
     ToolResult,
+    ToolUse,
     present,
     text_of,
 )
@@ -64,20 +64,20 @@ def _user(parts: list[Part]) -> list[Json]:
         if not isinstance(part, ToolResult):
             rest.append(part)
             continue
-        media = [one for one in part.parts if isinstance(one, Media)]
+        media = [one for one in part.parts if isinstance(one, MediaPart)]
         text = text_of(part.parts) or ("The result is attached below." if media else "")
         messages.append({"role": "tool", "tool_call_id": part.id, "content": text})
         if media:
             rest += [Text(f"Attached to the result of {part.id}:"), *media]
-    if Media in map(type, rest):
-        content = [_block(part) for part in rest if isinstance(part, Text | Media)]
+    if MediaPart in map(type, rest):
+        content = [_block(part) for part in rest if isinstance(part, Text | MediaPart)]
         messages.append({"role": "user", "content": content})
     elif rest:
         messages.append({"role": "user", "content": text_of(rest)})
     return messages
 
 
-def _block(part: Text | Media) -> Json:
+def _block(part: Text | MediaPart) -> Json:
     if isinstance(part, Text):
         return {"type": "text", "text": part.text}
     if part.filename:
@@ -90,7 +90,7 @@ def _assistant(parts: list[Part]) -> Json:
     for part in parts:
         if isinstance(part, Reasoning):
             message |= part.original or present(reasoning_content=part.text or None)
-        elif isinstance(part, ToolCall):
+        elif isinstance(part, ToolUse):
             function = {"name": part.name, "arguments": part.arguments}
             entry = {"id": part.id, "type": "function", "function": function, **part.extra}
             message.setdefault("tool_calls", []).append(entry)
@@ -98,12 +98,12 @@ def _assistant(parts: list[Part]) -> Json:
     return message
 
 
-class Reader(sides.Reader):
+class ChatReplyReader(sides.ReplyReader):
     def __init__(self) -> None:
         super().__init__()
         self._thought, self._text = Reasoning(""), Text("")
-        self._calls: list[ToolCall] = []
-        self._open: dict[object, ToolCall] = {}
+        self._calls: list[ToolUse] = []
+        self._open: dict[object, ToolUse] = {}
 
     def whole(self, body: Json) -> None:
         choice = mappings(body.get("choices"))[0]
@@ -141,7 +141,7 @@ class Reader(sides.Reader):
         if call is None or (
             name and call.name and (id_ != call.id if id_ else "index" not in fragment)
         ):
-            call = self._open[fragment.get("index")] = ToolCall("", "", "")
+            call = self._open[fragment.get("index")] = ToolUse("", "", "")
             self._calls.append(call)
         call.id, call.name = call.id or id_, call.name or name
         call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)

@@ -15,7 +15,7 @@ class Untranslatable(Exception):
     """The request means something that the model's protocol cannot say."""
 
 
-class Malformed(Untranslatable):
+class MalformedRequest(Untranslatable):
     """The request breaks the rules of its own protocol."""
 
 
@@ -28,7 +28,7 @@ class Text:
 
 
 @dataclass(slots=True)
-class Media:
+class MediaPart:
     """An image, or a document if it has a ``filename``. ``url`` may be a data URL."""
 
     url: str
@@ -44,7 +44,7 @@ class Reasoning:
 
 
 @dataclass(slots=True)
-class ToolCall:
+class ToolUse:
     """``extra`` holds fields that the model wants back, such as Gemini's thought signature."""
 
     id: str
@@ -64,7 +64,7 @@ class ToolResult:
     parts: list[Part]
 
 
-Part = Text | Media | Reasoning | ToolCall | ToolResult
+Part = Text | MediaPart | Reasoning | ToolUse | ToolResult
 
 
 @dataclass(slots=True)
@@ -119,7 +119,7 @@ class Conversation:
                 return
             role, parts = "user", [Text(f"<system>\n{text_of(parts)}\n</system>")]
         if role not in ("user", "assistant"):
-            raise Malformed(f"a message with the role {role!r}")
+            raise MalformedRequest(f"a message with the role {role!r}")
         if self.turns and self.turns[-1].role == role:
             parts = self.turns.pop().parts + parts
         if len(parts) > 1:
@@ -131,8 +131,8 @@ def text_of(parts: list[Part], joint: str = "\n\n") -> str:
     return joint.join([part.text for part in parts if isinstance(part, Text)])
 
 
-def calls_of(parts: list[Part]) -> list[ToolCall]:
-    return [part for part in parts if isinstance(part, ToolCall)]
+def calls_of(parts: list[Part]) -> list[ToolUse]:
+    return [part for part in parts if isinstance(part, ToolUse)]
 
 
 def blocks(content: Any) -> list[Json]:

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 import json
 
-from pytest_agentbench.models.protocols.base import Json, Reply, Wire, count, mapping, named_event
+from pytest_agentbench.models.protocols.base import (
+    Json,
+    ModelProtocol,
+    ReplyProgress,
+    count,
+    mapping,
+    named_event,
+)
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.results.record import Tokens
 
@@ -22,7 +29,7 @@ def error_event(status: int, message: str, code: str | None) -> str:
     return f"event: error\ndata: {error_body(status, message, code)}\n\n"
 
 
-class MessagesReply(Reply):
+class MessagesProgress(ReplyProgress):
     noun = "message"
     closing = named_event("message_stop")
 
@@ -60,4 +67,4 @@ class MessagesReply(Reply):
             self.usage = Tokens(prompt, cached, output, prompt + output, cache_write=written)
 
 
-WIRE = Wire("anthropic", "/messages", MessagesReply, error_body, error_event)
+PROTOCOL = ModelProtocol("anthropic", "/messages", MessagesProgress, error_body, error_event)

@@ -9,14 +9,14 @@ from pytest_agentbench.models.protocols import sides
 from pytest_agentbench.models.protocols.base import Json, mapping, named_event
 from pytest_agentbench.models.protocols.conversation import (
     Conversation,
-    Media,
+    MediaPart,
     Part,
     Reasoning,
     Stop,
     Text,
     Tool,
-    ToolCall,
     ToolResult,
+    ToolUse,
     Untranslatable,
     blocks,
     new_id,
@@ -75,7 +75,7 @@ def _parts(content: Any) -> list[Part]:
             parts.append(Reasoning(block["thinking"]))
         elif kind == "tool_use":
             arguments = json.dumps(block["input"], ensure_ascii=False)
-            parts.append(ToolCall(block["id"], block["name"], arguments))
+            parts.append(ToolUse(block["id"], block["name"], arguments))
         elif kind == "tool_result":
             flag: list[Part] = [Text("The tool failed.")] if block.get("is_error") else []
             parts.append(ToolResult(block["tool_use_id"], flag + _parts(block.get("content"))))
@@ -89,15 +89,15 @@ def _parts(content: Any) -> list[Part]:
 def _media(source: Json, filename: str | None) -> list[Part]:
     kind = source["type"]
     if kind == "base64":
-        return [Media(f"data:{source['media_type']};base64,{source['data']}", filename)]
+        return [MediaPart(f"data:{source['media_type']};base64,{source['data']}", filename)]
     if kind == "url":
-        return [Media(source["url"], filename)]
+        return [MediaPart(source["url"], filename)]
     if kind in ("text", "content"):
         return _parts(source.get("data") or source.get("content"))
     raise Untranslatable(f"a source of type {kind!r}")
 
 
-class Writer(sides.Writer):
+class MessagesReplyWriter(sides.ReplyWriter):
     _index = -1
     _open: type | None = None
 
@@ -128,10 +128,10 @@ class Writer(sides.Writer):
     def keep_alive(self) -> str:
         return named_event("ping")
 
-    def closing(self, calls: list[ToolCall], stop: Stop, usage: Tokens) -> str:
+    def closing(self, calls: list[ToolUse], stop: Stop, usage: Tokens) -> str:
         text = ""
         for call in calls:
-            text += self._start(ToolCall, _block(call) | {"input": {}})
+            text += self._start(ToolUse, _block(call) | {"input": {}})
             text += self._delta(
                 {"type": "input_json_delta", "partial_json": json.dumps(call.input)}
             )
@@ -156,7 +156,7 @@ class Writer(sides.Writer):
 
 
 def _block(part: Part) -> Json:
-    if isinstance(part, ToolCall):
+    if isinstance(part, ToolUse):
         return {"type": "tool_use", "id": part.id, "name": part.name, "input": part.input}
     if isinstance(part, Reasoning):
         return {"type": "thinking", "thinking": part.text, "signature": _SIGNATURE}

@@ -9,13 +9,13 @@ from pytest_agentbench.models.protocols import sides
 from pytest_agentbench.models.protocols.base import Json, mapping, mappings
 from pytest_agentbench.models.protocols.conversation import (
     Conversation,
-    Media,
+    MediaPart,
     Part,
     Reasoning,
     Stop,
     Text,
-    ToolCall,
     ToolResult,
+    ToolUse,
     present,
 )
 
@@ -84,7 +84,7 @@ def _block(part: Part) -> Json:
         return {"type": "text", "text": part.text, **mark} if part.text.strip() else {}
     if isinstance(part, Reasoning):
         return part.original
-    if isinstance(part, Media):
+    if isinstance(part, MediaPart):
         source = {"type": "url", "url": part.url}
         if part.url.startswith("data:"):
             head, _, data = part.url.removeprefix("data:").partition(",")
@@ -99,7 +99,7 @@ def _block(part: Part) -> Json:
     return {"type": "tool_use", "id": id_, "name": part.name, "input": part.input}
 
 
-class Reader(sides.Reader):
+class MessagesReplyReader(sides.ReplyReader):
     def __init__(self) -> None:
         super().__init__()
         self._open: dict[object, Part] = {}
@@ -125,7 +125,7 @@ class Reader(sides.Reader):
                     part.original[name] = (part.original.get(name) or "") + delta[name]
             part.text = part.original.get("thinking") or ""
             return [Reasoning(delta.get("thinking") or "")]
-        if isinstance(part, ToolCall) and (text := delta.get("partial_json")):
+        if isinstance(part, ToolUse) and (text := delta.get("partial_json")):
             part.arguments = (part.arguments if index in self._fed else "") + text
             self._fed.add(index)
         return []
@@ -134,11 +134,11 @@ class Reader(sides.Reader):
         part: Part
         if block.get("type") == "tool_use":
             arguments = json.dumps(block.get("input") or {}, ensure_ascii=False)
-            part = ToolCall(block.get("id") or "", block.get("name") or "", arguments)
+            part = ToolUse(block.get("id") or "", block.get("name") or "", arguments)
         elif block.get("type") in ("thinking", "redacted_thinking"):
             part = Reasoning(block.get("thinking") or "", block)
         else:
             part = Text(block.get("text") or "")
         self._open[index] = part
         self.parts.append(part)
-        return [] if isinstance(part, ToolCall) else [part]
+        return [] if isinstance(part, ToolUse) else [part]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pytest_agentbench.models.failures import body_failure
 from pytest_agentbench.models.protocols.base import (
     Json,
-    Reply,
-    Wire,
+    ModelProtocol,
+    ReplyProgress,
     count,
     mapping,
     named_event,
@@ -28,7 +28,7 @@ def error_event(status: int, message: str, code: str | None) -> str:
     ) + named_event("response.failed", sequence_number=1, response=failed | {"error": error})
 
 
-class ResponsesReply(Reply):
+class ResponsesProgress(ReplyProgress):
     noun = "finished response"
 
     def _read_body(self, body: Json) -> bool:
@@ -57,4 +57,6 @@ def read_usage(usage: object) -> Tokens | None:
     )
 
 
-WIRE = Wire("openai-responses", "/responses", ResponsesReply, error_body, error_event)
+PROTOCOL = ModelProtocol(
+    "openai-responses", "/responses", ResponsesProgress, error_body, error_event
+)

@@ -13,7 +13,7 @@ from pytest_agentbench.models.protocols.conversation import (
     Reasoning,
     Stop,
     Text,
-    ToolCall,
+    ToolUse,
     new_id,
 )
 from pytest_agentbench.results.record import Tokens
@@ -31,7 +31,7 @@ _SHAPES: dict[type, tuple[str, str, str, Json]] = {
 }
 
 
-class Writer(sides.Writer):
+class ResponsesReplyWriter(sides.ReplyWriter):
     def __init__(self, conversation: Conversation, body: Json, model: str) -> None:
         super().__init__(conversation, body, model)
         self._head = {"id": new_id("resp_"), "object": "response", "created_at": int(time.time())}
@@ -62,7 +62,7 @@ class Writer(sides.Writer):
         self._open.text += piece.text
         return text + self._within(f"{text_event}.delta", delta=piece.text)
 
-    def closing(self, calls: list[ToolCall], stop: Stop, usage: Tokens) -> str:
+    def closing(self, calls: list[ToolUse], stop: Stop, usage: Tokens) -> str:
         text = self._close()
         for call in calls:
             item = self._item(call)
@@ -111,7 +111,7 @@ class Writer(sides.Writer):
             content = [{"type": "output_text", "text": part.text, "annotations": []}]
             message = {"type": "message", "role": "assistant", "content": content}
             return {"id": new_id("msg_"), "status": "completed", **message}
-        assert isinstance(part, ToolCall)
+        assert isinstance(part, ToolUse)
         tool = next((tool for tool in self._conversation.tools if tool.name == part.name), None)
         call = {"call_id": part.id, "status": "completed", "name": part.name}
         call |= tool.address if tool else {}

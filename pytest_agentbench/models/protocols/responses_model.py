@@ -6,12 +6,12 @@ from pytest_agentbench.models.protocols import sides
 from pytest_agentbench.models.protocols.base import Json, mapping, mappings
 from pytest_agentbench.models.protocols.conversation import (
     Conversation,
-    Media,
+    MediaPart,
     Part,
     Reasoning,
     Text,
-    ToolCall,
     ToolResult,
+    ToolUse,
     present,
     text_of,
 )
@@ -58,13 +58,15 @@ def _items(role: str, parts: list[Part]) -> list[Json]:
             # Nothing is stored, so an item that has only an id would not be found.
             if part.original.get("encrypted_content") or part.original.get("content"):
                 items.append(present(**part.original | {"status": None}))
-        elif isinstance(part, ToolCall):
+        elif isinstance(part, ToolUse):
             call = {"call_id": part.id, "name": part.name, "arguments": part.arguments}
             items.append({"type": "function_call", **call})
         elif isinstance(part, ToolResult):
             output: object = text_of(part.parts)
-            if any(isinstance(one, Media) for one in part.parts):
-                output = [_block(role, one) for one in part.parts if isinstance(one, Text | Media)]
+            if any(isinstance(one, MediaPart) for one in part.parts):
+                output = [
+                    _block(role, one) for one in part.parts if isinstance(one, Text | MediaPart)
+                ]
             items.append({"type": "function_call_output", "call_id": part.id, "output": output})
         else:
             phase = part.extra.get("phase") if isinstance(part, Text) else None
@@ -74,7 +76,7 @@ def _items(role: str, parts: list[Part]) -> list[Json]:
     return items
 
 
-def _block(role: str, part: Text | Media) -> Json:
+def _block(role: str, part: Text | MediaPart) -> Json:
     if isinstance(part, Text):
         return {"type": "input_text" if role == "user" else "output_text", "text": part.text}
     if not part.filename:
@@ -84,7 +86,7 @@ def _block(role: str, part: Text | Media) -> Json:
     return {"type": "input_file", "file_url": part.url}
 
 
-class Reader(sides.Reader):
+class ResponsesReplyReader(sides.ReplyReader):
     def __init__(self) -> None:
         super().__init__()
         self._done: list[Json] = []
@@ -112,7 +114,7 @@ def _part(item: Json) -> Part | None:
     content = mappings(item.get("content")) or mappings(item.get("summary"))
     texts = [block.get("text") or block.get("refusal") or "" for block in content]
     if item.get("type") == "function_call":
-        return ToolCall(
+        return ToolUse(
             item.get("call_id") or "", item.get("name") or "", item.get("arguments") or ""
         )
     if item.get("type") == "reasoning":

@@ -8,13 +8,13 @@ from typing import Any
 from pytest_agentbench.models.protocols.base import Json, mapping
 from pytest_agentbench.models.protocols.conversation import (
     Conversation,
-    Media,
+    MediaPart,
     Part,
     Reasoning,
     Text,
     Tool,
-    ToolCall,
     ToolResult,
+    ToolUse,
     Untranslatable,
     blocks,
     present,
@@ -55,10 +55,10 @@ def _add_item(result: Conversation, item: Json) -> None:
     if kind == "message":
         result.add(item["role"], _parts(item["content"]))
     elif kind == "function_call":
-        result.add("assistant", [ToolCall(item["call_id"], _name(item), item["arguments"] or "{}")])
+        result.add("assistant", [ToolUse(item["call_id"], _name(item), item["arguments"] or "{}")])
     elif kind == "custom_tool_call":
         arguments = json.dumps({"input": item["input"]}, ensure_ascii=False)
-        result.add("assistant", [ToolCall(item["call_id"], _name(item), arguments)])
+        result.add("assistant", [ToolUse(item["call_id"], _name(item), arguments)])
     elif kind in ("function_call_output", "custom_tool_call_output"):
         result.add("user", [ToolResult(item["call_id"], _parts(item["output"]))])
     elif kind == "reasoning":
@@ -105,9 +105,9 @@ def _parts(content: Any) -> list[Part]:
         if kind in ("text", "input_text", "output_text", "refusal"):
             parts.append(Text(block["refusal" if kind == "refusal" else "text"]))
         elif kind == "input_image" and block.get("image_url"):
-            parts.append(Media(block["image_url"]))
+            parts.append(MediaPart(block["image_url"]))
         elif kind == "input_file" and (url := block.get("file_data") or block.get("file_url")):
-            parts.append(Media(url, block.get("filename") or "file.pdf"))
+            parts.append(MediaPart(url, block.get("filename") or "file.pdf"))
         else:
             raise Untranslatable(f"content of type {kind!r}" + " by id" * ("file_id" in block))
     return parts

@@ -11,14 +11,14 @@ from pytest_agentbench.models.protocols.conversation import (
     Reasoning,
     Stop,
     Text,
-    ToolCall,
+    ToolUse,
 )
 from pytest_agentbench.results.record import Tokens
 
 Piece = Text | Reasoning
 
 
-class Reader(ABC):
+class ReplyReader(ABC):
     """Gathers the model's reply in ``parts`` and ``stop``."""
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class Reader(ABC):
         """The text and reasoning that this chunk adds. Tool calls wait for the end."""
 
 
-class Writer(ABC):
+class ReplyWriter(ABC):
     """Words one reply for the agent, in one piece or as events."""
 
     def __init__(self, conversation: Conversation, body: Json, model: str) -> None:
@@ -54,4 +54,4 @@ class Writer(ABC):
     def keep_alive(self) -> str: ...
 
     @abstractmethod
-    def closing(self, calls: list[ToolCall], stop: Stop, usage: Tokens) -> str: ...
+    def closing(self, calls: list[ToolUse], stop: Stop, usage: Tokens) -> str: ...

@@ -9,7 +9,7 @@ _LINE_END = re.compile(rb"\r\n|\n|\r")
 
 
 @dataclass(frozen=True)
-class Event:
+class ServerEvent:
     lines: tuple[str, ...]
 
     @property
@@ -31,7 +31,7 @@ class EventSplitter:
         self._lines: list[str] = []
         self._after_return = False
 
-    def feed(self, data: bytes) -> list[Event]:
+    def feed(self, data: bytes) -> list[ServerEvent]:
         """The events that ``data`` completes. Empty data marks the end of the stream."""
         data = data or b"\n\n\n"
         skip = self._after_return and data.startswith(b"\n")
@@ -44,7 +44,7 @@ class EventSplitter:
             if line:
                 self._lines.append(line)
             elif self._lines:
-                events.append(Event(tuple(self._lines)))
+                events.append(ServerEvent(tuple(self._lines)))
                 self._lines.clear()
         self._partial += rest
         return events

@@ -20,11 +20,11 @@ from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.model_connection import RECORDING
-from pytest_agentbench.trial.run_store import Keeper, why_full
+from pytest_agentbench.trial.run_store import RunStore, why_full
 from pytest_agentbench.trial.settings import Variant
 
 
-class RemoteKeeper(Keeper):
+class RemoteRunStore(RunStore):
     """Works in ``mirror``, which holds one trial at a time."""
 
     def __init__(self, bench: Bench, mirror: Path, final_path: Path, channel: Any) -> None:
@@ -108,11 +108,11 @@ class RemoteKeeper(Keeper):
         return value
 
 
-class Courier:
-    def __init__(self, keeper: Keeper, channel: Any) -> None:
-        self._keeper = keeper
+class FileTransfer:
+    def __init__(self, store: RunStore, channel: Any) -> None:
+        self._store = store
         self._channel = channel
-        self._root = keeper.bench.config.root
+        self._root = store.bench.config.root
         threading.Thread(target=self._serve, name="agentbench-courier", daemon=True).start()
 
     def _serve(self) -> None:
@@ -126,20 +126,20 @@ class Courier:
                 self._channel.send(json.dumps(answer))
 
     def _on_why_halt(self) -> str | None:
-        return self._keeper.why_halt()
+        return self._store.why_halt()
 
     def _on_add_spending(self, dollars: float) -> None:
-        self._keeper.add_spending(dollars)
+        self._store.add_spending(dollars)
 
     def _on_version(self, task: str) -> dict[str, Any]:
-        return asdict(self._keeper.bench.version(self._root / task))
+        return asdict(self._store.bench.version(self._root / task))
 
     def _on_first_version(self, task: str, version: dict[str, Any]) -> tuple[dict[str, Any], int]:
-        first, since = self._keeper.first_version(task, TaskVersion(**version))
+        first, since = self._store.first_version(task, TaskVersion(**version))
         return asdict(first), since
 
     def _on_record(self, run: str, path: str) -> dict[str, Any]:
-        return self._keeper.bench.history.whole_record(self._past(run), path).to_json()
+        return self._store.bench.history.whole_record(self._past(run), path).to_json()
 
     def _on_fetch(self, run: str, path: str) -> None:
         def is_needless(file: str) -> bool:
@@ -149,7 +149,7 @@ class Courier:
 
     def _on_deliver(self, path: str, seed: str | None) -> None:
         """The trial appears whole, record and all, or not at all."""
-        run = self._keeper.run
+        run = self._store.run
         arriving, replaced = (run.work / uuid.uuid4().hex for _ in range(2))
         try:
             receive_folder(self._channel, arriving)
@@ -159,8 +159,8 @@ class Courier:
         finally:
             remove_tree(arriving)
             remove_tree(replaced)
-        self._keeper.share_seed(path, self._root / seed if seed else None)
+        self._store.share_seed(path, self._root / seed if seed else None)
 
     def _past(self, run: str) -> Path:
-        path: Path = getattr(self._keeper.bench.history, run).path
+        path: Path = getattr(self._store.bench.history, run).path
         return path

@@ -19,7 +19,7 @@ def patience() -> float:
     return seconds_from_environment(_VARIABLE, _DEFAULT_SECONDS)
 
 
-class Pulse:
+class Heartbeat:
     """One end of a channel. With ``seconds``, both ends beat, and each listens for the other."""
 
     def __init__(

@@ -20,7 +20,7 @@ from pytest_agentbench.plugin.workers.worker import TROUBLE
 _RESTARTS_EACH = 4  # As xdist allows for -n.
 
 
-class Losses:
+class LostWorkers:
     def __init__(self, config: pytest.Config, workers: int, progress: Progress) -> None:
         self._config = config
         self._workers = workers

@@ -15,24 +15,24 @@ from xdist.workermanage import parse_tx_spec_config
 
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.plugin.node_ids import task_folder, variant_of
-from pytest_agentbench.plugin.workers.file_transfer import Courier
+from pytest_agentbench.plugin.workers.file_transfer import FileTransfer
 from pytest_agentbench.plugin.workers.fingerprint import fingerprint
-from pytest_agentbench.plugin.workers.heartbeat import Pulse, allow_threads, patience
-from pytest_agentbench.plugin.workers.lost_workers import Losses
+from pytest_agentbench.plugin.workers.heartbeat import Heartbeat, allow_threads, patience
+from pytest_agentbench.plugin.workers.lost_workers import LostWorkers
 from pytest_agentbench.plugin.workers.scheduling import TrialScheduling
 from pytest_agentbench.plugin.workers.selection import remote_arguments, selection_of
-from pytest_agentbench.plugin.workers.setup import Orders
+from pytest_agentbench.plugin.workers.setup import WorkerSetup
 from pytest_agentbench.plugin.workers.worker import COURIER, PULSE
 from pytest_agentbench.trial.durations import Durations
-from pytest_agentbench.trial.run_store import Keeper
+from pytest_agentbench.trial.run_store import RunStore
 
 
 def _is_remote(spec: XSpec) -> bool:
     return not spec.popen or bool(spec.chdir or spec.via or spec.python)
 
 
-class Fleet:
-    def __init__(self, config: pytest.Config, keeper: Keeper, durations: Durations) -> None:
+class WorkerPool:
+    def __init__(self, config: pytest.Config, store: RunStore, durations: Durations) -> None:
         if config.option.dist == "each":
             raise ConfigError(
                 "--dist=each would run every trial on every worker. Use --bench-repeats instead."
@@ -40,14 +40,14 @@ class Fleet:
         if config.option.dist == "no":  # xdist would ignore --tx, and run everything here.
             config.option.dist = "load"
         self._config = config
-        self._keeper = keeper
-        self._bench = bench = keeper.bench
+        self._store = store
+        self._bench = bench = store.bench
         self._durations = durations
-        self._orders = Orders.of(bench, keeper.run.path, selection_of(config, bench.config))
+        self._setup = WorkerSetup.of(bench, store.run.path, selection_of(config, bench.config))
         self._patience = patience()
-        self._pulses: list[Pulse] = []
+        self._heartbeats: list[Heartbeat] = []
         specs = parse_tx_spec_config(config)
-        self._losses = Losses(config, len(specs), bench.progress)
+        self._losses = LostWorkers(config, len(specs), bench.progress)
         config.pluginmanager.register(self._losses)
         self.has_local_workers = not all(_is_remote(XSpec(spec)) for spec in specs)
 
@@ -60,22 +60,22 @@ class Fleet:
         self._losses.take_over(session)
         if not config.option.rsyncdir and not config.getini("rsyncdirs"):
             session.nodemanager.roots = []  # xdist would copy pytest into the checkout.
-        args = remote_arguments(config, self._orders.selection["paths"])
+        args = remote_arguments(config, self._setup.selection["paths"])
         config.invocation_params = replace(config.invocation_params, args=tuple(args))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         gateway = node.gateway
-        orders = replace(self._orders, is_replacement=self._losses.enrol(node))
+        setup = replace(self._setup, is_replacement=self._losses.enrol(node))
         allow_threads(gateway)
         if _is_remote(gateway.spec):
-            orders = replace(orders, fingerprint=self._fingerprint, patience=self._patience)
+            setup = replace(setup, fingerprint=self._fingerprint, patience=self._patience)
             node.workerinput[COURIER] = gateway.newchannel()
-            Courier(self._keeper, node.workerinput[COURIER])
-        orders.give(node)
+            FileTransfer(self._store, node.workerinput[COURIER])
+        setup.give(node)
         channel = node.workerinput[PULSE] = gateway.newchannel()
-        self._pulses.append(
-            Pulse(channel, orders.patience, on_silence=partial(self._losses.drop, node))
+        self._heartbeats.append(
+            Heartbeat(channel, setup.patience, on_silence=partial(self._losses.drop, node))
         )
 
     @pytest.hookimpl(optionalhook=True, trylast=True)
@@ -91,16 +91,16 @@ class Fleet:
         try:
             yield
         finally:
-            for pulse in self._pulses:
-                pulse.close()
+            for heartbeat in self._heartbeats:
+                heartbeat.close()
 
     def _stop_workers(self) -> None:
-        for pulse in self._pulses:
-            pulse.stop_the_other()
+        for heartbeat in self._heartbeats:
+            heartbeat.stop_the_other()
 
     @cached_property
     def _fingerprint(self) -> dict[str, str]:
-        return fingerprint(self._bench, self._orders.selection["paths"])
+        return fingerprint(self._bench, self._setup.selection["paths"])
 
     def _urgency(self, nodeid: str) -> float | None:
         """Saved trials take no time and feed the judge. One never timed may be the longest."""

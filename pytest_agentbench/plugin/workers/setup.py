@@ -22,7 +22,7 @@ _OUTLINE = ("task", "agent", "model", "noise", "repeat", "path", "status", "agen
 
 
 @dataclass(frozen=True)
-class Orders:
+class WorkerSetup:
     run_dir: str
     settings: dict[str, Any]
     past: dict[str, tuple[str, list[dict[str, Any]]]]
@@ -33,7 +33,7 @@ class Orders:
     is_replacement: bool = False
 
     @classmethod
-    def of(cls, bench: Bench, run_dir: Path, selection: dict[str, Any]) -> Orders:
+    def of(cls, bench: Bench, run_dir: Path, selection: dict[str, Any]) -> WorkerSetup:
         past = {
             name: (
                 str(run.path),
@@ -46,7 +46,7 @@ class Orders:
         return cls(str(run_dir), settings, past, selection)
 
     @classmethod
-    def received(cls, config: pytest.Config) -> Orders | None:
+    def received(cls, config: pytest.Config) -> WorkerSetup | None:
         given = getattr(config, "workerinput", {}).get(_KEY)
         return cls(**json.loads(given)) if given else None
 

@@ -15,42 +15,42 @@ from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.plugin.signals import Signals
 from pytest_agentbench.plugin.state import settle_bench
 from pytest_agentbench.plugin.trials import Trials
-from pytest_agentbench.plugin.workers.file_transfer import RemoteKeeper
+from pytest_agentbench.plugin.workers.file_transfer import RemoteRunStore
 from pytest_agentbench.plugin.workers.fingerprint import fingerprint, require_same
-from pytest_agentbench.plugin.workers.heartbeat import Pulse, allow_threads, sever
+from pytest_agentbench.plugin.workers.heartbeat import Heartbeat, allow_threads, sever
 from pytest_agentbench.plugin.workers.scheduling import Spacing
 from pytest_agentbench.plugin.workers.selection import select
-from pytest_agentbench.plugin.workers.setup import Orders
+from pytest_agentbench.plugin.workers.setup import WorkerSetup
 from pytest_agentbench.results.run import RunDirectory
-from pytest_agentbench.trial.run_store import Keeper
+from pytest_agentbench.trial.run_store import RunStore
 
 PULSE, COURIER, TROUBLE = "agentbench_pulse", "agentbench_courier", "agentbench_trouble"
 
 
 class Worker:
-    def __init__(self, config: pytest.Config, orders: Orders) -> None:
+    def __init__(self, config: pytest.Config, setup: WorkerSetup) -> None:
         self._config = config
         self._given = vars(config)["workerinput"]
         self._signals = Signals(config)
         self._was_told = False
         self._gateway = self._given[PULSE].gateway
         allow_threads(self._gateway)
-        self._pulse = Pulse(
+        self._heartbeat = Heartbeat(
             self._given[PULSE],
-            orders.patience,
+            setup.patience,
             on_stop=self._stop,
             on_silence=self._give_up,
         )
-        self._is_replacement = orders.is_replacement
+        self._is_replacement = setup.is_replacement
         self._mirror: Scratch | None = None
         self._trouble: str | None = None
         try:
-            keeper = self._keeper(orders)
+            store = self._store(setup)
         except (BenchError, OSError) as error:
             self._trouble = f"worker {self._given['workerid']} cannot run: {error}"
             return
-        select(config, orders.selection, keeper.bench.config.root)
-        config.pluginmanager.register(Trials(keeper), "agentbench-trials")
+        select(config, setup.selection, store.bench.config.root)
+        config.pluginmanager.register(Trials(store), "agentbench-trials")
         config.pluginmanager.register(Spacing())
 
     @pytest.hookimpl(tryfirst=True)
@@ -67,7 +67,7 @@ class Worker:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Generator[None]:
-        self._pulse.close()
+        self._heartbeat.close()
         # If the controller is gone, xdist's farewell raises, and pytest would skip its clean-up.
         with suppress(OSError):
             yield
@@ -80,16 +80,16 @@ class Worker:
                 self._mirror.close()
             os._exit(128 + self._signals.received[0])
 
-    def _keeper(self, orders: Orders) -> Keeper:
-        run_dir = Path(orders.run_dir)
-        if orders.fingerprint is None:
-            return Keeper(settle_bench(self._config, *orders.settled(None)), RunDirectory(run_dir))
+    def _store(self, setup: WorkerSetup) -> RunStore:
+        run_dir = Path(setup.run_dir)
+        if setup.fingerprint is None:
+            return RunStore(settle_bench(self._config, *setup.settled(None)), RunDirectory(run_dir))
         mirror = self._mirror = Scratch(large=True)
         self._config.add_cleanup(mirror.close)
-        bench = settle_bench(self._config, *orders.settled(mirror.path))
-        require_same(fingerprint(bench, orders.selection["paths"]), orders.fingerprint)
+        bench = settle_bench(self._config, *setup.settled(mirror.path))
+        require_same(fingerprint(bench, setup.selection["paths"]), setup.fingerprint)
         bench.prepare()
-        return RemoteKeeper(bench, mirror.path, run_dir, self._given[COURIER])
+        return RemoteRunStore(bench, mirror.path, run_dir, self._given[COURIER])
 
     def _stop(self) -> None:
         self._was_told = True

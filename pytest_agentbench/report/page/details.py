@@ -9,7 +9,7 @@ from typing import Any
 from pytest_agentbench.artifacts.reader import Reader
 from pytest_agentbench.report.page.previews import Previews
 from pytest_agentbench.report.page.timeline import Timelines
-from pytest_agentbench.report.page.trials import Trial, clip
+from pytest_agentbench.report.page.trials import ShownTrial, clip
 from pytest_agentbench.results.record import ArtifactVerdict
 
 _REPORT_CHARACTERS = 24_000_000
@@ -19,7 +19,7 @@ _REMARK = 4_000
 
 
 def details(
-    trials: Sequence[Trial], readers: Mapping[str, Reader] | None
+    trials: Sequence[ShownTrial], readers: Mapping[str, Reader] | None
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Incomplete trials come first, so that they get the budgets: people open those."""
     share = min(_TRIAL_CHARACTERS, _REPORT_CHARACTERS // max(len(trials), 1))
@@ -29,7 +29,7 @@ def details(
         yield number, {**_recorded(trial), **files}
 
 
-def _instruction(trial: Trial) -> str | None:
+def _instruction(trial: ShownTrial) -> str | None:
     try:
         path = trial.file("instruction.md")
         return clip(path.read_bytes().decode(errors="replace"), _INSTRUCTION) if path else None
@@ -37,7 +37,7 @@ def _instruction(trial: Trial) -> str | None:
         return None
 
 
-def _recorded(trial: Trial) -> dict[str, Any]:
+def _recorded(trial: ShownTrial) -> dict[str, Any]:
     record, diagnosis = trial.record, trial.diagnosis
     left_out = [f"{path} was not collected: {why}" for path, why in record.left_out.items()]
     return {

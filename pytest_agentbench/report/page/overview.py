@@ -10,7 +10,7 @@ from typing import Any
 
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.report.diagnosis import CATEGORIES
-from pytest_agentbench.report.page.trials import Column, Trial
+from pytest_agentbench.report.page.trials import Column, ShownTrial
 from pytest_agentbench.report.summary import (
     NOT_JUDGED,
     caveats,
@@ -108,7 +108,7 @@ def _mean(values: Sequence[float | None]) -> float | None:
     return fmean(known) if known and len(known) == len(values) else None
 
 
-def _trial(trial: Trial, configuration: int) -> dict[str, Any]:
+def _trial(trial: ShownTrial, configuration: int) -> dict[str, Any]:
     record, diagnosis = trial.record, trial.diagnosis
     category = diagnosis.category if diagnosis else None
     return {

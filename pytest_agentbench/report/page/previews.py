@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
-from pytest_agentbench.artifacts.document_cache import Library
+from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.artifacts.formats import identify
 from pytest_agentbench.artifacts.limits import MB, ReadLimits
 from pytest_agentbench.artifacts.reader import Reader
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.text import printable
-from pytest_agentbench.report.page.trials import Trial, clip
+from pytest_agentbench.report.page.trials import ShownTrial, clip
 from pytest_agentbench.results.files import RUN_ROOTS, task_path
 
 _MOST_FILES = 12
@@ -54,7 +54,7 @@ class Previews:
         self._seconds_left = _REPORT_SECONDS
         self._picture_bytes_left = _REPORT_PICTURE_BYTES
 
-    def of(self, trial: Trial) -> dict[str, Any]:
+    def of(self, trial: ShownTrial) -> dict[str, Any]:
         names = list(dict.fromkeys(_deliverables(trial)))
         shown = names[:_MOST_FILES]
         most = max(200, min(_FILE_CHARACTERS, self._characters // max(len(shown), 1)))
@@ -86,7 +86,7 @@ class Previews:
             if suffix in _BITMAPS:
                 return self._picture("jpeg", _thumbnail(path))
             # A library of its own, since a library keeps all that it has read.
-            document = Library(self._readers, _LIMITS).read(path)
+            document = DocumentCache(self._readers, _LIMITS).read(path)
             return _text(document.outline, most)
         finally:
             self._seconds_left -= time.monotonic() - began
@@ -105,7 +105,7 @@ class Previews:
         return {"picture": f"data:image/{kind};base64,{base64.b64encode(content).decode()}"}
 
 
-def _deliverables(trial: Trial) -> Iterator[str]:
+def _deliverables(trial: ShownTrial) -> Iterator[str]:
     """The files that rubrics name, and then the outputs, without our own distractors."""
     if trial.folder is None:
         return

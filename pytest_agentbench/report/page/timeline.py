@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from typing import Any, TypeGuard
 
 from pytest_agentbench.artifacts.limits import MB
-from pytest_agentbench.report.page.trials import Trial, clip
+from pytest_agentbench.report.page.trials import ShownTrial, clip
 
 _REPORT_BYTES = 400 * MB
 _FILE_BYTES = 32 * MB
@@ -31,7 +31,7 @@ class Timelines:
         self._characters = characters_per_trial
         self._bytes_left = _REPORT_BYTES
 
-    def of(self, trial: Trial) -> dict[str, Any]:
+    def of(self, trial: ShownTrial) -> dict[str, Any]:
         try:
             steps, notes = self._steps(trial)
         except _DAMAGE:
@@ -46,7 +46,7 @@ class Timelines:
             "timelineNotes": notes,
         }
 
-    def _steps(self, trial: Trial) -> tuple[list[dict[str, Any]], list[str]]:
+    def _steps(self, trial: ShownTrial) -> tuple[list[dict[str, Any]], list[str]]:
         if (path := trial.file("trajectory.json")) is None:
             return [], ["There is no trajectory.json."]
         if (size := path.stat().st_size) > min(_FILE_BYTES, self._bytes_left):
@@ -64,7 +64,7 @@ class Timelines:
         return [_step(step, zero, most) for step in steps], notes
 
 
-def _agents_start(trial: Trial, steps: list[dict[str, Any]]) -> datetime | None:
+def _agents_start(trial: ShownTrial, steps: list[dict[str, Any]]) -> datetime | None:
     """The fault logs' t = 0. The first step is later, by the time the agent took to start up.
 
     The recording has the first reply's time on the faults' clock, which ties the two together.
@@ -109,7 +109,7 @@ def _arguments(call: dict[str, Any]) -> str:
     return json.dumps(arguments, ensure_ascii=False)
 
 
-def _faults(trial: Trial) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+def _faults(trial: ShownTrial) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """The windows of network faults, and the moments at which a fault struck the agent."""
     windows, strikes = [], []
     unended: list[dict[str, Any]] = []
@@ -133,7 +133,7 @@ def _faults(trial: Trial) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     return windows, sorted(strikes, key=lambda strike: strike["t"])
 
 
-def _events(trial: Trial, name: str) -> Iterator[tuple[float, str, dict[str, Any]]]:
+def _events(trial: ShownTrial, name: str) -> Iterator[tuple[float, str, dict[str, Any]]]:
     if (path := trial.file(name)) is None:
         return
     try:

@@ -20,7 +20,7 @@ from pytest_agentbench.results.summary import Configuration, configurations
 
 
 @dataclass(frozen=True)
-class Trial:
+class ShownTrial:
     record: TrialRecord
     folder: Path | None
     diagnosis: Diagnosis | None
@@ -50,7 +50,7 @@ class Column:
 
     run: str
     group: Configuration
-    trials: Sequence[Trial]
+    trials: Sequence[ShownTrial]
     caveats: Sequence[str]
 
 
@@ -67,7 +67,9 @@ def gather(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> list[Column]:
             found = {}
             caveats.append(f"{name}/{LABELS} cannot be read, so no failure has a category.")
         for group in configurations(records):
-            trials = [Trial(r, _folder(root, r.path), found.get(r.path)) for r in group.records]
+            trials = [
+                ShownTrial(r, _folder(root, r.path), found.get(r.path)) for r in group.records
+            ]
             columns.append(Column(name, group, trials, caveats))
     return columns
 
