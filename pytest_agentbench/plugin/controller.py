@@ -34,7 +34,8 @@ from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.durations import Durations
 from pytest_agentbench.trial.judge_queue import JudgeInput, JudgeQueue
-from pytest_agentbench.trial.runner import error_record
+from pytest_agentbench.trial.plan import TrialName
+from pytest_agentbench.trial.run_store import write_record
 from pytest_agentbench.trial.settings import Variant
 
 PROGRESS_SECONDS = 30.0
@@ -170,7 +171,7 @@ class Controller:
             return
         report.when = "setup"
         variant = variant_of(crashitem, self._bench.variants)
-        record = error_record(folder.name, variant, "its pytest worker crashed")
+        record = TrialName.of(folder.name, variant).error_record("its pytest worker crashed")
         with suppress(BenchError):  # It may have saved the trial, and died before it said so.
             if (saved := read_record(self._run.path / record.path)).agent_is_done:
                 self._accept(crashitem, saved, self._judge_input(saved, folder))
@@ -291,7 +292,7 @@ class Controller:
     def _keep(self, record: TrialRecord) -> None:
         self._records[record.path] = record
         with suppress(OSError):  # The summary holds it too, and reports a disk that stays full.
-            self._run.save(record)
+            write_record(self._run, record)
 
     def _judge_queue(self) -> JudgeQueue | None:
         if not self._judging and (model := self._bench.judge_model):

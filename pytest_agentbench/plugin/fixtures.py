@@ -97,17 +97,13 @@ def bench_run(
     """``bench_run(instruction)`` runs the agent once in ``sandbox``, and returns what it left."""
     from dataclasses import replace
 
-    from pytest_agentbench.core.errors import BenchError
-    from pytest_agentbench.plugin.parts import stage_of
-    from pytest_agentbench.trial.runner import error_record, play
+    from pytest_agentbench.plugin.parts import plan_of
+    from pytest_agentbench.trial.plan import TrialName
+    from pytest_agentbench.trial.runner import run_unscored
 
     def run(instruction: str | None = None) -> Trial:
         task = replace(bench_task, instruction=instruction or bench_task.instruction)
-        stage = stage_of(request, task)
-        folder = request.getfixturevalue("tmp_path_factory").mktemp("trial")
-        record, trial = play(stage, error_record(task.name, bench_variant, None), folder)
-        if record.status == "error":
-            raise BenchError(record.reason)
-        return trial
+        plan = plan_of(request, task, TrialName.of(task.name, bench_variant))
+        return run_unscored(plan, request.getfixturevalue("tmp_path_factory").mktemp("trial"))
 
     return run

@@ -17,7 +17,7 @@ from pytest_agentbench.plugin.collection import TaskFile
 from pytest_agentbench.plugin.options import UNRELATED
 from pytest_agentbench.plugin.state import bench_of
 from pytest_agentbench.tasks.model import Task
-from pytest_agentbench.trial.runner import Stage
+from pytest_agentbench.trial.plan import TrialName, TrialPlan
 
 _MARKS = {
     "agent": ("name", "bundles", "run"),
@@ -28,7 +28,7 @@ _MARKS = {
 _STAND_INS = pytest.StashKey[dict[str, Any]]()
 
 
-def stage_of(request: pytest.FixtureRequest, task: Task) -> Stage:
+def plan_of(request: pytest.FixtureRequest, task: Task, trial: TrialName) -> TrialPlan:
     agent, noise, faults, sandbox = (part(request, name) for name in _MARKS)
     try:
         sandbox.run(["true"])
@@ -38,7 +38,8 @@ def stage_of(request: pytest.FixtureRequest, task: Task) -> Stage:
             "sandbox: call bench_run once in a test, and share no sandbox between tests."
         ) from None
     variant = request.getfixturevalue("bench_variant")
-    return Stage(bench_of(request.config), task, variant, agent, sandbox, faults, noise)
+    bench, remarks = bench_of(request.config), tuple(notes(request.node))
+    return TrialPlan(bench, trial, task, variant, agent, sandbox, faults, noise, remarks)
 
 
 def part(request: pytest.FixtureRequest, name: str) -> Any:

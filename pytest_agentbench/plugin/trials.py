@@ -25,8 +25,9 @@ from pytest_agentbench.tasks.links import link_warnings
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.grading import regrade
 from pytest_agentbench.trial.judge_queue import JudgeInput
+from pytest_agentbench.trial.plan import TrialName
 from pytest_agentbench.trial.run_store import RunStore
-from pytest_agentbench.trial.runner import error_record, run_trial
+from pytest_agentbench.trial.runner import run_trial
 from pytest_agentbench.trial.settings import Variant
 
 _RECORD = pytest.StashKey[TrialRecord]()
@@ -112,11 +113,7 @@ class Trials:
         if item.function is saved_trial_test:
             record = self._saved(task, variant)
         else:
-            store = self._store
-            store.prepare(task, variant)
-            stage = parts.stage_of(given["request"], task)
-            record = run_trial(stage, self._blank(item, None), store.run.path, store.add_spending)
-            record = store.keep(replace(record, notes=[*record.notes, *parts.notes(item)]), task)
+            record = run_trial(parts.plan_of(given["request"], task, self._name(item)), self._store)
         item.stash[_RECORD] = record
         if record.status == "error":
             raise BenchError(record.reason)
@@ -131,7 +128,7 @@ class Trials:
             assert history.regraded
             source = history.regraded.path
             old = store.recall(task, source, history.to_regrade[task.name, variant].path)
-        return store.keep(regrade(self._bench, task, old, source, run_dir), task)
+        return store.save(regrade(self._bench, task, old, source, run_dir), task)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -169,22 +166,22 @@ class Trials:
 
     def _failed(self, item: pytest.Item, reason: str) -> TrialRecord:
         """The record of a trial that raised. It never replaces that of a finished one."""
-        record = self._blank(item, reason)
+        record = self._name(item).error_record(reason)
         is_kept = (record.task, Variant.of(record)) in self._bench.history.kept
-        return record if is_kept else self._store.keep(record, None)
+        return record if is_kept else self._store.save(record, None)
 
-    def _blank(self, item: pytest.Item, reason: str | None) -> TrialRecord:
-        """A record that names the trial, by what really ran where a fixture was overridden."""
+    def _name(self, item: pytest.Item) -> TrialName:
+        """It goes by what really ran where a fixture was overridden."""
         params = getattr(getattr(item, "callspec", None), "params", {})
         variant = params.get("bench_variant") or next(iter(self._bench.variants.values()))
-        record = error_record(item.path.parent.name, variant, reason)
+        name = TrialName.of(item.path.parent.name, variant)
         if params.keys() - {"bench_variant"}:
-            record = replace(record, path=error_record(item.name, variant, None).path)
+            name = replace(name, path=TrialName.of(item.name, variant).path)
         given: Any = getattr(item, "funcargs", None) or {}
         agent, noise = given.get("agent"), given.get("noise")
         if parts.is_ours("agent", agent) and agent.name != self._bench.agents[variant.agent].name:
-            record = replace(record, agent=agent.name)
-        return replace(record, noise=noise.level) if parts.is_ours("noise", noise) else record
+            name = replace(name, agent=agent.name)
+        return replace(name, noise=noise.level) if parts.is_ours("noise", noise) else name
 
     def _hand_over(self, item: pytest.Item, record: TrialRecord, report: pytest.TestReport) -> None:
         """As JSON text, which crosses to the controller whatever the agent put in it."""

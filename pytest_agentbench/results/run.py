@@ -101,16 +101,6 @@ class RunDirectory:
             if not any(self.path.iterdir()):
                 self.path.rmdir()
 
-    def save(self, record: TrialRecord) -> None:
-        file, content = self.path / record.path / RECORD, {"format": FORMAT, **record.to_json()}
-        if record.agent_status is None and _awaits_grading(file):
-            return  # A rerun that could not start must not cost the work of the first attempt.
-        try:
-            write_json(file, content)
-        except OSError:
-            self.release_space()
-            write_json(file, content)
-
     def planned(self, selected: int) -> int:
         """How many trials the run first selected. A resume with a narrower -k cannot tell."""
         with suppress(OSError, ValueError):

@@ -5,18 +5,21 @@ from __future__ import annotations
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from pytest_agentbench.results.record import (
     ArtifactVerdict,
     CheckResult,
     CriterionVerdict,
+    Status,
     TrialRecord,
 )
 
 PARTIAL_WEIGHT = 0.3
 JUDGE_WEIGHT = 0.7
 TOP_LEVEL = 4
+_NOTHING_TO_JUDGE = "nothing to judge, so judge = partial"
 
 
 def median_level(levels: Sequence[int | None]) -> float:
@@ -38,19 +41,42 @@ def has_judge_score(record: TrialRecord) -> bool:
     return record.judge is not None and any(one.score is not None for one in record.artifacts)
 
 
-def with_checks(record: TrialRecord, checks: Sequence[CheckResult]) -> TrialRecord:
-    """Add check results and P. A check that could not be evaluated makes the trial an error."""
-    record = replace(record, checks=list(checks))
-    if broken := [check for check in checks if check.status == "error"]:
-        causes = "; ".join(
-            f"check {check.id} could not be evaluated: {check.detail}" for check in broken
-        )
-        return replace(record, status="error", reason=causes)
-    counted = [check for check in checks if check.status != "skipped"]
-    if not counted:
-        return replace(record, status="error", reason="every check was skipped: nothing to score")
-    passed = sum(check.status == "passed" for check in counted)
-    return replace(record, partial=passed / len(counted), complete=passed == len(counted))
+@dataclass(frozen=True)
+class Grade:
+    """What a trial's checks came to. With an ``error`` it has no partial score."""
+
+    checks: Sequence[CheckResult] = ()
+    partial: float | None = None
+    error: str | None = None
+
+    @classmethod
+    def of(cls, checks: Sequence[CheckResult]) -> Grade:
+        if broken := [check for check in checks if check.status == "error"]:
+            causes = (f"check {one.id} could not be evaluated: {one.detail}" for one in broken)
+            return cls(checks, error="; ".join(causes))
+        if not (counted := [check for check in checks if check.status != "skipped"]):
+            return cls(checks, error="every check was skipped: nothing to score")
+        return cls(checks, sum(check.status == "passed" for check in counted) / len(counted))
+
+
+def graded_fields(
+    status: Status, reason: str | None, grade: Grade, *, has_rubrics: bool
+) -> dict[str, Any]:
+    """A record's status, checks and scores, given how its agent ended. No judge has seen it yet."""
+    if status == "error":
+        return {"status": status, "reason": reason}
+    if grade.error:
+        return {"status": "error", "reason": grade.error, "checks": list(grade.checks)}
+    return {
+        "status": status,
+        "reason": reason,
+        "checks": list(grade.checks),
+        "partial": grade.partial,
+        "complete": grade.partial == 1,
+        "judge": None if has_rubrics else grade.partial,
+        "final": None if has_rubrics else grade.partial,
+        "judge_note": "not judged" if has_rubrics else _NOTHING_TO_JUDGE,
+    }
 
 
 def with_verdicts(record: TrialRecord, verdicts: Sequence[ArtifactVerdict]) -> TrialRecord:
@@ -63,7 +89,8 @@ def with_verdicts(record: TrialRecord, verdicts: Sequence[ArtifactVerdict]) -> T
         return replace(record, judge_note=f"the judge failed on {causes}")
     scores = [verdict.score for verdict in verdicts if verdict.score is not None]
     if not scores:
-        note = "nothing to judge, so judge = partial"
-        return replace(record, judge=record.partial, final=record.partial, judge_note=note)
+        return replace(
+            record, judge=record.partial, final=record.partial, judge_note=_NOTHING_TO_JUDGE
+        )
     judge = statistics.fmean(scores)
     return replace(record, judge=judge, final=final_score(record.partial, judge))

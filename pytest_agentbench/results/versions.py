@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from typing import Any
 
 from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.results.record import TrialRecord
@@ -12,10 +12,9 @@ def version_of(record: TrialRecord) -> TaskVersion:
     return TaskVersion(record.task_digest, record.task_aliases, record.task_files)
 
 
-def with_version(record: TrialRecord, version: TaskVersion) -> TrialRecord:
-    return replace(
-        record,
-        task_digest=version.digest,
-        task_aliases=list(version.aliases),
-        task_files=dict(version.files),
-    )
+def version_fields(version: TaskVersion) -> dict[str, Any]:
+    return {
+        "task_digest": version.digest,
+        "task_aliases": list(version.aliases),
+        "task_files": dict(version.files),
+    }

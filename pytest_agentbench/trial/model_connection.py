@@ -1,4 +1,4 @@
-"""An agent's line to its model: live or replayed, on record, and within its budget."""
+"""An agent's connection to its model: live or replayed, on record, and within its budget."""
 
 from __future__ import annotations
 
@@ -6,26 +6,41 @@ import os
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pytest_agentbench.conditions.network import NetworkFaultInjector
 from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.core.protocols import Endpoint, Sandbox
 from pytest_agentbench.gateway.gateway import Gateway, refusal
 from pytest_agentbench.gateway.host_port import host_port
-from pytest_agentbench.models.meter import Budget as Budget
-from pytest_agentbench.models.meter import Meter
+from pytest_agentbench.models.meter import Budget, Meter
 from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.recordings.exchange import Exchange
 from pytest_agentbench.recordings.recording import Recorder, Recording
 from pytest_agentbench.recordings.replay import Replayer
-from pytest_agentbench.results.record import Status, TrialRecord
+from pytest_agentbench.results.record import Status, Tokens
 from pytest_agentbench.results.run import RunDirectory
 
 RECORDING = "recording.jsonl.gz"
 _GATEWAY_PORT = 29171
+
+
+@dataclass(frozen=True)
+class ModelUse:
+    """What an agent's model calls came to. The defaults are those of an agent with no model."""
+
+    name: str | None = None
+    replayed: bool = False
+    tokens: Tokens = field(default_factory=Tokens)
+    cost: float | None = None
+    calls: int = 0
+    estimated_calls: int = 0
+    seconds: float = 0.0
+    settings: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
 
 class ModelConnection:
@@ -33,12 +48,12 @@ class ModelConnection:
         self,
         source: Model | Recording,
         budget: Budget,
-        injector: NetworkFaultInjector,
+        fault_clock: NetworkFaultInjector,
         *,
         internet: bool = True,
     ) -> None:
         self._source = source
-        self._injector = injector
+        self._fault_clock = fault_clock
         self._internet = internet
         self.model = source.name if isinstance(source, Model) else source.model
         self._web_search = internet if isinstance(source, Model) else source.web_search
@@ -68,7 +83,7 @@ class ModelConnection:
             stack.enter_context(self.gateway)
             sandbox.serve(_GATEWAY_PORT, self._accept)
             host_url = stack.enter_context(host_port(self._accept))
-            self._injector.restart()  # Starting the gateway must not use up the first fault.
+            self._fault_clock.restart()  # Starting the gateway must not use up the first fault.
             url, token = f"http://127.0.0.1:{_GATEWAY_PORT}", self.gateway.token
             self._is_open = True
             try:
@@ -86,7 +101,7 @@ class ModelConnection:
 
     def _connect(self, folder: Path, built_in: bool) -> Gateway | Replayer:
         if isinstance(self._source, Recording):
-            return Replayer(self._source, self._on_exchange, self._injector.seek, self._meter)
+            return Replayer(self._source, self._on_exchange, self._fault_clock.seek, self._meter)
         # Named for this pytest run, so that a resumed one tries a refused model again.
         session = os.environ.get("PYTEST_XDIST_TESTRUNUID")
         shared = RunDirectory(folder.parents[1]).work / f"models-{session}" if session else None
@@ -103,8 +118,8 @@ class ModelConnection:
         )
 
     @property
-    def cut(self) -> tuple[Status, str] | None:
-        """Why the agent cannot go on, if it cannot. Closing the line can add a reason."""
+    def stop_reason(self) -> tuple[Status, str] | None:
+        """Why the agent cannot go on, if it cannot. Closing the connection can add a reason."""
         if self.gateway.failure and not self._is_stopped:
             return "error", self.gateway.failure
         if self._meter.overdrawn:
@@ -113,26 +128,24 @@ class ModelConnection:
             return "diverged", self.gateway.divergence
         return None
 
-    def written_into(self, record: TrialRecord) -> TrialRecord:
-        """The record, with what the model's calls used."""
+    def use(self) -> ModelUse:
         meter, live = self._meter, self.gateway if isinstance(self.gateway, Gateway) else None
         probes = live.probes.cost if live else None
-        return replace(
-            record,
+        return ModelUse(
+            name=self.model,
             replayed=not live,
             tokens=meter.tokens,
             cost=round(meter.cost + probes, 8) if meter.cost is not None and probes else meter.cost,
-            model_calls=meter.calls,
+            calls=meter.calls,
             estimated_calls=meter.estimated_calls,
-            model_seconds=round(self.gateway.model_seconds, 3),
-            model_settings=asdict(self._source.traits) | (live.settings if live else {}),
-            notes=[*self._notes(), *record.notes],
-            versions={**record.versions, "model": self.model},
+            seconds=round(self.gateway.model_seconds, 3),
+            settings=asdict(self._source.traits) | (live.settings if live else {}),
+            notes=tuple(self._notes()),
         )
 
     def _notes(self) -> Iterator[str]:
         yield from self.gateway.notes
-        if not (self._has_had_reply or self.cut):
+        if not (self._has_had_reply or self.stop_reason):
             yield "the agent got no reply from its model"
         if self._recorder.trouble:
             yield f"the recording is incomplete: {self._recorder.trouble}"
@@ -146,7 +159,7 @@ class ModelConnection:
     def _on_exchange(self, exchange: Exchange) -> None:
         cost = self._meter.cost_of(exchange.tokens) if exchange.tokens else None
         self._has_had_reply |= exchange.status == 200
-        self._recorder.add(exchange, self._injector.time_of(exchange.ended), cost)
+        self._recorder.add(exchange, self._fault_clock.time_of(exchange.ended), cost)
 
     def _stop_for_budget(self) -> None:
         """Before the reply is whole, so that what the agent still gets done is not a race."""

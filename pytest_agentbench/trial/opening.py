@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_agentbench.agents.runtimes import python_packages
@@ -11,14 +12,24 @@ from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.results.files import TrialFiles
-from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.record import Status
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.links import links_to_restore, restore_links
 
 
-def open_trial(bench: Bench, task: Task, record: TrialRecord, folder: Path) -> Trial:
-    files = TrialFiles.saved(task.path, folder, record.distractors)
+@dataclass(frozen=True)
+class SavedWork:
+    """The folder that an agent's files were collected into, and what checks know of its run."""
+
+    folder: Path
+    status: Status
+    distractors: Sequence[str]
+    had_faults: bool
+
+
+def open_trial(bench: Bench, task: Task, work: SavedWork) -> Trial:
+    files = TrialFiles.saved(task.path, work.folder, work.distractors)
 
     @contextmanager
     def fresh_sandbox(packages: Sequence[str]) -> Iterator[Sandbox]:
@@ -37,7 +48,7 @@ def open_trial(bench: Bench, task: Task, record: TrialRecord, folder: Path) -> T
         task,
         files,
         DocumentCache(bench.registry.readers),
-        status=record.status,
-        faults_on=any(record.faults.get(layer) for layer in ("network", "tools")),
+        status=work.status,
+        faults_on=work.had_faults,
         fresh_sandbox=fresh_sandbox,
     )

@@ -11,7 +11,7 @@ from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.task_version import TaskVersion, named
 from pytest_agentbench.results.past import began, read_records, tell
 from pytest_agentbench.results.record import TrialRecord
-from pytest_agentbench.results.versions import version_of, with_version
+from pytest_agentbench.results.versions import version_fields, version_of
 from pytest_agentbench.tasks.digest import Snapshot, snapshot
 from pytest_agentbench.tasks.layout import find_seed
 
@@ -44,7 +44,7 @@ def recognised(records: Iterable[TrialRecord], run: Path, project: Path) -> list
                 aliases = sorted({now.digest, *now.version.aliases} - {str(digest)})
                 found[path, digest] = replace(now.version, digest=digest, aliases=aliases)
     return [
-        with_version(one, version)
+        replace(one, **version_fields(version))
         if (version := found.get((one.task_path, one.task_digest)))
         else one
         for one in records

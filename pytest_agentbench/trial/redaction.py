@@ -8,12 +8,13 @@ import mmap
 import os
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from pytest_agentbench.core.files import write_json
 from pytest_agentbench.results.files import LEFT_OUT, LINKS, SHORTEST_SECRET
 from pytest_agentbench.results.names import AGENTS_FOLDERS, unused_name
+from pytest_agentbench.results.record import TrialRecord
 
 # Messages cut long text, so in them this much of a secret is masked even without the rest.
 _SHORTEST_PIECE = 12
@@ -36,16 +37,17 @@ class Redactor:
             text = text.replace(secret, "*" * len(secret))
         return text
 
-    def data(self, value: Any) -> Any:
-        """The free text and the agent's paths in a record."""
-        for key in ("reason", "agent_reason"):
-            value[key] = value[key] and self._message(value[key])
-        for check in value["checks"]:
-            check["detail"] = self._message(check["detail"])
-        value["notes"] = list(map(self._message, value["notes"]))
-        value["left_out"] = self._left_out(value["left_out"])
-        value["distractors"] = list(map(self._rooted_path, value["distractors"]))
-        return value
+    def record(self, record: TrialRecord) -> TrialRecord:
+        """With its free text and the agent's paths masked."""
+        return replace(
+            record,
+            reason=record.reason and self._message(record.reason),
+            agent_reason=record.agent_reason and self._message(record.agent_reason),
+            checks=[replace(one, detail=self._message(one.detail)) for one in record.checks],
+            notes=list(map(self._message, record.notes)),
+            left_out=self._left_out(record.left_out),
+            distractors=list(map(self._rooted_path, record.distractors)),
+        )
 
     def folder(self, folder: Path) -> None:
         if not self._secrets:

@@ -21,6 +21,7 @@ from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.edits import INCOMPARABLE, FirstVersions, TaskChanged
 from pytest_agentbench.trial.history import tasks_of
 from pytest_agentbench.trial.recognition import recognised
+from pytest_agentbench.trial.run_store import write_record
 
 _GRADING_ONLY = "evaluator/"
 
@@ -55,7 +56,7 @@ def prepare_resume(bench: Bench, past: PastRun) -> None:
     damaged = dict(past.damage)
     for old, record in zip(before, kept, strict=True):
         if record.path in damaged or record.task_aliases != old.task_aliases:
-            run.save(record)
+            write_record(run, record)
     _repair_spending(past)
     if run.planned_is_damaged():
         count = summarised_count(past.path)

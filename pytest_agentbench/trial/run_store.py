@@ -1,21 +1,26 @@
-"""How trials get at the run directory, and at the earlier run that they build on."""
+"""A trial's last phase: storing it. Only this module writes a trial.json."""
 
 from __future__ import annotations
 
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pytest_agentbench.core.files import cache_dir
+from pytest_agentbench.core.files import cache_dir, remove_tree, write_json
 from pytest_agentbench.core.task_version import TaskVersion, named
-from pytest_agentbench.results.record import TrialRecord
-from pytest_agentbench.results.run import RESERVE, RunDirectory
+from pytest_agentbench.results.names import store_under_safe_names
+from pytest_agentbench.results.record import FORMAT, TrialRecord
+from pytest_agentbench.results.run import RECORD, RESERVE, RunDirectory
 from pytest_agentbench.results.seeds import share_seed_files
 from pytest_agentbench.results.spending import add_spending, spent
 from pytest_agentbench.results.versions import version_of
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.edits import INCOMPARABLE, FirstVersions, TaskChanged
+from pytest_agentbench.trial.grading import require_unchanged
+from pytest_agentbench.trial.plan import TrialPlan
+from pytest_agentbench.trial.redaction import Redactor
 from pytest_agentbench.trial.settings import Variant
 
 _LEAST_FREE = 4 * RESERVE
@@ -69,10 +74,37 @@ class RunStore:
             files = now.changes_from(first, since)
             raise TaskChanged(task.path, "since its first trial in the run", files, INCOMPARABLE)
 
-    def keep(self, record: TrialRecord, task: Task | None) -> TrialRecord:
-        """Store a trial, and return its record as it then stands."""
+    @contextmanager
+    def trial_folder(self, plan: TrialPlan) -> Iterator[Path]:
+        """An empty folder, which afterwards holds no secret and no name that CI would refuse."""
+        self.prepare(plan.task, plan.variant)
+        require_unchanged(self.bench, plan.task)
+        folder = self.run.path / plan.name.path
+        remove_tree(folder)  # What an interrupted or errored attempt left.
         try:
-            self.run.save(record)
+            yield folder
+        finally:
+            Redactor(plan.secrets).folder(folder)
+            with suppress(OSError):  # A full disk must not cost the score.
+                store_under_safe_names(folder)
+
+    def checkpoint(self, plan: TrialPlan, record: TrialRecord) -> None:
+        """Keep what was paid for, so that after a kill a resume only has to grade it."""
+        if record.cost:
+            self.add_spending(record.cost)
+        if record.agent_is_done and not plan.secrets:  # They are taken out only after the checks.
+            with suppress(OSError):
+                write_record(self.run, record)
+
+    def save(
+        self, record: TrialRecord, task: Task | None, secrets: Sequence[str] = ()
+    ) -> TrialRecord:
+        """Store a trial, and return its record as it then stands."""
+        return self._store(Redactor(secrets).record(record), task)
+
+    def _store(self, record: TrialRecord, task: Task | None) -> TrialRecord:
+        try:
+            write_record(self.run, record)
         except OSError as error:
             return record.with_note(f"trial.json was not saved: {error}")
         self.share_seed(record.path, task.seed_dir if task else None)
@@ -81,6 +113,15 @@ class RunStore:
     def share_seed(self, path: str, seed: Path | None) -> None:
         if seed:
             share_seed_files(seed, self.run.path / path / "workspace", self.run.work / "seeds")
+
+
+def write_record(run: RunDirectory, record: TrialRecord) -> None:
+    file, content = run.path / record.path / RECORD, {"format": FORMAT, **record.to_json()}
+    try:
+        write_json(file, content)
+    except OSError:
+        run.release_space()
+        write_json(file, content)
 
 
 def why_full(folder: Path) -> str | None:

@@ -24,12 +24,13 @@ from pytest_agentbench.artifacts.rendering.pieces import RenderError, RenderLimi
 from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.results.record import CheckResult, TrialRecord
-from pytest_agentbench.results.scores import with_checks, with_verdicts
+from pytest_agentbench.results.scores import with_verdicts
 from pytest_agentbench.tasks.model import Criterion, Reference, Rubric
 from pytest_agentbench.testing import Failure, ScriptedModel, verdict
 from tests.support.documents import edited, pdf, saved, workbook, write
 from tests.support.endpoints import in_order, model_at
 from tests.support.sandboxes import web_server
+from tests.support.scored import with_checks
 
 RED = (255, 0, 0)
 LOOKS = (Criterion("looks", "Looks right"),)

@@ -5,8 +5,9 @@ import pytest
 
 from pytest_agentbench.results.record import ArtifactVerdict, CheckResult, TrialRecord
 from pytest_agentbench.results.run import trial_path
-from pytest_agentbench.results.scores import with_checks, with_verdicts
+from pytest_agentbench.results.scores import with_verdicts
 from pytest_agentbench.results.summary import configurations
+from tests.support.scored import with_checks
 
 BLANK = TrialRecord(
     task="t", agent="a", model=None, noise="normal", repeat=1, path="", status="finished"

@@ -1,6 +1,9 @@
 """Trial records with given scores."""
 
+from dataclasses import replace
+
 from pytest_agentbench.results.record import CheckResult, TrialRecord
+from pytest_agentbench.results.scores import Grade, graded_fields
 
 
 def trial(task, score, repeat=1, *, passed=(), failed=(), **fields):
@@ -27,3 +30,9 @@ def run_of(scores, **fields):
         for task, repeats in enumerate(scores)
         for repeat, score in enumerate(repeats if isinstance(repeats, list) else [repeats], 1)
     ]
+
+
+def with_checks(record, checks):
+    return replace(
+        record, **graded_fields(record.status, record.reason, Grade.of(checks), has_rubrics=True)
+    )

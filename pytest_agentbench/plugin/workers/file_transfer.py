@@ -1,4 +1,4 @@
-"""A remote worker's keeper, and the controller's thread that answers it."""
+"""A remote worker's store, and the controller's thread that answers it."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.model_connection import RECORDING
-from pytest_agentbench.trial.run_store import RunStore, why_full
+from pytest_agentbench.trial.run_store import RunStore, why_full, write_record
 from pytest_agentbench.trial.settings import Variant
 
 
@@ -58,10 +58,10 @@ class RemoteRunStore(RunStore):
             self._fetch(run.name, path)
         return record
 
-    def keep(self, record: TrialRecord, task: Task | None) -> TrialRecord:
+    def _store(self, record: TrialRecord, task: Task | None) -> TrialRecord:
         seed = task and task.seed_dir and self.bench.config.relative(task.seed_dir)
         try:
-            self.run.save(record)
+            write_record(self.run, record)
             self._request("deliver", record.path, seed)
             try:
                 send_folder(self._channel, self.run.path / record.path)
@@ -113,7 +113,7 @@ class FileTransfer:
         self._store = store
         self._channel = channel
         self._root = store.bench.config.root
-        threading.Thread(target=self._serve, name="agentbench-courier", daemon=True).start()
+        threading.Thread(target=self._serve, name="agentbench-transfer", daemon=True).start()
 
     def _serve(self) -> None:
         with suppress(Exception):  # The worker is gone, which xdist reports.
