@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
+import msgspec
 import pytest
 
 from pytest_agentbench.core.errors import BenchError, describe
@@ -128,7 +129,7 @@ class Controller:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if parcel := vars(report).pop("agentbench", None):
-            record = TrialRecord.from_json(json.loads(parcel["record"]))
+            record = msgspec.convert(json.loads(parcel["record"]), TrialRecord)
             self._accept(
                 report.nodeid, record, parcel.get("brief") and JudgeInput.loads(parcel["brief"])
             )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -129,15 +128,3 @@ class TrialRecord:
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> TrialRecord:
-        known = {f.name: data[f.name] for f in fields(cls) if f.name in data}
-        known["checks"] = [CheckResult(**check) for check in data["checks"]]
-        known["tokens"] = Tokens(**data["tokens"])
-        known["judge_tokens"] = Tokens(**data.get("judge_tokens", {}))
-        known["artifacts"] = [
-            ArtifactVerdict(**{**one, "criteria": [CriterionVerdict(**c) for c in one["criteria"]]})
-            for one in data["artifacts"]
-        ]
-        return cls(**known)

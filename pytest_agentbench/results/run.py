@@ -15,6 +15,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
+import msgspec
+
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.files import remove_tree, write_atomically, write_json
 from pytest_agentbench.results.discovery import MANIFEST
@@ -129,6 +131,6 @@ class RunDirectory:
 
 def _awaits_grading(file: Path) -> bool:
     with suppress(OSError, ValueError, LookupError, TypeError):
-        saved = TrialRecord.from_json(json.loads(file.read_bytes()))
+        saved = msgspec.convert(json.loads(file.read_bytes()), TrialRecord)
         return saved.status == "error" and saved.agent_is_done
     return False

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from pytest_agentbench.core.errors import BenchError, ConfigError
 from pytest_agentbench.recordings.recording import Recording
 from pytest_agentbench.results.discovery import MANIFEST
@@ -140,7 +142,7 @@ def _open(path: Path, root: Path) -> PastRun:
 
 
 def _stored(run: PastRun) -> Settings:
-    return Settings.from_json(run.manifest["settings"])
+    return msgspec.convert(run.manifest["settings"], Settings)
 
 
 def _resumed(given: Mapping[str, Any], run: PastRun) -> Settings:

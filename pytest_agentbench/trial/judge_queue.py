@@ -6,11 +6,12 @@ import json
 import queue
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from pytest_agentbench.core.errors import TaskError, describe
 from pytest_agentbench.core.protocols import Progress
@@ -23,7 +24,7 @@ from pytest_agentbench.results.scores import with_verdicts
 from pytest_agentbench.results.spending import add_spending
 from pytest_agentbench.results.versions import version_of
 from pytest_agentbench.tasks.digest import Snapshot
-from pytest_agentbench.tasks.model import Criterion, Reference, Rubric, Task
+from pytest_agentbench.tasks.model import Rubric, Task
 from pytest_agentbench.trial.edits import TaskChanged, undisturbed
 
 _AT_ONCE = 4
@@ -48,18 +49,7 @@ class JudgeInput:
     @staticmethod
     @lru_cache(1024)  # A slow judge leaves thousands of trials waiting, and they share few tasks.
     def loads(text: str) -> JudgeInput:
-        data = json.loads(text)
-        return JudgeInput(
-            data["task_dir"], data["instruction"], tuple(map(_rubric, data["rubrics"]))
-        )
-
-
-def _rubric(data: Mapping[str, Any]) -> Rubric:
-    parts: dict[str, Any] = {
-        "criteria": tuple(Criterion(**one) for one in data["criteria"]),
-        "references": tuple(Reference(**one) for one in data["references"]),
-    }
-    return Rubric(**{**data, **parts})
+        return msgspec.convert(json.loads(text), JudgeInput)
 
 
 class JudgeQueue:

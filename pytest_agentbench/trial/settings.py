@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 from pytest_agentbench.results.record import TrialRecord
 
@@ -28,16 +26,6 @@ class Settings:
     run_cost: float | None = None
     regrade: str | None = None
     replay: str | None = None
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Settings:
-        known = {one.name for one in fields(cls)}
-        values: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value
-            for name, value in data.items()
-            if name in known
-        }
-        return cls(**values)
 
 
 @dataclass(frozen=True)

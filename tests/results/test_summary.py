@@ -1,6 +1,7 @@
 import random
 from dataclasses import replace
 
+import msgspec
 import pytest
 
 from pytest_agentbench.results.record import ArtifactVerdict, CheckResult, TrialRecord
@@ -35,7 +36,7 @@ def test_missing_artifacts_count_zero_and_unsupported_ones_are_left_out():
     record = with_verdicts(checked("passed", "failed"), [judged, missing, unsupported])
     assert (record.judge, record.final) == (0.4, 0.43)
     assert with_verdicts(record, [unsupported]).final == 0.5
-    assert TrialRecord.from_json(record.to_json()) == record
+    assert msgspec.convert(record.to_json(), TrialRecord) == record
 
 
 def test_repeats_are_averaged_before_tasks():

@@ -8,6 +8,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+import msgspec
+
 from pytest_agentbench.agents.baselines import Noop, Oracle, WrongSolution
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.protocols import Agent
@@ -67,5 +69,5 @@ def run_trials(bench: Bench, task: Task) -> dict[Variant, list[TrialRecord]]:
             raise ConfigError("\n".join([first, *said]))
         records = defaultdict(list)
         for variant, record in json.loads(file.read_text()):
-            records[Variant(**variant)].append(TrialRecord.from_json(record))
+            records[Variant(**variant)].append(msgspec.convert(record, TrialRecord))
         return records

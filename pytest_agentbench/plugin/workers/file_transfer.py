@@ -11,6 +11,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from pytest_agentbench.core.errors import BenchError, TaskError, describe
 from pytest_agentbench.core.files import remove_tree
 from pytest_agentbench.core.task_version import TaskVersion, named
@@ -52,7 +54,7 @@ class RemoteRunStore(RunStore):
         return TaskVersion(**first), since
 
     def _read(self, task: Task, run: Path, path: str) -> TrialRecord:
-        record = TrialRecord.from_json(self._ask("record", run.name, path))
+        record = msgspec.convert(self._ask("record", run.name, path), TrialRecord)
         if run != self.run.path or record.status == "error":
             self._require_same(task)
             self._fetch(run.name, path)

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pytest
 
 from pytest_agentbench.results.past import PastRun
@@ -63,4 +64,4 @@ class WorkerSetup:
             )
             for name, (path, records) in self.past.items()
         }
-        return Settings.from_json(self.settings), History(**runs)
+        return msgspec.convert(self.settings, Settings), History(**runs)
