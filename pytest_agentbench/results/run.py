@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
-import json
 import os
 import re
 import secrets
@@ -15,12 +14,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
-import msgspec
-
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.files import remove_tree, write_atomically, write_json
 from pytest_agentbench.results.discovery import MANIFEST
-from pytest_agentbench.results.record import FORMAT, TrialRecord
+from pytest_agentbench.results.record import FORMAT
 
 RECORD = "trial.json"
 SUMMARY = "summary.json"
@@ -127,10 +124,3 @@ class RunDirectory:
 
     def _taken(self) -> ConfigError:
         return ConfigError(f"{self.path} already holds a run. Choose another with --bench-out.")
-
-
-def _awaits_grading(file: Path) -> bool:
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        saved = msgspec.convert(json.loads(file.read_bytes()), TrialRecord)
-        return saved.status == "error" and saved.agent_is_done
-    return False

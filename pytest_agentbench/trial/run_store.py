@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.files import cache_dir, remove_tree, write_json
 from pytest_agentbench.core.task_version import TaskVersion, named
 from pytest_agentbench.results.names import store_under_safe_names
+from pytest_agentbench.results.past import read_record
 from pytest_agentbench.results.record import FORMAT, TrialRecord
 from pytest_agentbench.results.run import RECORD, RESERVE, RunDirectory
 from pytest_agentbench.results.seeds import share_seed_files
@@ -117,11 +119,20 @@ class RunStore:
 
 def write_record(run: RunDirectory, record: TrialRecord) -> None:
     file, content = run.path / record.path / RECORD, {"format": FORMAT, **record.to_json()}
+    if record.agent_status is None and _awaits_grading(file):
+        return  # A rerun that could not start must not cost the work of the first attempt.
     try:
         write_json(file, content)
     except OSError:
         run.release_space()
         write_json(file, content)
+
+
+def _awaits_grading(file: Path) -> bool:
+    with suppress(BenchError):
+        saved = read_record(file.parent)
+        return saved.status == "error" and saved.agent_is_done
+    return False
 
 
 def why_full(folder: Path) -> str | None:
