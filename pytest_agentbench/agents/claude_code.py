@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pytest_agentbench.agents.briefing import WAIT_SECONDS, Briefing, brief
+from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts, model_facts
 from pytest_agentbench.agents.runtimes import npm_package
 from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
@@ -28,6 +28,7 @@ _SETTINGS = '{"skipWebFetchPreflight": true}'
 class ClaudeCode:
     name = "claude-code"
     needs_model = True
+    told: ModelFacts | None = None
 
     def __init__(self, version: str | None = None) -> None:
         self.version = version or "2.1.212"
@@ -38,7 +39,7 @@ class ClaudeCode:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
-        told = brief(job.endpoint, self.name, _SMALLEST_CONTEXT)
+        told = self.told = model_facts(job.endpoint, self.name, _SMALLEST_CONTEXT)
         model = job.endpoint.model
         if _is_claude(model) and told.context > _CLAUDE_CONTEXT:
             model += "[1m]"
@@ -73,7 +74,7 @@ def _is_claude(model: str) -> bool:
     return "claude-" in model.lower()
 
 
-def _limits(endpoint: Endpoint, told: Briefing) -> dict[str, str]:
+def _limits(endpoint: Endpoint, told: ModelFacts) -> dict[str, str]:
     """Only what is stated, since it has figures of its own for the models that it knows."""
     env = {}
     if endpoint.traits.max_output_tokens or told.context < _CLAUDE_CONTEXT:

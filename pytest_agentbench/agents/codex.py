@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.briefing import WAIT_SECONDS, brief
+from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts, model_facts
 from pytest_agentbench.agents.runtimes import npm_package
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
@@ -16,6 +16,7 @@ _SMALLEST_CONTEXT = 16_000
 class Codex:
     name = "codex"
     needs_model = True
+    told: ModelFacts | None = None
 
     def __init__(self, version: str | None = None) -> None:
         self.version = version or "0.177.3"
@@ -26,7 +27,7 @@ class Codex:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
-        told = brief(job.endpoint, self.name, _SMALLEST_CONTEXT)
+        told = self.told = model_facts(job.endpoint, self.name, _SMALLEST_CONTEXT)
         settings = {
             "model": job.endpoint.model,
             "model_context_window": told.context,

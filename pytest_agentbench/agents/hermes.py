@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.briefing import WAIT_SECONDS, brief
+from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts, model_facts
 from pytest_agentbench.agents.runtimes import python_application, ripgrep
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
@@ -51,6 +51,7 @@ sys.exit(main())
 class Hermes:
     name = "hermes"
     needs_model = True
+    told: ModelFacts | None = None
 
     def __init__(self, version: str | None = None) -> None:
         self.version = version or "0.19.0"
@@ -61,7 +62,7 @@ class Hermes:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
-        told = brief(job.endpoint, self.name, _SMALLEST_CONTEXT)
+        told = self.told = model_facts(job.endpoint, self.name, _SMALLEST_CONTEXT)
         provider = {
             "base_url": f"{job.endpoint.url}/v1",
             "key_env": "BENCH_API_KEY",

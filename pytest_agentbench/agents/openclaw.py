@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pytest_agentbench.agents.briefing import WAIT_SECONDS, Briefing, brief
+from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts, model_facts
 from pytest_agentbench.agents.runtimes import npm_package, ripgrep
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
@@ -25,6 +25,7 @@ _APIS = {
 class OpenClaw:
     name = "openclaw"
     needs_model = True
+    told: ModelFacts | None = None
 
     def __init__(self, version: str | None = None) -> None:
         self.version = version or "2026.7.1-2"
@@ -35,7 +36,7 @@ class OpenClaw:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
-        told = brief(job.endpoint, self.name, _SMALLEST_CONTEXT)
+        told = self.told = model_facts(job.endpoint, self.name, _SMALLEST_CONTEXT)
         name = job.endpoint.model
         api, path = _APIS[job.endpoint.protocol]
         provider = {
@@ -85,7 +86,7 @@ class OpenClaw:
         return done.exit_code
 
 
-def _traits(told: Briefing) -> dict[str, object]:
+def _traits(told: ModelFacts) -> dict[str, object]:
     traits: dict[str, object] = {
         "contextWindow": told.context,
         "maxTokens": told.output,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.briefing import WAIT_SECONDS, Briefing, brief
+from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts, model_facts
 from pytest_agentbench.agents.runtimes import npm_package, ripgrep
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
@@ -30,6 +30,7 @@ exec "$0" run --pure --format json --auto --title bench --dir /workspace \
 class OpenCode:
     name = "opencode"
     needs_model = True
+    told: ModelFacts | None = None
 
     def __init__(self, version: str | None = None) -> None:
         self.version = version or "1.18.4"
@@ -40,7 +41,7 @@ class OpenCode:
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
-        told = brief(job.endpoint, self.name, _SMALLEST_CONTEXT)
+        told = self.told = model_facts(job.endpoint, self.name, _SMALLEST_CONTEXT)
         provider = {
             "npm": _LIBRARIES[job.endpoint.protocol],
             "options": {
@@ -66,7 +67,7 @@ class OpenCode:
         return sandbox.run(command, stdin=job.prompt, env=env, log=job.log).exit_code
 
 
-def _model(told: Briefing, protocol: str) -> dict[str, object]:
+def _model(told: ModelFacts, protocol: str) -> dict[str, object]:
     model: dict[str, object] = {
         "tool_call": True,
         "limit": {"context": told.context, "output": told.output},

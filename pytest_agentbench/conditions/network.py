@@ -1,4 +1,4 @@
-"""Playing a schedule of network faults on a sandbox's switchboard."""
+"""Beginning and ending a sandbox's network faults, as their schedule says."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class NetworkFaultInjector:
 
         self._schedule = schedule(faults, seed)
         self._moments: list[Moment] = []
-        self._played = self._logged = 0
+        self._applied = self._logged = 0
         self._zero = 0.0
 
         async def start() -> None:
@@ -57,9 +57,9 @@ class NetworkFaultInjector:
         if self._timer:
             self._timer.cancel()
         self._zero = time.monotonic() - seconds
-        while self._played and self._moments[self._played - 1].at > seconds:
-            self._played -= 1
-            self._enact(self._moments[self._played], forwards=False)
+        while self._applied and self._moments[self._applied - 1].at > seconds:
+            self._applied -= 1
+            self._apply(self._moments[self._applied], forwards=False)
         self._advance(seconds)
 
     def close(self) -> list[dict[str, Any]]:
@@ -77,21 +77,21 @@ class NetworkFaultInjector:
 
     def _advance(self, now: float) -> None:
         while (due := self._next()) and due.at <= now:
-            self._enact(due, forwards=True)
-            self._played += 1
-            if self._played > self._logged:
-                self._logged = self._played
+            self._apply(due, forwards=True)
+            self._applied += 1
+            if self._applied > self._logged:
+                self._logged = self._applied
                 self._write(due)
         if due:
             wait = self._zero + due.at - time.monotonic()
             self._timer = asyncio.get_running_loop().call_later(wait, self._advance, due.at)
 
     def _next(self) -> Moment | None:
-        if self._played == len(self._moments):
+        if self._applied == len(self._moments):
             self._moments += itertools.islice(self._schedule, 1)
-        return self._moments[self._played] if self._played < len(self._moments) else None
+        return self._moments[self._applied] if self._applied < len(self._moments) else None
 
-    def _enact(self, moment: Moment, *, forwards: bool) -> None:
+    def _apply(self, moment: Moment, *, forwards: bool) -> None:
         if moment.event in ("apply", "clear"):
             begins = (moment.event == "apply") == forwards
             (self._router.begin if begins else self._router.end)(moment.fault)

@@ -88,8 +88,8 @@ class Evidence:
 
     @property
     def kinds(self) -> frozenset[str]:
-        exhibits = self.artifact + self.references
-        return frozenset(piece.kind for one in exhibits for piece in one.pieces)
+        shown_files = self.artifact + self.references
+        return frozenset(piece.kind for one in shown_files for piece in one.pieces)
 
     @property
     def is_blank(self) -> bool:
@@ -113,15 +113,15 @@ def fair_limit(sizes: Sequence[int], budget: int) -> int:
     return max(sizes, default=0)
 
 
-def _fit_text(exhibits: Sequence[ShownFile], budget: int) -> tuple[ShownFile, ...]:
-    limit = fair_limit([len(one.text) for one in exhibits], budget)
-    return tuple(one.cut(limit) for one in exhibits)
+def _fit_text(shown_files: Sequence[ShownFile], budget: int) -> tuple[ShownFile, ...]:
+    limit = fair_limit([len(one.text) for one in shown_files], budget)
+    return tuple(one.cut(limit) for one in shown_files)
 
 
-def _fit_pieces(exhibits: Sequence[ShownFile], kind: str, budget: int) -> tuple[ShownFile, ...]:
+def _fit_pieces(shown_files: Sequence[ShownFile], kind: str, budget: int) -> tuple[ShownFile, ...]:
     """An equal share each. What remains goes to the first files that have more."""
-    sizes = [len(one.of_kind(kind)) for one in exhibits]
+    sizes = [len(one.of_kind(kind)) for one in shown_files]
     limit = fair_limit(sizes, budget)
     spare = budget - sum(min(size, limit) for size in sizes)
     lucky = [index for index, size in enumerate(sizes) if size > limit][:spare]
-    return tuple(one.thinned(kind, limit + (at in lucky)) for at, one in enumerate(exhibits))
+    return tuple(one.thinned(kind, limit + (at in lucky)) for at, one in enumerate(shown_files))

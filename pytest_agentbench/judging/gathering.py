@@ -1,4 +1,4 @@
-"""Reading and rendering the files of one trial into exhibits."""
+"""Reading and rendering the files of one trial into what the judge is shown."""
 
 from __future__ import annotations
 
@@ -47,16 +47,16 @@ class EvidenceCollector:
         """Nothing for an empty folder. Raises Unreadable, Unsupported, ReaderError, Interrupted."""
         self._renders_left = sum(ARTIFACT_PIECES.values())
         if not path.is_dir():
-            return (self._exhibit(name, path, name),)
+            return (self._shown_file(name, path, name),)
         if not (members := self._members(name, path)):
             return ()
-        exhibits, errors = self._folder(name.rstrip("/"), name, path, members, looks=True)
-        if not any(one.digest for one in exhibits):
+        shown_files, errors = self._folder(name.rstrip("/"), name, path, members, looks=True)
+        if not any(one.digest for one in shown_files):
             # A file that we cannot read may be the one that matters, so 0 is the last resort.
             order = (ReaderError, Unsupported, Unreadable)
             worst = next(error for kind in order for error in errors if isinstance(error, kind))
             raise type(worst)(f"no file in the folder could be read; of one, {worst}")
-        return (ShownFile(name, "folder", "\n".join(members)), *exhibits)
+        return (ShownFile(name, "folder", "\n".join(members)), *shown_files)
 
     def references(self, references: Sequence[Reference]) -> tuple[ShownFile, ...]:
         """Raises when our side loses a file that the rubric names: that could cost points."""
@@ -81,7 +81,7 @@ class EvidenceCollector:
         if path.is_dir():
             return self._folder(name, where, path, self._members(where, path), looks=False)[0]
         try:
-            return [self._exhibit(name, path, where)]
+            return [self._shown_file(name, path, where)]
         except (Unreadable, Unsupported) as error:
             return [ShownFile(name, remarks=(f"not shown: {error}",))]
         except ReaderError as error:
@@ -107,22 +107,24 @@ class EvidenceCollector:
     def _folder(
         self, name: str, where: str, folder: Path, members: Sequence[str], *, looks: bool
     ) -> tuple[list[ShownFile], list[BenchError]]:
-        exhibits: list[ShownFile] = []
+        shown_files: list[ShownFile] = []
         errors: list[BenchError] = []
         for member in members[:MOST_FOLDER_FILES]:
             label = f"{name}/{member}"
             try:
-                exhibits.append(self._exhibit(label, folder / member, where, looks=looks))
+                shown_files.append(self._shown_file(label, folder / member, where, looks=looks))
             except (Unreadable, Unsupported, ReaderError) as error:
                 errors.append(error)
                 ours = isinstance(error, ReaderError)
-                exhibits.append(ShownFile(label, remarks=(f"not shown: {error}",), has_gaps=ours))
+                shown_files.append(
+                    ShownFile(label, remarks=(f"not shown: {error}",), has_gaps=ours)
+                )
         if len(members) > MOST_FOLDER_FILES:
             remark = f"only {MOST_FOLDER_FILES} of its {len(members)} files are shown"
-            exhibits.append(ShownFile(name, remarks=(remark,)))
-        return exhibits, errors
+            shown_files.append(ShownFile(name, remarks=(remark,)))
+        return shown_files, errors
 
-    def _exhibit(self, name: str, path: Path, where: str, *, looks: bool = True) -> ShownFile:
+    def _shown_file(self, name: str, path: Path, where: str, *, looks: bool = True) -> ShownFile:
         """Without ``looks``, a file is rendered only if it has nothing else to show."""
         try:
             document = self._library.read(path)
@@ -131,7 +133,7 @@ class EvidenceCollector:
             raise
         remarks = [f"it is not valid in its format: {document.defect}"] if document.defect else []
         remarks += [f"the reader could not work out: {gap}" for gap in document.gaps[:_MOST_GAPS]]
-        exhibit = ShownFile(
+        shown_file = ShownFile(
             name,
             document.format,
             document.outline,
@@ -140,26 +142,26 @@ class EvidenceCollector:
             essence=_essence(path, document),
             has_gaps=bool(document.gaps),
         )
-        if (looks or exhibit.essence) and can_render(path, document.format):
-            return self._rendered(exhibit, path, where)
-        return exhibit
+        if (looks or shown_file.essence) and can_render(path, document.format):
+            return self._rendered(shown_file, path, where)
+        return shown_file
 
-    def _rendered(self, exhibit: ShownFile, path: Path, where: str) -> ShownFile:
+    def _rendered(self, shown_file: ShownFile, path: Path, where: str) -> ShownFile:
         if not self._renders_left:
-            return exhibit.remarking("not rendered: there is no room left")
+            return shown_file.remarking("not rendered: there is no room left")
         self._renders_left -= 1
         top = task_path(where).partition("/")[0]
         root = self._files.trial_dir / RUN_ROOTS[top] if top in RUN_ROOTS else path.parent
         try:
-            rendering = self._renderings.get(path, exhibit.format, exhibit.digest, root)
+            rendering = self._renderings.get(path, shown_file.format, shown_file.digest, root)
         except RenderError as error:
-            _raise_if_interrupted(exhibit.name, error)
-            return replace(exhibit, unrendered=True).remarking(f"not rendered: {error}")
-        digests = [exhibit.digest, *(f"{one}:{_digest(root / one)}" for one in rendering.loaded)]
-        exhibit = replace(exhibit, pieces=rendering.pieces, digest=" ".join(digests))
-        if exhibit.format in VIDEOS and exhibit.lacks_essence:
-            exhibit = replace(exhibit, essence="audio")
-        return exhibit.remarking(*rendering.notes)
+            _raise_if_interrupted(shown_file.name, error)
+            return replace(shown_file, unrendered=True).remarking(f"not rendered: {error}")
+        digests = [shown_file.digest, *(f"{one}:{_digest(root / one)}" for one in rendering.loaded)]
+        shown_file = replace(shown_file, pieces=rendering.pieces, digest=" ".join(digests))
+        if shown_file.format in VIDEOS and shown_file.lacks_essence:
+            shown_file = replace(shown_file, essence="audio")
+        return shown_file.remarking(*rendering.notes)
 
 
 def _raise_if_interrupted(name: str, error: BenchError) -> None:

@@ -61,15 +61,15 @@ def write_prompt(instruction: str, rubric: Rubric, evidence: Evidence) -> Prompt
     return Prompt(encodable("\n\n".join(system)), user, identity)
 
 
-def _block(role: str, exhibit: ShownFile, expected_type: str = "") -> Block:
+def _block(role: str, shown_file: ShownFile, expected_type: str = "") -> Block:
     about = _filled(
-        name=exhibit.name,
-        format=exhibit.format,
+        name=shown_file.name,
+        format=shown_file.format,
         expected_type=expected_type,
-        remarks=exhibit.remarks,
+        remarks=shown_file.remarks,
     )
     header = f"{role} {json.dumps(about, ensure_ascii=False)}"
-    return Block(header, exhibit.text, exhibit.pieces, exhibit.digest)
+    return Block(header, shown_file.text, shown_file.pieces, shown_file.digest)
 
 
 def _criterion(criterion: Criterion) -> dict[str, object]:

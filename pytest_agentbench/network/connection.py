@@ -1,4 +1,4 @@
-"""Carrying one TCP connection through the weather."""
+"""Carrying one TCP connection under the faults that are in force."""
 
 from __future__ import annotations
 

@@ -71,7 +71,7 @@ def run_agent(plan: TrialPlan, conditions: Conditions, folder: Path) -> AgentOut
             endpoint = stack.enter_context(model.open(sandbox, folder, redact, built_in=built_in))
         session = AgentSession(plan, model, endpoint, log, redact)
         ending = session.stop(session.take_turn(build_prompt(plan.task)))
-    use = model.use() if model else ModelUse()
+    use = model.use(getattr(plan.agent, "told", None)) if model else ModelUse()
     return AgentOutcome(
         _in_hindsight(ending, model, sandbox), clock.started, session.seconds, use, met
     )

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pytest_agentbench.agents.model_facts import ModelFacts
 from pytest_agentbench.conditions.network import NetworkFaultInjector
 from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.core.protocols import Endpoint, Sandbox
@@ -128,9 +129,14 @@ class ModelConnection:
             return "diverged", self.gateway.divergence
         return None
 
-    def use(self) -> ModelUse:
+    def use(self, told: object) -> ModelUse:
+        """``told`` is what a built-in CLI was told of the model, with defaults for the unstated."""
         meter, live = self._meter, self.gateway if isinstance(self.gateway, Gateway) else None
         probes = live.probes.cost if live else None
+        settings = asdict(self._source.traits) | (live.settings if live else {})
+        if isinstance(told, ModelFacts):
+            limits = {"context_window": told.context, "max_output_tokens": told.output}
+            settings["told_to_cli"] = {**limits, "images": told.images}
         return ModelUse(
             name=self.model,
             replayed=not live,
@@ -139,7 +145,7 @@ class ModelConnection:
             calls=meter.calls,
             estimated_calls=meter.estimated_calls,
             seconds=round(self.gateway.model_seconds, 3),
-            settings=asdict(self._source.traits) | (live.settings if live else {}),
+            settings=settings,
             notes=tuple(self._notes()),
         )
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_agentbench.agents.briefing import brief
+from pytest_agentbench.agents.model_facts import model_facts
 from pytest_agentbench.core.protocols import Endpoint, ModelTraits
 from pytest_agentbench.testing import Reply, ScriptedModel
 from tests.support import clis
@@ -64,6 +64,8 @@ def test_a_cli_keeps_to_the_stated_context_output_and_effort(project, cli, proto
         run = project.run(f"--agent={cli}", "--model=m", "--bench-internet=off")
     assert 40_000 < (filler.compacted_at or 0) < 64_000
     assert run.expect(passed=1).trial["status"] == "finished"
+    told = run.trial["model_settings"]["told_to_cli"]
+    assert told == {"context_window": 64_000, "max_output_tokens": 7777, "images": True}
     first = model.requests[0]
     assert clis.effort(first) == "xhigh"
     if cli != "codex":  # It has no such setting.
@@ -90,7 +92,7 @@ def test_a_context_too_small_for_a_clis_prompt_is_an_error(project):
 )
 def test_a_reply_always_leaves_room_for_the_prompt(smallest, spare, output):
     traits = ModelTraits(smallest + spare, output)
-    told = brief(Endpoint("url", "token", "m", traits=traits), "cli", smallest)
+    told = model_facts(Endpoint("url", "token", "m", traits=traits), "cli", smallest)
     assert 0 < told.output <= (output or 32_000)
     assert told.context - told.output >= max(told.output, smallest * 3 // 4)
 

@@ -16,7 +16,7 @@ _USUAL_OUTPUT = 32_000
 
 
 @dataclass(frozen=True)
-class Briefing:
+class ModelFacts:
     """``as_recorded`` is for replaying a recording whose CLI was told of no pictures or search.
 
     The CLI must then have the same tools and make the same calls as it did.
@@ -29,7 +29,7 @@ class Briefing:
     as_recorded: bool
 
 
-def brief(endpoint: Endpoint, agent: str, smallest_context: int) -> Briefing:
+def model_facts(endpoint: Endpoint, agent: str, smallest_context: int) -> ModelFacts:
     """In less than ``smallest_context``, the CLI refuses to start or compacts at every step."""
     traits = endpoint.traits
     context = traits.context_window or _USUAL_CONTEXT
@@ -45,4 +45,4 @@ def brief(endpoint: Endpoint, agent: str, smallest_context: int) -> Briefing:
     output = min(traits.max_output_tokens or min(_USUAL_OUTPUT, context // 4), room)
     as_recorded = endpoint.web_search is None
     images = not as_recorded if traits.images is None else traits.images
-    return Briefing(context, output, images, traits.reasoning_effort, as_recorded)
+    return ModelFacts(context, output, images, traits.reasoning_effort, as_recorded)
