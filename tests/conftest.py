@@ -1,6 +1,8 @@
 import functools
 import os
+import signal
 import uuid
+from contextlib import suppress
 
 import pytest
 
@@ -8,7 +10,10 @@ from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.files import cache_dir
 from pytest_agentbench.sandbox.bubblewrap import Bubblewrap
 from pytest_agentbench.sandbox.docker import Docker
+from pytest_agentbench.testing import ScriptedModel, verdict
+from tests.support.experiments import Experiment
 from tests.support.projects import Project
+from tests.support.sandboxes import remove_cgroups
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -66,3 +71,28 @@ def project(pytester, monkeypatch):
     # pytester would unload what a test imported, and C extensions do not survive a second import.
     pytester._sys_modules_snapshot.restore = lambda: None
     return Project(pytester, monkeypatch)
+
+
+@pytest.fixture
+def experiment(project):
+    with ScriptedModel(lambda request: verdict(request, 3)) as judge:
+        project.use(judge)
+        yield (made := Experiment(project))
+        if made.process and made.process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.killpg(made.process.pid, signal.SIGKILL)
+            made.process.wait()
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    """A cache with the usual installs, in which no other test leaves or cleans anything."""
+    (cache := tmp_path / "cache").mkdir()
+    for name in ("bundles", "downloads", "locks", "programs"):
+        (cache_dir() / name).mkdir(parents=True, exist_ok=True)
+        (cache / name).symlink_to(cache_dir() / name)
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("AGENTBENCH_CACHE", str(cache))
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    yield cache
+    remove_cgroups([folder.name for folder in cache.glob("scratch/*")])

@@ -91,8 +91,8 @@ def test_bubblewrap_works_for_an_ordinary_user():
     command += ["setpriv", "--reuid=61001", "--regid=61001", "--clear-groups", "--inh-caps=-all"]
     command += [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", "bubblewrap"]
     command += ["tests/sandbox/test_contract.py", "tests/agents/test_opencode.py"]
-    command += ["tests/conditions/test_limits.py", "tests/network/test_faults.py"]
-    command += ["tests/survival/test_messy_agents.py"]
+    command += ["tests/sandbox/test_limits.py", "tests/network/test_faults.py"]
+    command += ["tests/trial/test_messy_agents.py"]
     env = {**os.environ, "HOME": str(home), "TMPDIR": str(home), "AGENTBENCH_CACHE": f"{home}/c"}
     env["PATH"] = os.defpath + ":/usr/sbin"
     try:

@@ -11,7 +11,7 @@ from scripts.benchmarks.leftovers import inventory
 from scripts.benchmarks.soak import growth
 from tests.support.sandboxes import opened
 
-SCRIPT = Path(__file__).parents[1] / "scripts/benchmark.py"
+SCRIPT = Path(__file__).parents[2] / "scripts/benchmark.py"
 
 
 def test_the_cheapest_parts_give_figures_and_leave_nothing(tmp_path):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from pytest_agentbench.recordings.matching import Diverged, Matcher
-from tests.support.tapes import CHAT, PROTOCOLS, RESPONSES, Talk, record
+from tests.support.traffic import CHAT, PROTOCOLS, RESPONSES, Talk, record
 
 SYSTEM = "You are a careful coding agent. Use the shell to finish the task."
 TASK = "Count the rows of every table and write them to report.txt."

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from pytest_agentbench.recordings.replay import Replayer
-from tests.support.tapes import CHAT, PROTOCOLS, USAGE, Talk, record
+from tests.support.traffic import CHAT, PROTOCOLS, USAGE, Talk, record
 
 PATHS = dict(
     zip(PROTOCOLS, ["/v1/chat/completions", "/v1/responses", "/v1/messages?beta=true"], strict=True)

@@ -8,7 +8,7 @@ import pytest
 
 from pytest_agentbench.recordings.matching import Matcher
 from pytest_agentbench.recordings.trajectory import trajectory
-from tests.support.tapes import CHAT, PROTOCOLS, Talk, record
+from tests.support.traffic import CHAT, PROTOCOLS, Talk, record
 
 STARTED = datetime(2030, 1, 1, tzinfo=UTC)
 IMAGES = dict(zip(PROTOCOLS, ["image_url", "input_image", "image"], strict=True))

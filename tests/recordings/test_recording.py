@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.recordings.packing import Packer, Unpacker
 from pytest_agentbench.recordings.recording import Recorder, Recording
-from tests.support.tapes import CHAT, PROTOCOLS, RESPONSES, USAGE, Talk, record
+from tests.support.traffic import CHAT, PROTOCOLS, RESPONSES, USAGE, Talk, record
 
 NAME = "recording.jsonl.gz"
 
