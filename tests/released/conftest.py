@@ -1,0 +1,2 @@
+# Its tasks are data for the tests beside it.
+collect_ignore = ["project"]

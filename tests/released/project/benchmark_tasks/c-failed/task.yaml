@@ -1,0 +1,1 @@
+task_id: c-failed
