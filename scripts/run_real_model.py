@@ -18,7 +18,7 @@ REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 # The model was trained on 8,192 tokens, and OpenCode needs to be told of more.
 CONTEXT, OUTPUT = 16384, 128
 # Tokens for two or three calls. Unlike a time limit, this stops a replay at the same call.
-TOKEN_LIMITS = {"react": 1000, "opencode": 8000}
+TOKEN_LIMITS = {"react": 1000, "opencode": 3500}
 COMPARED = ("status", "partial", "complete", "model_calls", "tokens")
 TEMPLATE = Path(__file__).with_name("smollm_tools.jinja")
 CONFIG = f"""\
@@ -37,7 +37,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("tasks", nargs="+", type=Path, help="a task, or a folder of tasks")
     parser.add_argument("--out", required=True, type=Path, help="a new folder for the runs")
     parser.add_argument("--agent", action="append", choices=TOKEN_LIMITS, help="default: both")
-    parser.add_argument("--timeout", type=int, default=300, help="seconds for a trial")
+    parser.add_argument("--timeout", type=int, default=600, help="seconds for a trial")
     parser.add_argument("--threads", type=int, default=1, help="the server's threads")
     parser.add_argument("--server", type=Path, help="a llama-server of your own")
     options = parser.parse_args()
@@ -64,7 +64,8 @@ def pytest(project: Path, run: str, *options: str) -> Trials:
 
 
 def record(project: Path, agent: str, timeout: int, origin: str, model: Path) -> Trials:
-    chosen = [f"--agent={agent}", "--model=smollm"]
+    # A small model makes addresses up, and its agent would fetch them.
+    chosen = [f"--agent={agent}", "--model=smollm", "--bench-internet=off"]
     # One call puts the agent's system prompt into the server's cache, on no trial's clock.
     once = ["--exitfirst", "--bench-max-tokens=1", "--bench-timeout=3600"]
     saved = model.with_suffix(f".{agent}-prompt")
@@ -95,6 +96,8 @@ def report(agent: str, recorded: Trials, replayed: Trials) -> bool:
         score = "none" if trial["partial"] is None else f"{trial['partial']:.2f}"
         outcome = f"{trial['status']:12} partial {score}, {trial['model_calls']} calls"
         print(f"{agent:9} {task:28} {outcome}, replay: {replays[task]}")
+        if trial["status"] == "error":
+            print(f"    {trial['reason']}")
     statuses = Counter(trial["status"] for trial in recorded.values())
     print(f"{agent}: {dict(statuses)}, replays: {dict(Counter(replays.values()))}", flush=True)
     return not statuses["error"] and not any("DIFFERS" in one for one in replays.values())
