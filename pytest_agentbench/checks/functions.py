@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from pytest_agentbench.checks.rewriting import compile_with_rewriting
+from pytest_agentbench.checks.rewriting import RewriteAsserts, compile_with_rewriting
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.core.errors import TaskError
 
@@ -51,7 +51,9 @@ def _problem(node: ast.FunctionDef | ast.AsyncFunctionDef, earlier: list[str]) -
 
 
 @contextmanager
-def loaded(path: Path) -> Iterator[dict[str, Callable[[Trial], object]]]:
+def loaded(
+    path: Path, rewrite: RewriteAsserts | None
+) -> Iterator[dict[str, Callable[[Trial], object]]]:
     """Run the file afresh, so that trials share no state, and give its check functions."""
     names = declared(path)
     module = ModuleType(f"agentbench_checks_{uuid.uuid4().hex}")
@@ -59,7 +61,7 @@ def loaded(path: Path) -> Iterator[dict[str, Callable[[Trial], object]]]:
     # Dataclasses look their module up here.
     sys.modules[module.__name__] = module
     try:
-        exec(compile_with_rewriting(path.read_bytes(), str(path)), vars(module))
+        exec(compile_with_rewriting(path.read_bytes(), str(path), rewrite), vars(module))
         yield {
             name: value
             for name, value in vars(module).items()

@@ -14,7 +14,7 @@ from pytest_agentbench.artifacts.reader import Unreadable
 from pytest_agentbench.checks import functions
 from pytest_agentbench.checks.arguments import prepare
 from pytest_agentbench.checks.blame import tripped_over_agents_data
-from pytest_agentbench.checks.rewriting import FAILED, SKIPPED
+from pytest_agentbench.checks.rewriting import FAILED, SKIPPED, RewriteAsserts
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import CheckSkipped, CheckType
 from pytest_agentbench.core.errors import TaskError, describe, did_you_mean
@@ -70,12 +70,14 @@ def _stray_paths(task: Task, paths: list[str]) -> list[str]:
     ]
 
 
-def run_checks(task: Task, trial: Trial, types: Mapping[str, CheckType]) -> list[CheckResult]:
+def run_checks(
+    task: Task, trial: Trial, types: Mapping[str, CheckType], rewrite: RewriteAsserts | None = None
+) -> list[CheckResult]:
     results = [
         _result(check.id, partial(_run_listed, check, trial, types), trial) for check in task.checks
     ]
     if task.checks_module:
-        results += _run_functions(task.checks_module, trial)
+        results += _run_functions(task.checks_module, trial, rewrite)
     taken: set[str] = set()
     for index, result in enumerate(results):
         numbered = (f"{result.id}_{number}" for number in itertools.count(2))
@@ -104,10 +106,10 @@ def _source_of(function: Callable[..., object]) -> str | None:
     return str(function.__code__.co_filename)
 
 
-def _run_functions(path: Path, trial: Trial) -> list[CheckResult]:
+def _run_functions(path: Path, trial: Trial, rewrite: RewriteAsserts | None) -> list[CheckResult]:
     trial.reads.source = str(path)
     try:
-        with functions.loaded(path) as found:
+        with functions.loaded(path, rewrite) as found:
             return [_result(name, partial(_call, one, trial), trial) for name, one in found.items()]
     except KeyboardInterrupt:
         raise

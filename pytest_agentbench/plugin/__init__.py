@@ -1,4 +1,8 @@
-"""The pytest plugin. Every project that has it installed imports this, so the rest loads late."""
+"""The pytest plugin. Every project that has it installed imports this, so the rest loads late.
+
+To follow a trial, read collection.py, fixtures.py and trials.py, and then trial/runner.py and
+trial/run_store.py.
+"""
 
 from __future__ import annotations
 
@@ -41,15 +45,16 @@ def pytest_load_initial_conftests(
     else:
         conftests.keep_out_of_tasks(early_config, running=False)
         yield
-        if early_config.known_args_namespace.help:
+        if compat.early_options(early_config).help:
             options.add_short_names(parser)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> None:
+    if compat.worker_input(config).get(options.ON_ANOTHER_MACHINE):
+        compat.keep_reruns_local(config)
     if options.runs_tasks(config.option) and host.can_restart_in_utf8() and _is_the_command():
-        if capture := config.pluginmanager.get_plugin("capturemanager"):
-            capture.stop_global_capturing()
+        compat.stop_capturing(config)
         host.restart_in_utf8()
 
 
@@ -71,7 +76,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection(session: pytest.Session) -> None:
-    compat.rank_last(session, fixtures.COMMON_NAMES, fixtures)
+    compat.rank_last(session, fixtures.OVERRIDABLE, fixtures)
 
 
 @pytest.hookimpl(tryfirst=True)

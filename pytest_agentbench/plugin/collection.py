@@ -1,4 +1,7 @@
-"""A task directory as pytest nodes."""
+"""Turning a task's folder into pytest items, one for each trial.
+
+A trial starts here. Its item asks for the fixtures in fixtures.py, and trials.py then runs it.
+"""
 
 from __future__ import annotations
 
@@ -16,8 +19,6 @@ from pytest_agentbench.plugin import compat, conftests, fixtures
 from pytest_agentbench.plugin.options import UNRELATED, runs_tasks
 
 if TYPE_CHECKING:
-    from pytest_agentbench.tasks.model import Task
-    from pytest_agentbench.trial.bench import Bench
     from pytest_agentbench.trial.settings import Variant
 
 _HINT = "an agent task: pass --agent=oracle, or --agent=NAME --model=NAME, to run it"
@@ -25,6 +26,101 @@ _HINT = "an agent task: pass --agent=oracle, or --agent=NAME --model=NAME, to ru
 
 class TaskWarning(UserWarning):
     """Something in a task's files that is ignored, and may be a mistake."""
+
+
+# A trial's test function only names the fixtures to set up, in their order.
+def new_trial(
+    request: object,
+    bench_variant: object,
+    agent: object,
+    bench_task: object,
+    noise: object,
+    faults: object,
+    sandbox: object,
+) -> None: ...
+
+
+# A trial that is resumed or regraded has its files already, and needs no agent or sandbox.
+def saved_trial(request: object, bench_variant: object, bench_task: object) -> None: ...
+
+
+class TaskFolder(pytest.Directory):
+    """What the plugin's pytest_collect_directory returns for a task."""
+
+    @classmethod
+    def at(cls, path: Path, parent: pytest.Collector) -> TaskFolder:
+        conftests.inherit_conftests(path, parent.config)
+        return cls.from_parent(parent, path=path, nodeid=_node_id(path, parent.config))
+
+    def collect(self) -> Iterable[pytest.Collector]:
+        # Items belong to a file, because pytest takes no FOLDER::NAME as an argument.
+        names = {name.lower(): name for name in os.listdir(self.path)}
+        path = self.path / next(names[name] for name in conftests.TASK_FILES if name in names)
+        nodeid = _node_id(path, self.config)
+        file = TaskFile.from_parent(self, path=path, name=self.path.name, nodeid=nodeid)
+        file.obj = ModuleType("agentbench_task")  # Or pytest would import the file.
+        yield file
+
+
+class TaskFile(pytest.Module):
+    """A module in name only, so that its items get real fixtures and real parameters."""
+
+    variants: dict[str, Variant]
+    """Those of the function that is being collected, for pytest_generate_tests in trials.py."""
+
+    def collect(self) -> Iterator[pytest.Item]:
+        name = item_name(self.path.parent.name)
+        for item in self._trials(name) if runs_tasks(self.config.option) else [self._skip(name)]:
+            compat.set_location(item, self.nodeid)
+            yield item
+
+    def _trials(self, name: str) -> Iterator[pytest.Item]:
+        from pytest_agentbench.plugin.state import TASK, bench_of
+        from pytest_agentbench.tasks.loader import task_keywords
+
+        bench, folder = bench_of(self.config), self.path.parent
+        try:
+            task = self.stash[TASK] = bench.begin_loading(folder)
+            self.extra_keyword_matches.update(task.keywords)
+        except Exception as error:
+            # An exception here would end the whole run, so a broken task errors in its own item.
+            self.stash[TASK] = TaskError(describe(error))
+            self.extra_keyword_matches.update(task_keywords(folder))
+        self._shut_out_unrelated_fixtures()
+        for test in (saved_trial, new_trial):
+            self.variants = bench.variants_of(folder.name, saved=test is saved_trial)
+            setattr(self.obj, name, test)
+            if self.variants:
+                yield from compat.make_items(self, name, test)
+
+    def _skip(self, name: str) -> pytest.Item:
+        from pytest_agentbench.tasks.loader import task_keywords
+
+        self.extra_keyword_matches.update(task_keywords(self.path.parent))
+        item = SkippedTask.from_parent(self, name=name)
+        item.add_marker(pytest.mark.skip(_HINT))
+        return item
+
+    def _shut_out_unrelated_fixtures(self) -> None:
+        """A fixture of the task's own file wins over any of the project's."""
+        from pytest_agentbench.plugin.overrides import built_in
+
+        for name in {*self.config.getini(UNRELATED)} & {*fixtures.OVERRIDABLE}:
+            pytest.register_fixture(name=name, func=built_in(self, name).func, node=self)
+
+
+class SkippedTask(pytest.Item):
+    """Stands for a task in a run that names no agent."""
+
+    def runtest(self) -> None:
+        pytest.skip(_HINT)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+def item_name(folder: str) -> str:
+    return printable(folder).replace("[", "(").replace("]", ")").replace("::", "_")
 
 
 def _node_id(path: Path, config: pytest.Config) -> str:
@@ -35,83 +131,3 @@ def _node_id(path: Path, config: pytest.Config) -> str:
         compat.collect_for_last_failed(config, path)
         config.pluginmanager.import_plugin("pytest_agentbench.plugin.odd_names")
     return spelled
-
-
-def item_name(folder: str) -> str:
-    return printable(folder).replace("[", "(").replace("]", ")").replace("::", "_")
-
-
-class TaskFolder(pytest.Directory):
-    @classmethod
-    def at(cls, path: Path, parent: pytest.Collector) -> TaskFolder:
-        conftests.lend_conftests(path, parent.config)
-        return cls.from_parent(parent, path=path, nodeid=_node_id(path, parent.config))
-
-    def collect(self) -> Iterable[pytest.Collector]:
-        # Items hang on a file, because pytest takes no FOLDER::NAME as an argument.
-        names = {name.lower(): name for name in os.listdir(self.path)}
-        anchor = self.path / next(names[name] for name in conftests.ANCHORS if name in names)
-        nodeid = _node_id(anchor, self.config)
-        yield TaskFile.from_parent(self, path=anchor, name=self.path.name, nodeid=nodeid)
-
-
-class TaskFile(pytest.Module):
-    """A module in name only, so that its items get real fixtures and real parameters."""
-
-    task: Task | TaskError
-    variants: dict[str, Variant]
-    """Those of the function that is being collected, for pytest_generate_tests."""
-
-    def _getobj(self) -> ModuleType:
-        return ModuleType("agentbench_task")
-
-    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
-        from pytest_agentbench.tasks.loader import task_keywords
-
-        name = item_name(self.path.parent.name)
-        if not runs_tasks(self.config.option):
-            self.extra_keyword_matches.update(task_keywords(self.path.parent))
-            yield self._located(SkippedTask.from_parent(self, name=name))
-            return
-        from pytest_agentbench.plugin.state import bench_of
-        from pytest_agentbench.plugin.trials import saved_trial_test, trial_test
-
-        bench = bench_of(self.config)
-        self._shut_out_unrelated_fixtures()
-        self.task = self._load(bench)
-        if isinstance(self.task, TaskError):
-            self.extra_keyword_matches.update(task_keywords(self.path.parent))
-        else:
-            self.extra_keyword_matches.update(self.task.keywords)
-        for test in (saved_trial_test, trial_test):
-            self.variants = bench.variants_of(self.path.parent.name, saved=test is saved_trial_test)
-            setattr(self.obj, name, test)
-            for item in self._genfunctions(name, test) if self.variants else ():
-                yield self._located(item)
-
-    def _located(self, item: pytest.Item) -> pytest.Item:
-        vars(item)["location"] = (self.nodeid, 0, item.name)
-        return item
-
-    def _shut_out_unrelated_fixtures(self) -> None:
-        if names := {*self.config.getini(UNRELATED)} & {*fixtures.COMMON_NAMES}:
-            vars(self.obj).update({name: getattr(fixtures, name) for name in names})
-            compat.add_fixtures(self)
-
-    def _load(self, bench: Bench) -> Task | TaskError:
-        """An exception here would end the whole run, so a broken task errors in its own item."""
-        try:
-            return bench.begin_loading(self.path.parent)
-        except Exception as error:
-            return TaskError(describe(error))
-
-
-class SkippedTask(pytest.Item):
-    def setup(self) -> None:
-        raise pytest.skip.Exception(_HINT, _use_item_location=True)
-
-    def runtest(self) -> None:
-        raise AssertionError("set-up skips it")
-
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name

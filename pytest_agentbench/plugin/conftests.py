@@ -1,7 +1,4 @@
-"""Keeping pytest out of a task's files, while the project's conftest.py still applies to it.
-
-pytest has no public way to say which conftests a folder has, so this module fills in its table.
-"""
+"""Keeping pytest out of a task's files, while the project's conftest.py still applies to it."""
 
 from __future__ import annotations
 
@@ -10,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from pytest_agentbench.plugin import compat
 from pytest_agentbench.plugin.options import runs_tasks
 from pytest_agentbench.tasks.discovery import is_task
 
-ANCHORS = ("task.yaml", "instruction.md")
+TASK_FILES = ("task.yaml", "instruction.md")
 
 
 def given_paths(config: pytest.Config, args: list[str]) -> list[Path]:
@@ -23,11 +21,11 @@ def given_paths(config: pytest.Config, args: list[str]) -> list[Path]:
 
 def keep_out_of_tasks(early_config: pytest.Config, *, running: bool) -> None:
     """Stop pytest's first look for conftests, which takes in each path and its test* folders."""
-    namespace = early_config.known_args_namespace
+    namespace = compat.early_options(early_config)
     args = namespace.file_or_dir or early_config.getini("testpaths")
-    table = early_config.pluginmanager._dirpath2confmods
+    table = compat.conftests_by_folder(early_config)
     for path in given_paths(early_config, args):
-        folder = path.parent if path.name.lower() in ANCHORS else path
+        folder = path.parent if path.name.lower() in TASK_FILES else path
         if is_task(folder, strict=not running):
             table.update({one: [] for one in (folder, *folder.glob("test*"))})
             if namespace.file_or_dir:
@@ -44,11 +42,11 @@ def is_collected_as_task(path: Path, config: pytest.Config) -> bool:
         return False
     # Whoever names a file inside a task wants that file.
     inside = (one for one in given_paths(config, config.args) if path in one.parents)
-    return all(one.parent == path and one.name.lower() in ANCHORS for one in inside)
+    return all(one.parent == path and one.name.lower() in TASK_FILES for one in inside)
 
 
-def lend_conftests(task: Path, config: pytest.Config) -> None:
+def inherit_conftests(task: Path, config: pytest.Config) -> None:
     """Give a task the conftests of the rootdir and of the folders above it, and not its own."""
-    table = config.pluginmanager._dirpath2confmods
+    table = compat.conftests_by_folder(config)
     above = [*table.get(config.rootpath, ()), *table.get(task.parent, ())]
     table[task] = list(dict.fromkeys(above))

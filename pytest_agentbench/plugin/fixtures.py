@@ -1,8 +1,14 @@
-"""The fixtures that provision a trial. A conftest.py can override them, and any test use them."""
+"""The fixtures that a trial is made of. A conftest.py can override them, and any test use them.
+
+``plan_of`` gathers their values into the plan that trials.py runs. Every project that has the
+plugin installed imports this module, so each fixture imports what it needs when it is used.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pytest
@@ -15,73 +21,71 @@ if TYPE_CHECKING:
     from pytest_agentbench.conditions.noise import Noise
     from pytest_agentbench.core.protocols import Agent, Sandbox
     from pytest_agentbench.tasks.model import Task
+    from pytest_agentbench.trial.bench import Bench
+    from pytest_agentbench.trial.plan import TrialName, TrialPlan
     from pytest_agentbench.trial.settings import Variant
 
-COMMON_NAMES = ("agent", "noise", "faults", "sandbox")
-"""A project may have fixtures of these names that have nothing to do with ours."""
-
-
-def _require_linux() -> None:
-    if host.is_windows():
-        pytest.skip(host.NEEDS_WSL)
+OVERRIDABLE = ("agent", "noise", "faults", "sandbox")
+"""A project may also have fixtures of these names that have nothing to do with ours."""
 
 
 @pytest.fixture
 def bench_variant(request: pytest.FixtureRequest) -> Variant:
     """This trial's agent, model, noise level and repeat. The agent is "" if none was named."""
-    _require_linux()
-    from pytest_agentbench.plugin.state import bench_of
+    variants = _bench(request).variants
     from pytest_agentbench.trial.settings import Variant
 
-    only = next(iter(bench_of(request.config).variants.values()), Variant(""))
-    return getattr(request, "param", only)
+    return getattr(request, "param", next(iter(variants.values()), Variant("")))
 
 
 @pytest.fixture
 def bench_task(request: pytest.FixtureRequest) -> Task:
     """This trial's task. In a test of your own it is empty, unless you override it."""
     _require_linux()
-    from pytest_agentbench.plugin.collection import TaskFile
-    from pytest_agentbench.plugin.state import bench_of
+    from pytest_agentbench.plugin.state import TASK, is_trial
     from pytest_agentbench.tasks.model import Task
 
-    if not (file := request.node.getparent(TaskFile)):
+    if not is_trial(request.node):
         return Task(request.node.name, request.path.parent, "")
-    if isinstance(file.task, Exception):
-        raise file.task
-    return bench_of(request.config).finish_loading(file.task)
+    if isinstance(task := request.node.parent.stash[TASK], Exception):
+        raise task
+    return _bench(request).finish_loading(task)
 
 
 @pytest.fixture
 def agent(request: pytest.FixtureRequest, bench_variant: Variant) -> Agent:
     """The agent under test."""
-    from pytest_agentbench.plugin.parts import new_agent
-
-    return new_agent(request)
+    bench = _bench(request)
+    if not bench.settings.agents:
+        pytest.skip("this test needs an agent: pass --agent=NAME")
+    return bench.new_agent(bench_variant.agent)
 
 
 @pytest.fixture
 def noise(request: pytest.FixtureRequest, bench_variant: Variant) -> Noise:
     """The distractors that are added to the workspace when the agent starts."""
-    from pytest_agentbench.plugin.parts import new_noise
+    from pytest_agentbench.conditions.noise import Noise
 
-    return new_noise(request)
+    return Noise(bench_variant.noise, _bench(request).settings.seed)
 
 
 @pytest.fixture
 def faults(request: pytest.FixtureRequest, bench_task: Task) -> Faults:
     """The network and tool faults that begin when the agent starts."""
-    from pytest_agentbench.plugin.parts import new_faults
+    from pytest_agentbench.conditions.faults import Faults
 
-    return new_faults(request)
+    settings = _bench(request).settings
+    return Faults.of(bench_task, settings.seed) if settings.faults else Faults()
 
 
 @pytest.fixture
 def sandbox(request: pytest.FixtureRequest, bench_task: Task, bench_variant: Variant) -> Sandbox:
     """A running sandbox, with the task's workspace and the agent's files in it."""
-    from pytest_agentbench.plugin.parts import new_sandbox
+    from pytest_agentbench.plugin import overrides
 
-    return new_sandbox(request)
+    agent = overrides.value_of(request, "agent") if bench_variant.agent else None
+    request.addfinalizer((stack := ExitStack()).close)
+    return stack.enter_context(_bench(request).sandbox(bench_task, agent))
 
 
 @pytest.fixture
@@ -95,9 +99,6 @@ def bench_run(
     sandbox: Sandbox,
 ) -> Callable[..., Trial]:
     """``bench_run(instruction)`` runs the agent once in ``sandbox``, and returns what it left."""
-    from dataclasses import replace
-
-    from pytest_agentbench.plugin.parts import plan_of
     from pytest_agentbench.trial.plan import TrialName
     from pytest_agentbench.trial.runner import run_unscored
 
@@ -107,3 +108,34 @@ def bench_run(
         return run_unscored(plan, request.getfixturevalue("tmp_path_factory").mktemp("trial"))
 
     return run
+
+
+def plan_of(request: pytest.FixtureRequest, task: Task, name: TrialName) -> TrialPlan:
+    """Everything that one trial needs, from the fixtures that are in force for its item."""
+    from pytest_agentbench.core.errors import ConfigError
+    from pytest_agentbench.core.protocols import Stopped
+    from pytest_agentbench.plugin import overrides
+    from pytest_agentbench.trial.plan import TrialPlan
+
+    agent, noise, faults, sandbox = (overrides.value_of(request, one) for one in OVERRIDABLE)
+    try:
+        sandbox.run(["true"])
+    except Stopped:
+        raise ConfigError(
+            "the sandbox is stopped, so no agent can work in it. An agent gets one run in a "
+            "sandbox: call bench_run once in a test, and share no sandbox between tests."
+        ) from None
+    variant, notes = request.getfixturevalue("bench_variant"), tuple(overrides.notes(request.node))
+    return TrialPlan(_bench(request), name, task, variant, agent, sandbox, faults, noise, notes)
+
+
+def _bench(request: pytest.FixtureRequest) -> Bench:
+    _require_linux()
+    from pytest_agentbench.plugin.state import bench_of
+
+    return bench_of(request.config)
+
+
+def _require_linux() -> None:
+    if host.is_windows():
+        pytest.skip(host.NEEDS_WSL)

@@ -17,6 +17,7 @@ from pytest_agentbench.plugin.conftests import given_paths
 from pytest_agentbench.plugin.node_ids import task_folder
 from pytest_agentbench.plugin.options import has_gate
 from pytest_agentbench.plugin.project import project_of
+from pytest_agentbench.plugin.trials import HALTED
 from pytest_agentbench.trial.task_search import TaskSearch, left_out_lines
 
 _KEY = "agentbench_left_out"
@@ -63,15 +64,15 @@ class LeftOut:
         self._given = {one for path in paths for one in (path, *path.parents)}
         search = TaskSearch(paths, skip_unreadable=True)
         self._uncollected = dict.fromkeys(search.tasks, _IGNORED) | search.left_out()
-        buried = {task for task in search.tasks if self._is_buried(task)}
-        names = {task.name for task in search.tasks if task not in buried}
-        for task in buried:
+        excluded = {task for task in search.tasks if self._is_excluded(task)}
+        names = {task.name for task in search.tasks if task not in excluded}
+        for task in excluded:
             if task.name in names:
                 self._uncollected[task] = _COPY
             else:
                 self._wanted |= {task, *task.parents}
 
-    def _is_buried(self, folder: Path) -> bool:
+    def _is_excluded(self, folder: Path) -> bool:
         """Whether pytest's default would keep it from getting to the folder from a given path."""
         names = (one.name for one in (folder, *folder.parents) if one not in self._given)
         return any(fnmatch(name, pattern) for name in names for pattern in self._patterns)
@@ -81,7 +82,7 @@ class LeftOut:
         if (decided := (yield)) is not None or collection_path in self._wanted:
             return decided
         folder = collection_path if collection_path.is_dir() else collection_path.parent
-        return self._is_buried(folder) or None
+        return self._is_excluded(folder) or None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -90,19 +91,18 @@ class LeftOut:
             dropped = self._collected - {item.path.parent for item in session.items}
             self._uncollected |= dict.fromkeys(dropped, _DESELECTED)
         self._reasons |= {self._name(task): why for task, why in self._uncollected.items()}
-        if (output := getattr(self._config, "workeroutput", None)) is not None:
-            output[_KEY] = json.dumps(self._reasons)
+        compat.worker_output(self._config)[_KEY] = json.dumps(self._reasons)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        self._reasons |= json.loads(getattr(node, "workeroutput", {}).get(_KEY, "{}"))
+        self._reasons |= json.loads(compat.worker_output(node).get(_KEY, "{}"))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         task = task_folder(report.nodeid, self._config.rootpath)
         if not task or report.when != "setup":
             return
-        if not report.skipped or hasattr(report, "agentbench_halted"):
+        if not report.skipped or hasattr(report, HALTED):
             self._ran.add(task)
         else:
             why = report.longrepr[2] if isinstance(report.longrepr, tuple) else "xfail"

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _SHORT_NAMES = {"--agent": "bench_agent", "--model": "bench_model"}
 WORKER_PATH = "--bench-worker-path"
 """How a remote worker learns, in time to load its conftests, of a path that the user typed."""
+ON_ANOTHER_MACHINE = "agentbench_on_another_machine"
+"""What a worker must learn from its controller before any plugin is configured."""
 UNRELATED = "bench_unrelated_fixtures"
 _STARTERS = ("agent", "regrade", "replay", "resume")
 

@@ -11,7 +11,7 @@ import pytest
 
 from pytest_agentbench.core.config import find_project, load_config
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.plugin import conftests, options
+from pytest_agentbench.plugin import compat, conftests, options
 from pytest_agentbench.tasks.discovery import is_task
 
 PROJECT = pytest.StashKey[Path]()
@@ -33,7 +33,7 @@ def load_project_conftests(
     config: pytest.Config, parser: pytest.Parser, args: list[str]
 ) -> Generator[None]:
     """Wraps pytest's first look for conftests, in a run that names an agent."""
-    namespace = config.known_args_namespace
+    namespace = compat.early_options(config)
     project = project_of(config)
     typed = [*namespace.file_or_dir, *(str(project / one) for one in namespace.bench_worker_path)]
     paths = conftests.given_paths(config, _without_option_values(typed, args))
@@ -53,8 +53,7 @@ def load_project_conftests(
     # project's fixtures from the tasks.
     outside = any(not path.is_relative_to(project) for path in (*paths, *folders))
     if not namespace.rootdir and (outside or config.inipath is None):
-        config._rootpath = project
-        config.pluginmanager._confcutdir = project
+        compat.move_rootdir(config, project)
 
 
 def _without_option_values(typed: list[str], args: list[str]) -> list[str]:

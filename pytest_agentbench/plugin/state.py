@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
@@ -14,17 +15,34 @@ from pytest_agentbench.artifacts import builtin as readers
 from pytest_agentbench.checks import builtin as check_types
 from pytest_agentbench.conditions.noise import LEVELS
 from pytest_agentbench.core.config import Config, load_config
-from pytest_agentbench.core.errors import ConfigError, did_you_mean
+from pytest_agentbench.core.errors import BenchError, ConfigError, TaskError, did_you_mean
 from pytest_agentbench.core.registry import Registry
 from pytest_agentbench.core.text import printable
+from pytest_agentbench.plugin import compat
 from pytest_agentbench.plugin.options import typed_path
 from pytest_agentbench.plugin.project import project_of
 from pytest_agentbench.sandbox import builtin as backends
+from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.history import History, settle
 from pytest_agentbench.trial.settings import Settings
 
+TASK = pytest.StashKey[Task | TaskError]()
+"""On the node of a task's file: the task, or why it did not load."""
 _BENCH = pytest.StashKey[Bench]()
+
+
+def is_trial(item: pytest.Item) -> bool:
+    return item.parent is not None and TASK in item.parent.stash
+
+
+@contextmanager
+def usage_errors() -> Iterator[None]:
+    """Have pytest show an error of ours as one line, and exit with its status for bad usage."""
+    try:
+        yield
+    except BenchError as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 def bench_of(config: pytest.Config) -> Bench:
@@ -32,11 +50,11 @@ def bench_of(config: pytest.Config) -> Bench:
         project = load_config(project_of(config))
         resume = config.option.bench_resume
         resume = None if resume is None else typed_path(config, resume)
-        settle_bench(config, *settle(_given(config, project), resume, project.root))
+        create_bench(config, *settle(_given(config, project), resume, project.root))
     return config.stash[_BENCH]
 
 
-def settle_bench(
+def create_bench(
     config: pytest.Config, settings: Settings, history: History, kind: type[Bench] = Bench
 ) -> Bench:
     for module in (agents, readers, check_types, backends):
@@ -48,6 +66,7 @@ def settle_bench(
         Registry.gather(config.hook),
         lambda line: _show_progress(config, line),
         history,
+        compat.rewrite_asserts,
     )
     return config.stash[_BENCH]
 
@@ -83,9 +102,8 @@ def _comma_list(name: str, text: str, choices: tuple[str, ...]) -> tuple[str, ..
 def _show_progress(config: pytest.Config, line: str) -> None:
     line = f"agentbench: {printable(line)}"
     terminal = config.pluginmanager.get_plugin("terminalreporter")
-    capture = config.pluginmanager.get_plugin("capturemanager")
-    with capture.global_and_fixture_disabled() if capture else nullcontext():
-        if terminal and not hasattr(config, "workerinput"):
+    with compat.uncaptured(config):
+        if terminal and not compat.worker_input(config):
             terminal.write_line(line)
             terminal.flush()
         else:

@@ -1,12 +1,12 @@
-"""Running trials as items, in the controller or in an xdist worker.
+"""Running each trial's item, in an xdist worker or, without workers, in the controller.
 
-A trial runs at the end of its item's set-up, so that a failure of ours is an error to pytest. The
-item's call only asserts the checks.
+The trial runs at the end of its item's set-up, so that a failure of ours is an error to pytest.
+``run_trial`` in trial/runner.py does the work. The item's call only asserts the checks, and the
+record reaches the controller on pytest's report.
 """
 
 from __future__ import annotations
 
-import gc
 import json
 import warnings
 from collections.abc import Generator
@@ -17,9 +17,11 @@ import pytest
 
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.text import printable
-from pytest_agentbench.plugin import parts
-from pytest_agentbench.plugin.collection import TaskFile, TaskWarning
+from pytest_agentbench.plugin import compat, overrides
+from pytest_agentbench.plugin.collection import TaskFile, TaskWarning, new_trial
+from pytest_agentbench.plugin.fixtures import plan_of
 from pytest_agentbench.plugin.options import has_gate
+from pytest_agentbench.plugin.state import is_trial
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.tasks.links import link_warnings
 from pytest_agentbench.tasks.model import Task
@@ -30,59 +32,22 @@ from pytest_agentbench.trial.run_store import RunStore
 from pytest_agentbench.trial.runner import run_trial
 from pytest_agentbench.trial.settings import Variant
 
+# What we add to the report of a trial's set-up. Each is text, so that xdist can send it.
+RECORD, JUDGE_INPUT, HALTED = "agentbench_record", "agentbench_judge_input", "agentbench_halted"
+
 _RECORD = pytest.StashKey[TrialRecord]()
 _HALTED = pytest.StashKey[str]()
-_NEVER = 2**31 - 1
 
 
-def trial_test(
-    request: pytest.FixtureRequest,
-    bench_variant: object,
-    agent: object,
-    bench_task: object,
-    noise: object,
-    faults: object,
-    sandbox: object,
-) -> None:
-    saved_trial_test(request, bench_variant, bench_task)
+class TrialHooks:
+    """pytest's hooks, in the order in which it calls them for a trial."""
 
-
-def saved_trial_test(
-    request: pytest.FixtureRequest, bench_variant: object, bench_task: object
-) -> None:
-    record = request.node.stash[_RECORD]
-    if not record.complete or record.status == "diverged":
-        pytest.fail(printable(_failure(record)), pytrace=False)
-
-
-def _failure(record: TrialRecord) -> str:
-    failed = [check for check in record.checks if check.status == "failed"]
-    total = sum(check.status != "skipped" for check in record.checks)
-    names = ", ".join(check.id for check in failed)
-    lines = [f"{len(failed)} of {total} checks failed: {names}"] if failed else []
-    if record.status != "finished":
-        lines.append(f"{record.status}: {record.reason}")
-    lines += [f"  {check.id}: {check.detail}".replace("\n", "\n      ") for check in failed]
-    return "\n".join([*lines, *(f"note: {note}" for note in record.notes)])
-
-
-class Trials:
     def __init__(self, store: RunStore) -> None:
         self._store = store
         self._bench = store.bench
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_collection(self) -> Generator[None, object, object]:
-        # Each full pass of the garbage collector would rescan every task loaded so far.
-        young, middle, full = gc.get_threshold()
-        gc.set_threshold(young, middle, _NEVER)
-        try:
-            return (yield)
-        finally:
-            if gc.get_threshold()[2] == _NEVER:
-                gc.set_threshold(*gc.get_threshold()[:2], full)
-
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        """Make one item for each agent, model, noise level and repeat."""
         variants = self._bench.variants
         if len(variants) > 1 and "bench_variant" in metafunc.fixturenames:
             if isinstance(file := metafunc.definition.parent, TaskFile):
@@ -93,32 +58,74 @@ class Trials:
 
     @pytest.hookimpl(wrapper=True, specname="pytest_runtest_setup")
     def pytest_halt_before_spending(self, item: pytest.Item) -> Generator[None]:
-        if getattr(item, "function", None) is trial_test and (why := self._store.why_halt()):
+        """Skip the trial, before its fixtures, once the run is out of money or disk space."""
+        if _is_new(item) and (why := self._store.why_halt()):
             item.stash[_HALTED] = why
             item.add_marker(pytest.mark.skip(why))
         yield
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        if not _is_trial(item) or item.config.getoption("setuponly", False):
+        """Run the trial, now that pytest has set up its fixtures."""
+        if not is_trial(item) or item.config.getoption("setuponly", False):
             return
-        assert isinstance(item, pytest.Function)
-        given: dict[str, Any] = item.funcargs
-        task, variant = given["bench_task"], given["bench_variant"]
-        links = link_warnings(task) if item.function is not saved_trial_test else ()
-        for warning in (*task.warnings, *links):
-            warnings.warn_explicit(
-                TaskWarning(printable(warning)), None, printable(str(item.path)), 1
-            )
-        if item.function is saved_trial_test:
-            record = self._saved(task, variant)
+        given = compat.fixture_values(item)
+        task = given["bench_task"]
+        _warn_about(task, item)
+        if _is_new(item):
+            record = run_trial(plan_of(given["request"], task, self._name(item)), self._store)
         else:
-            record = run_trial(parts.plan_of(given["request"], task, self._name(item)), self._store)
+            record = self._saved_record(task, given["bench_variant"])
         item.stash[_RECORD] = record
         if record.status == "error":
             raise BenchError(record.reason)
 
-    def _saved(self, task: Task, variant: Variant) -> TrialRecord:
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> None:
+        """Fail the item unless every check passed."""
+        record = pyfuncitem.stash.get(_RECORD, None)
+        if record and (not record.complete or record.status == "diverged"):
+            pytest.fail(printable(_failure_text(record)), pytrace=False)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Function, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """Add what we know to the report of the set-up, the call or the teardown."""
+        report = yield
+        error = call.excinfo.value if call.excinfo else None
+        if isinstance(error, BenchError) and report.failed:
+            report.longrepr = printable(str(error))
+        if call.when == "setup" and is_trial(item):
+            self._report_setup(item, report, error)
+        if not (record := item.stash.get(_RECORD, None)):
+            return report
+        if report.failed:
+            report.sections.append(("trial", printable(str(self._store.final_path / record.path))))
+        checks_failed = call.when == "call" and isinstance(error, pytest.fail.Exception)
+        if checks_failed and has_gate(item.config.option) and record.status != "diverged":
+            compat.mark_xfailed(report, str(error))  # The gate decides whether the run fails.
+        if call.when == "teardown":
+            del item.stash[_RECORD]
+        return report
+
+    def _report_setup(
+        self, item: pytest.Function, report: pytest.TestReport, error: BaseException | None
+    ) -> None:
+        if error and (advice := overrides.advice(item)):
+            _add_advice(report, advice)
+        if _HALTED in item.stash:
+            setattr(report, HALTED, printable(item.stash[_HALTED]))
+        if _RECORD not in item.stash and error and report.failed:
+            item.stash[_RECORD] = self._error_record(item, describe(error))
+        if record := item.stash.get(_RECORD, None):
+            setattr(report, RECORD, json.dumps(record.to_json()))
+            task = compat.fixture_values(item).get("bench_task")
+            if task and task.rubrics and record.status != "error" and record.judge is None:
+                folder = self._bench.config.relative(task.path)
+                setattr(report, JUDGE_INPUT, replace(JudgeInput.of(task), task_dir=folder).dumps())
+
+    def _saved_record(self, task: Task, variant: Variant) -> TrialRecord:
+        """A resumed trial's record as it is, or a new one from grading the saved files."""
         history, store, run_dir = self._bench.history, self._store, self._store.run.path
         if kept := history.kept.get((task.name, variant)):
             source, old = run_dir, store.recall(task, run_dir, kept.path)
@@ -130,67 +137,48 @@ class Trials:
             old = store.recall(task, source, history.to_regrade[task.name, variant].path)
         return store.save(regrade(self._bench, task, old, source, run_dir), task)
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
-        error = call.excinfo.value if call.excinfo else None
-        if isinstance(error, BenchError) and report.failed:
-            report.longrepr = printable(str(error))
-        if not _is_trial(item):
-            return report
-        assert isinstance(item, pytest.Function)
-        if call.when == "setup":
-            if error and (advice := parts.advice(item)):
-                _add_advice(report, advice)
-            if _HALTED in item.stash:
-                vars(report)["agentbench_halted"] = printable(item.stash[_HALTED])
-            if _RECORD not in item.stash and error and report.failed:
-                item.stash[_RECORD] = self._failed(item, describe(error))
-            if record := item.stash.get(_RECORD, None):
-                self._hand_over(item, record, report)
-        if report.failed and _RECORD in item.stash:
-            folder = self._store.final_path / item.stash[_RECORD].path
-            report.sections.append(("trial", printable(str(folder))))
-        if (
-            call.when == "call"
-            and has_gate(item.config.option)
-            and isinstance(error, pytest.fail.Exception)
-            and item.stash[_RECORD].status != "diverged"
-        ):
-            report.outcome, report.wasxfail = "skipped", str(error)
-        if call.when == "teardown" and _RECORD in item.stash:
-            del item.stash[_RECORD]
-        return report
-
-    def _failed(self, item: pytest.Item, reason: str) -> TrialRecord:
+    def _error_record(self, item: pytest.Item, reason: str) -> TrialRecord:
         """The record of a trial that raised. It never replaces that of a finished one."""
         record = self._name(item).error_record(reason)
         is_kept = (record.task, Variant.of(record)) in self._bench.history.kept
         return record if is_kept else self._store.save(record, None)
 
     def _name(self, item: pytest.Item) -> TrialName:
-        """It goes by what really ran where a fixture was overridden."""
-        params = getattr(getattr(item, "callspec", None), "params", {})
-        variant = params.get("bench_variant") or next(iter(self._bench.variants.values()))
+        """Where a fixture was overridden, a trial is named for what really ran."""
+        variant = self.variant(item)
         name = TrialName.of(item.path.parent.name, variant)
-        if params.keys() - {"bench_variant"}:
+        if compat.parameters(item).keys() - {"bench_variant"}:
             name = replace(name, path=TrialName.of(item.name, variant).path)
-        given: Any = getattr(item, "funcargs", None) or {}
+        given: Any = compat.fixture_values(item)
         agent, noise = given.get("agent"), given.get("noise")
-        if parts.is_ours("agent", agent) and agent.name != self._bench.agents[variant.agent].name:
+        is_ours = overrides.is_our_kind
+        if is_ours("agent", agent) and agent.name != self._bench.agents[variant.agent].name:
             name = replace(name, agent=agent.name)
-        return replace(name, noise=noise.level) if parts.is_ours("noise", noise) else name
+        return replace(name, noise=noise.level) if is_ours("noise", noise) else name
 
-    def _hand_over(self, item: pytest.Item, record: TrialRecord, report: pytest.TestReport) -> None:
-        """As JSON text, which crosses to the controller whatever the agent put in it."""
-        parcel = {"record": json.dumps(record.to_json())}
-        task = getattr(item, "funcargs", {}).get("bench_task")
-        if task and task.rubrics and record.status != "error" and record.judge is None:
-            folder = self._bench.config.relative(task.path)
-            parcel["brief"] = replace(JudgeInput.of(task), task_dir=folder).dumps()
-        vars(report)["agentbench"] = parcel
+    def variant(self, item: pytest.Item) -> Variant:
+        only = next(iter(self._bench.variants.values()))
+        return compat.parameters(item).get("bench_variant") or only
+
+
+def _is_new(item: pytest.Item) -> bool:
+    return getattr(item, "function", None) is new_trial
+
+
+def _warn_about(task: Task, item: pytest.Item) -> None:
+    for text in (*task.warnings, *(link_warnings(task) if _is_new(item) else ())):
+        warnings.warn_explicit(TaskWarning(printable(text)), None, printable(str(item.path)), 1)
+
+
+def _failure_text(record: TrialRecord) -> str:
+    failed = [check for check in record.checks if check.status == "failed"]
+    total = sum(check.status != "skipped" for check in record.checks)
+    names = ", ".join(check.id for check in failed)
+    lines = [f"{len(failed)} of {total} checks failed: {names}"] if failed else []
+    if record.status != "finished":
+        lines.append(f"{record.status}: {record.reason}")
+    lines += [f"  {check.id}: {check.detail}".replace("\n", "\n      ") for check in failed]
+    return "\n".join([*lines, *(f"note: {note}" for note in record.notes)])
 
 
 def _add_advice(report: pytest.TestReport, advice: str) -> None:
@@ -199,7 +187,3 @@ def _add_advice(report: pytest.TestReport, advice: str) -> None:
         report.longrepr = file, line, f"{reason}. {advice}"
     else:
         report.sections.append(("agentbench", advice))
-
-
-def _is_trial(item: pytest.Item | pytest.Collector) -> bool:
-    return isinstance(item.parent, TaskFile)

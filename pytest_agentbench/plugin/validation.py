@@ -17,15 +17,14 @@ from pytest_agentbench.authoring.validation.trials import (
     ValidationBench,
 )
 from pytest_agentbench.plugin import compat
-from pytest_agentbench.plugin.collection import TaskFile
 from pytest_agentbench.plugin.options import UNRELATED
 from pytest_agentbench.plugin.signals import Signals
-from pytest_agentbench.plugin.state import settle_bench
-from pytest_agentbench.plugin.trials import Trials
+from pytest_agentbench.plugin.state import create_bench, is_trial
+from pytest_agentbench.plugin.trials import HALTED, RECORD, TrialHooks
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.history import History
 from pytest_agentbench.trial.run_store import RunStore
-from pytest_agentbench.trial.settings import Settings, Variant
+from pytest_agentbench.trial.settings import Settings
 
 
 class Validation:
@@ -37,35 +36,31 @@ class Validation:
         config.args = [str(task)]
         config.addinivalue_line(UNRELATED, "agent")  # The agents are what it varies.
         settings = Settings(("noop",), sandbox=config.option.bench_sandbox)
-        self._bench = settle_bench(config, settings, History(), ValidationBench)
+        self._bench = create_bench(config, settings, History(), ValidationBench)
         assert isinstance(self._bench, ValidationBench)
         self._bench.plan(task)
         self._bench.progress = say
         Signals(config)
-        config.pluginmanager.register(Trials(RunStore(self._bench, RunDirectory(self._folder))))
+        self._trials = TrialHooks(RunStore(self._bench, RunDirectory(self._folder)))
+        config.pluginmanager.register(self._trials)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if session.testsfailed:
             raise pytest.UsageError("the task could not be collected")
         outcomes, has_failed = [], set()
-        items = [item for item in session.items if isinstance(item.parent, TaskFile)]
+        items = list(filter(is_trial, session.items))
         for item, following in zip_longest(items, items[1:]):
-            variant = self._variant(item)
+            variant = self._trials.variant(item)
             if variant == HARSH and SOLUTION in has_failed:
                 item.add_marker(pytest.mark.skip("the solution fails as it is"))
             self._bench.settings = replace(self._bench.settings, faults=variant == HARSH)
             setup, *others = compat.run_unreported(item, following)
-            if why := getattr(setup, "agentbench_halted", None):
+            if why := getattr(setup, HALTED, None):
                 raise pytest.UsageError(why)
-            if parcel := getattr(setup, "agentbench", None):
-                outcomes.append([vars(variant), json.loads(parcel["record"])])
+            if record := getattr(setup, RECORD, None):
+                outcomes.append([vars(variant), json.loads(record)])
             if not all(report.passed for report in others) or setup.failed:
                 has_failed.add(variant)
         (self._folder / OUTCOMES).write_text(json.dumps(outcomes))
         return True
-
-    def _variant(self, item: pytest.Item) -> Variant:
-        params = getattr(getattr(item, "callspec", None), "params", {})
-        variant: Variant = params.get("bench_variant") or next(iter(self._bench.variants.values()))
-        return variant

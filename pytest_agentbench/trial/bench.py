@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pytest_agentbench.agents.builtin import find_agent
 from pytest_agentbench.agents.runtimes import node
+from pytest_agentbench.checks.rewriting import RewriteAsserts
 from pytest_agentbench.checks.runner import validate_functions, validate_listed
 from pytest_agentbench.core.config import Config
 from pytest_agentbench.core.errors import ConfigError
@@ -43,12 +44,14 @@ class Bench:
         registry: Registry,
         progress: Progress,
         history: History,
+        rewrite_asserts: RewriteAsserts | None = None,
     ) -> None:
         self.settings = settings
         self.config = config
         self.registry = registry
         self.progress = progress
         self.history = history
+        self.rewrite_asserts = rewrite_asserts
         self._as_loaded: dict[Path, Snapshot] = {}
         self.agents = {label: self.new_agent(label) for label in settings.agents}
         variants = [variant for _, variant in history.to_regrade] or self._variants()

@@ -57,7 +57,8 @@ def grade(bench: Bench, task: Task, work: SavedWork) -> Grade:
             bench, task, work
         )  # Anew, since it remembers the files that it has read.
         with fresh_imports(task.path):
-            return Grade.of(run_checks(task, trial, bench.registry.check_types))
+            types = bench.registry.check_types
+            return Grade.of(run_checks(task, trial, types, bench.rewrite_asserts))
 
     try:
         return Grade() if work.status == "error" else undisturbed(task.path, check)

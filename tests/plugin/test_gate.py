@@ -86,7 +86,7 @@ def test_a_matrix_prints_the_papers_tables_and_its_progress(project):
     project.task("misled", f"[ $(ls | wc -l) = 1 ] && {RIGHT} || {WRONG}", files=seed)
     project.write(
         "conftest.py",
-        "from pytest_agentbench.plugin import controller\ncontroller.PROGRESS_SECONDS = 0",
+        "from pytest_agentbench.plugin.controller import run\nrun.PROGRESS_SECONDS = 0",
     )
     run = project.run("--agent=oracle", "--bench-noise=normal,low", "--bench-repeats=2")
     run.result.stdout.re_match_lines(

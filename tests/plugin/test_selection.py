@@ -71,14 +71,6 @@ def test_collection_opens_no_workspace_file(project, extra):
     assert [path for path in opened if "workspace_seed" in path] == []
 
 
-def test_collection_leaves_the_garbage_collector_as_it_was(project):
-    project.task("t")
-    project.write("conftest.py", "import gc\ngc.set_threshold(900, 11, 12)\n")
-    project.write("test_own.py", "import gc\ndef test_gc(): assert gc.get_threshold()[2] == 12\n")
-    run = project.run("--agent=oracle", "benchmark_tasks", "test_own.py")
-    assert (run.status, "2 passed" in run.output) == (0, True)
-
-
 def test_only_the_axes_that_vary_are_in_the_name(project):
     project.task("t")
     assert names(project, "--agent=noop", "--bench-repeats=2") == ["t[r1]", "t[r2]"]

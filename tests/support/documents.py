@@ -12,6 +12,7 @@ from pytest_agentbench.artifacts.reader import Document
 from pytest_agentbench.checks.builtin import pytest_agentbench_check_types
 from pytest_agentbench.checks.runner import run_checks, validate_checks
 from pytest_agentbench.checks.trial import Trial
+from pytest_agentbench.plugin.compat import rewrite_asserts
 from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.tasks.model import Check, Task
 
@@ -112,7 +113,8 @@ def grade(root, outputs, checks=(), module=None, left_out=None):
     task, types = make_task(root, checks, module), pytest_agentbench_check_types()
     validate_checks(task, types)
     files = TrialFiles(task.path, root / "trial", left_out or {})
-    return run_checks(task, Trial(task, files, DocumentCache(pytest_agentbench_readers())), types)
+    trial = Trial(task, files, DocumentCache(pytest_agentbench_readers()))
+    return run_checks(task, trial, types, rewrite_asserts)
 
 
 def verdict(root, name, content, type, **args):

@@ -75,8 +75,6 @@ class Remote:
 
 @pytest.fixture
 def remote(project, own_cache, tmp_path):
-    # The workers of pytest-rerunfailures look for their controller on their own loopback.
-    project.write("pytest.ini", "[pytest]\naddopts = -p no:rerunfailures")
     (own_cache / "scratch").mkdir()
     (folder := tmp_path / "remote").mkdir()
     with Machine([project.root, own_cache / "scratch", "/run"]) as machine:

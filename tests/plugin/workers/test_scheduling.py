@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from pytest_agentbench.plugin.workers.selection import without_local_paths
+from pytest_agentbench.plugin.connection.selection import without_local_paths
 from pytest_agentbench.testing import ScriptedModel, verdict
 from tests.support.projects import rubric_files
 

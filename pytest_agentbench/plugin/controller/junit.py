@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 import pytest
-from _pytest.junitxml import bin_xml_escape, mangle_test_address
 
 from pytest_agentbench.core.files import write_atomically
 from pytest_agentbench.core.text import printable
+from pytest_agentbench.plugin.compat import bin_xml_escape, mangle_test_address
 from pytest_agentbench.report.gate import Verdict
 from pytest_agentbench.results.record import TrialRecord
 

@@ -1,37 +1,34 @@
 """Giving each worker one trial at a time, the longest first.
 
 A worker starts an item only once it knows the next, so under xdist's own schedulers a trial waits
-behind each running one while other workers idle. We send a spacer as the next item.
+behind each running one while other workers idle. We send a placeholder as the next item, which
+worker/placeholder.py adds to the end of each worker's collection.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import pytest
 from xdist.scheduler import LoadScheduling
 
+from pytest_agentbench.plugin import compat
+
 
 class TrialScheduling(LoadScheduling):  # type: ignore[misc]
-    """``urgency`` is None for a test that is no trial. Those run last, as xdist would run them."""
+    """``priority`` is None for a test that is no trial. Those run last, as xdist would run them."""
 
     collection: list[str] | None
     maxschedchunk: int | None
 
     def __init__(
-        self, config: pytest.Config, log: object, urgency: Callable[[str], float | None]
+        self, config: pytest.Config, log: object, priority: Callable[[str], float | None]
     ) -> None:
         super().__init__(config, log)
-        self._urgency = urgency
+        self._priority = priority
         self._trials: dict[int, float] = {}
-
-    @staticmethod
-    def fits_xdist() -> bool:
-        needed = ("check_schedule", "_send_tests", "_check_nodes_have_same_collection")
-        return all(hasattr(LoadScheduling, name) for name in needed)
 
     def add_node_collection(self, node: Any, collection: Sequence[str], *more: object) -> None:
         super().add_node_collection(node, collection, *more)
@@ -41,10 +38,10 @@ class TrialScheduling(LoadScheduling):  # type: ignore[misc]
     def schedule(self) -> None:
         if self.collection is None:
             ids = next(iter(self.node2collection.values()))
-            rated = enumerate(map(self._urgency, ids))
-            self._trials = {index: urgency for index, urgency in rated if urgency is not None}
+            rated = enumerate(map(self._priority, ids))
+            self._trials = {index: priority for index, priority in rated if priority is not None}
             if self._trials:
-                if not self._check_nodes_have_same_collection():
+                if not compat.collections_agree(self):
                     return
                 self.collection = ids
                 self.pending[:] = sorted(range(len(ids)), key=lambda i: -self._trials.get(i, -1))
@@ -68,35 +65,3 @@ class TrialScheduling(LoadScheduling):  # type: ignore[misc]
     def mark_test_complete(self, node: Any, item_index: int, duration: float = 0) -> None:
         if self.collection and item_index < len(self.collection):
             super().mark_test_complete(node, item_index, duration)
-
-
-class Spacer(pytest.Item):
-    def runtest(self) -> None:
-        raise AssertionError("it is never run")
-
-
-class Spacing:
-    """The worker's half."""
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
-        session.items.append(Spacer.from_parent(session, name="session fixtures"))
-        try:
-            return (yield)
-        finally:
-            session.items.pop()
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(
-        self, item: pytest.Item, nextitem: pytest.Item | None
-    ) -> bool | None:
-        if not isinstance(item, Spacer):
-            return None
-        if nextitem is None:
-            end = partial(item.session._setupstate.teardown_exact, None)
-            call = pytest.CallInfo.from_call(end, "teardown", reraise=KeyboardInterrupt)
-            if call.excinfo:
-                item.ihook.pytest_runtest_logreport(
-                    report=pytest.TestReport.from_item_and_call(item, call)
-                )
-        return True

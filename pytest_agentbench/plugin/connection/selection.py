@@ -9,25 +9,24 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from _pytest.nodeid import NodeId
 
 from pytest_agentbench.core.config import Config
+from pytest_agentbench.plugin import compat
 from pytest_agentbench.plugin.options import WORKER_PATH, selected_paths, typed_path
 
 _IGNORING = ("ignore", "ignore_glob")
 
 
 def selection_of(config: pytest.Config, project: Config) -> dict[str, Any]:
-    """Its paths start at the project."""
+    """What the user selected, with paths that are relative to the project."""
 
     def typed(option: str) -> list[str]:
         return [project.relative(typed_path(config, one)) for one in config.getoption(option) or ()]
 
-    last = config.pluginmanager.get_plugin("lfplugin")
     return {
         "keyword": config.option.keyword,
         "paths": selected_paths(config, project),
-        "failed": config.cache.get("cache/lastfailed", {}) if last and last.active else None,
+        "failed": compat.last_failed(config),
         **{option: typed(option) for option in _IGNORING},
     }
 
@@ -41,9 +40,8 @@ def select(config: pytest.Config, selection: Mapping[str, Any], root: Path) -> N
         config.args = placed("paths")
     for option in _IGNORING:
         setattr(config.option, option, placed(option))
-    if selection["failed"] is not None and (last := config.pluginmanager.get_plugin("lfplugin")):
-        last.lastfailed = dict.fromkeys(map(NodeId.parse, selection["failed"]), True)
-        last._last_failed_paths = last.get_last_failed_paths()
+    if selection["failed"] is not None:
+        compat.set_last_failed(config, selection["failed"])
 
 
 def remote_arguments(config: pytest.Config, paths: Sequence[str]) -> list[str]:

@@ -64,8 +64,7 @@ def correct_last_line(
     """pytest counted each trial before it was judged, and before the gate decided."""
     unjudged = {nodeid: record for nodeid, record in records.items() if record.judge_failed}
     for outcome in ("passed", "xfailed"):
-        if reports := terminal.stats.get(outcome):
-            reports[:] = [report for report in reports if report.nodeid not in unjudged]
+        compat.uncount(terminal, outcome, set(unjudged))
     for nodeid, record in unjudged.items():
         why = printable(record.judge_note or "the judge failed")
         report = pytest.TestReport(nodeid, (nodeid, 0, nodeid), {}, "failed", why, "teardown")

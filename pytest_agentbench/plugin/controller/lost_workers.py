@@ -6,7 +6,6 @@ Left alone, xdist ends in an internal error, waits for ever, or restarts a worke
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import pytest
@@ -14,10 +13,8 @@ from execnet import HostNotFound, RemoteError, XSpec
 
 from pytest_agentbench.core.errors import describe
 from pytest_agentbench.core.protocols import Progress
-from pytest_agentbench.plugin.workers.heartbeat import sever
-from pytest_agentbench.plugin.workers.worker import TROUBLE
-
-_RESTARTS_EACH = 4  # As xdist allows for -n.
+from pytest_agentbench.plugin import compat
+from pytest_agentbench.plugin.connection.setup import START_ERROR
 
 
 class LostWorkers:
@@ -30,16 +27,10 @@ class LostWorkers:
         self._silent: set[Any] = set()
         self._errors: dict[Any, object] = {}
 
-    @property
-    def _session(self) -> Any:
-        return self._config.pluginmanager.get_plugin("dsession")
-
-    def take_over(self, session: Any) -> None:
-        """The starting and replacing of workers, when some are remote."""
-        session.nodemanager.setup_node = partial(_start, session.nodemanager.setup_node)
-        session._clone_node = partial(self._replace, session._clone_node)
-        if session._max_worker_restart is None:
-            session._max_worker_restart = _RESTARTS_EACH * self._workers
+    def take_over(self) -> None:
+        """Handle the starting and replacing of workers, which is needed when some are remote."""
+        compat.wrap_worker_start(self._config, _start)
+        compat.wrap_worker_restart(self._config, self._replace)
 
     def enrol(self, node: Any) -> bool:
         """Say whether it replaces another."""
@@ -50,10 +41,10 @@ class LostWorkers:
         """Cut off a worker that has fallen silent, so that xdist sees it crash."""
         self._silent.add(node)
         gateway, via = node.gateway, node.gateway.spec.via
-        behind = (one for one in self._nodes if one.gateway.spec.via == via and not one._down)
-        if via and all(one in self._silent for one in behind):
-            gateway = self._session.nodemanager.group[via]
-        sever(gateway)
+        behind = (one for one in self._nodes if one.gateway.spec.via == via)
+        if via and all(one in self._silent or compat.is_down(one) for one in behind):
+            gateway = compat.gateway_named(self._config, via)
+        compat.disconnect(gateway)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, node: Any) -> None:
@@ -62,18 +53,17 @@ class LostWorkers:
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any, error: object) -> None:
         self._errors[node] = error
-        session = self._session
         is_replacement = node in self._nodes[self._workers :]
-        was_refused = node not in getattr(session.sched, "node2collection", [node])
-        if error is None and is_replacement and was_refused and not session.shuttingdown:
-            self._give_up(node, node.workeroutput.get(TROUBLE, "it collected other tests"))
+        if error is None and is_replacement and compat.was_refused(node):
+            why = compat.worker_output(node).get(START_ERROR, "it collected other tests")
+            self._give_up(node, why)
 
-    def _replace(self, clone: Callable[[Any], object], node: Any) -> None:
+    def _replace(self, restart: Callable[[Any], object], node: Any) -> None:
         if node in self._silent:
             self._give_up(node, "it fell silent")
         elif node in self._collected:
             try:
-                clone(node)
+                restart(node)
             except pytest.UsageError as error:
                 self._give_up(node, str(error))
         elif node in self._nodes[: self._workers]:
@@ -87,10 +77,10 @@ class LostWorkers:
 
     def _give_up(self, node: Any, why: str) -> None:
         self._progress(f"worker {node.gateway.id} is lost and not replaced: {why}")
-        if self._session._active_nodes == {node}:
-            self._session.shouldstop = "no worker is left"
-        elif not self._session.sched.collection_is_completed:
-            self._session.shouldstop = "a worker was lost before the run began"
+        if compat.is_last_worker(node):
+            compat.stop_workers(self._config, "no worker is left")
+        elif not compat.all_have_collected(self._config):
+            compat.stop_workers(self._config, "a worker was lost before the run began")
 
 
 def _start(start: Callable[..., Any], spec: XSpec, *more: object) -> Any:

@@ -20,11 +20,13 @@ from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.files import remove_tree
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.judging.judge import Judge
-from pytest_agentbench.plugin import junit, terminal
+from pytest_agentbench.plugin.controller import junit, terminal
 from pytest_agentbench.plugin.left_out import LeftOut
 from pytest_agentbench.plugin.node_ids import task_folder, variant_of
 from pytest_agentbench.plugin.options import selected_paths
 from pytest_agentbench.plugin.signals import Signals
+from pytest_agentbench.plugin.state import usage_errors
+from pytest_agentbench.plugin.trials import HALTED, JUDGE_INPUT, RECORD
 from pytest_agentbench.report.files import write_summaries
 from pytest_agentbench.report.gate import Gate, Verdict
 from pytest_agentbench.report.progress import progress_line
@@ -76,14 +78,12 @@ class Controller:
         self._finished = False
 
     def pytest_sessionstart(self) -> None:
-        try:
+        with usage_errors():
             if resumed := self._bench.history.resumed:
                 self._records = {record.path: record for record in resumed.records}
             else:
                 self._run.begin(self._manifest())
                 self._config.add_cleanup(self._run.hold().close)
-        except BenchError as error:
-            raise pytest.UsageError(str(error)) from None
         self._run.reserve_space()
         self._config.add_cleanup(self.finish)  # For a session that fails to start.
 
@@ -119,25 +119,23 @@ class Controller:
                         "the folder's name, so rename one."
                     )
         if self._gate and self._gate.baseline is not None and folders:
-            try:
+            with usage_errors():
                 self._gate.require_comparable(self._bench.versions(folders))
-            except BenchError as error:
-                raise pytest.UsageError(str(error)) from None
         self._has_collected = True
         self._planned = self._run.planned(len(self._expected)) if self._expected else 0
         self._began = time.monotonic()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if parcel := vars(report).pop("agentbench", None):
-            record = msgspec.convert(json.loads(parcel["record"]), TrialRecord)
-            self._accept(
-                report.nodeid, record, parcel.get("brief") and JudgeInput.loads(parcel["brief"])
-            )
+        # pytest keeps every report to the end, so what we added to it is taken off.
+        if sent := vars(report).pop(RECORD, None):
+            record = msgspec.convert(json.loads(sent), TrialRecord)
+            to_judge = vars(report).pop(JUDGE_INPUT, None)
+            self._accept(report.nodeid, record, to_judge and JudgeInput.loads(to_judge))
             history = self._bench.history
             if not history.regraded and (record.task, Variant.of(record)) not in history.kept:
                 self._durations.add(record, report.duration)
             self._show_progress()
-        elif why := vars(report).pop("agentbench_halted", None):
+        elif why := vars(report).pop(HALTED, None):
             self._halted = why
         elif (
             report.skipped and report.nodeid in self._expected and report.nodeid not in self._paths

@@ -1,4 +1,4 @@
-"""The controller's dealings with xdist's workers."""
+"""Setting up xdist's workers, and stopping them."""
 
 from __future__ import annotations
 
@@ -11,20 +11,22 @@ from typing import Any
 
 import pytest
 from execnet import XSpec
-from xdist.workermanage import parse_tx_spec_config
 
 from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.plugin import compat
+from pytest_agentbench.plugin.connection.fingerprint import fingerprint
+from pytest_agentbench.plugin.connection.heartbeat import Heartbeat, silence_limit
+from pytest_agentbench.plugin.connection.selection import remote_arguments, selection_of
+from pytest_agentbench.plugin.connection.setup import HEARTBEAT_CHANNEL, STORE_CHANNEL, WorkerSetup
+from pytest_agentbench.plugin.controller.lost_workers import LostWorkers
+from pytest_agentbench.plugin.controller.scheduling import TrialScheduling
+from pytest_agentbench.plugin.controller.store_server import StoreServer
 from pytest_agentbench.plugin.node_ids import task_folder, variant_of
-from pytest_agentbench.plugin.workers.file_transfer import FileTransfer
-from pytest_agentbench.plugin.workers.fingerprint import fingerprint
-from pytest_agentbench.plugin.workers.heartbeat import Heartbeat, allow_threads, patience
-from pytest_agentbench.plugin.workers.lost_workers import LostWorkers
-from pytest_agentbench.plugin.workers.scheduling import TrialScheduling
-from pytest_agentbench.plugin.workers.selection import remote_arguments, selection_of
-from pytest_agentbench.plugin.workers.setup import WorkerSetup
-from pytest_agentbench.plugin.workers.worker import COURIER, PULSE
+from pytest_agentbench.plugin.options import ON_ANOTHER_MACHINE
 from pytest_agentbench.trial.durations import Durations
 from pytest_agentbench.trial.run_store import RunStore
+
+_RESTARTS_EACH = 4  # As xdist allows for -n. For --tx it has no limit.
 
 
 def _is_remote(spec: XSpec) -> bool:
@@ -44,45 +46,47 @@ class WorkerPool:
         self._bench = bench = store.bench
         self._durations = durations
         self._setup = WorkerSetup.of(bench, store.run.path, selection_of(config, bench.config))
-        self._patience = patience()
+        self._silence_limit = silence_limit()
         self._heartbeats: list[Heartbeat] = []
-        specs = parse_tx_spec_config(config)
+        specs = [XSpec(spec) for spec in compat.worker_specs(config)]
         self._losses = LostWorkers(config, len(specs), bench.progress)
         config.pluginmanager.register(self._losses)
-        self.has_local_workers = not all(_is_remote(XSpec(spec)) for spec in specs)
+        if config.option.maxworkerrestart is None and any(map(_is_remote, specs)):
+            config.option.maxworkerrestart = _RESTARTS_EACH * len(specs)
+        self.has_local_workers = not all(map(_is_remote, specs))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_setupnodes(self, config: pytest.Config, specs: Sequence[XSpec]) -> None:
         config.add_cleanup(self._stop_workers)  # If one cannot start, no session is finished.
         if not any(map(_is_remote, specs)):
             return
-        session: Any = config.pluginmanager.get_plugin("dsession")
-        self._losses.take_over(session)
+        self._losses.take_over()
         if not config.option.rsyncdir and not config.getini("rsyncdirs"):
-            session.nodemanager.roots = []  # xdist would copy pytest into the checkout.
+            compat.copy_nothing_to_workers(config)  # xdist would copy pytest into the checkout.
         args = remote_arguments(config, self._setup.selection["paths"])
-        config.invocation_params = replace(config.invocation_params, args=tuple(args))
+        compat.set_worker_arguments(config, args)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        gateway = node.gateway
+        gateway, given = node.gateway, compat.worker_input(node)
         setup = replace(self._setup, is_replacement=self._losses.enrol(node))
-        allow_threads(gateway)
+        compat.allow_threads(gateway)
         if _is_remote(gateway.spec):
-            setup = replace(setup, fingerprint=self._fingerprint, patience=self._patience)
-            node.workerinput[COURIER] = gateway.newchannel()
-            FileTransfer(self._store, node.workerinput[COURIER])
+            setup = replace(setup, fingerprint=self._fingerprint, silence_limit=self._silence_limit)
+            given[ON_ANOTHER_MACHINE] = not gateway.spec.popen or bool(gateway.spec.via)
+            given[STORE_CHANNEL] = gateway.newchannel()
+            StoreServer(self._store, given[STORE_CHANNEL])
         setup.give(node)
-        channel = node.workerinput[PULSE] = gateway.newchannel()
+        channel = given[HEARTBEAT_CHANNEL] = gateway.newchannel()
         self._heartbeats.append(
-            Heartbeat(channel, setup.patience, on_silence=partial(self._losses.drop, node))
+            Heartbeat(channel, setup.silence_limit, on_silence=partial(self._losses.drop, node))
         )
 
     @pytest.hookimpl(optionalhook=True, trylast=True)
     def pytest_xdist_make_scheduler(self, log: object) -> TrialScheduling | None:
-        if self._config.option.dist != "load" or not TrialScheduling.fits_xdist():
+        if self._config.option.dist != "load":
             return None
-        return TrialScheduling(self._config, log, self._urgency)
+        return TrialScheduling(self._config, log, self._priority)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self) -> Generator[None]:
@@ -102,7 +106,7 @@ class WorkerPool:
     def _fingerprint(self) -> dict[str, str]:
         return fingerprint(self._bench, self._setup.selection["paths"])
 
-    def _urgency(self, nodeid: str) -> float | None:
+    def _priority(self, nodeid: str) -> float | None:
         """Saved trials take no time and feed the judge. One never timed may be the longest."""
         if not (folder := task_folder(nodeid, self._config.rootpath)):
             return None

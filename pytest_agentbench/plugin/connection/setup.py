@@ -1,4 +1,4 @@
-"""What the controller tells a worker, which reads no earlier run and settles no option itself."""
+"""What the controller tells a worker, which reads no earlier run and resolves no option itself."""
 
 from __future__ import annotations
 
@@ -10,13 +10,18 @@ from typing import Any
 import msgspec
 import pytest
 
+from pytest_agentbench.plugin import compat
 from pytest_agentbench.results.past import PastRun
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.history import History
 from pytest_agentbench.trial.settings import Settings
 
+# Keys of xdist's workerinput and, the last, of its workeroutput.
 _KEY = "agentbench"
+HEARTBEAT_CHANNEL, STORE_CHANNEL = "agentbench_heartbeat", "agentbench_store"
+START_ERROR = "agentbench_start_error"
+
 _RUNS = ("resumed", "regraded", "replayed")
 # Enough to collect by. A worker reads the whole record when it comes to that trial.
 _OUTLINE = ("task", "agent", "model", "noise", "repeat", "path", "status", "agent_status")
@@ -30,7 +35,7 @@ class WorkerSetup:
     selection: dict[str, Any]
     fingerprint: dict[str, str] | None = None
     """Given to a worker that does not share the controller's disk."""
-    patience: float | None = None
+    silence_limit: float | None = None
     is_replacement: bool = False
 
     @classmethod
@@ -48,13 +53,13 @@ class WorkerSetup:
 
     @classmethod
     def received(cls, config: pytest.Config) -> WorkerSetup | None:
-        given = getattr(config, "workerinput", {}).get(_KEY)
+        given = compat.worker_input(config).get(_KEY)
         return cls(**json.loads(given)) if given else None
 
     def give(self, node: Any) -> None:
-        node.workerinput[_KEY] = json.dumps(vars(self))
+        compat.worker_input(node)[_KEY] = json.dumps(vars(self))
 
-    def settled(self, mirror: Path | None) -> tuple[Settings, History]:
+    def unpack(self, mirror: Path | None) -> tuple[Settings, History]:
         """With ``mirror``, the runs are folders in it that files are fetched into."""
         runs = {
             name: PastRun(

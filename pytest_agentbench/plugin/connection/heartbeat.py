@@ -15,7 +15,8 @@ _BEATS = 6
 _BEAT, _STOP = "beat", "stop"
 
 
-def patience() -> float:
+def silence_limit() -> float:
+    """The seconds without a beat after which the other end counts as gone."""
     return seconds_from_environment(_VARIABLE, _DEFAULT_SECONDS)
 
 
@@ -39,7 +40,7 @@ class Heartbeat:
         channel.setcallback(self._hear, endmarker=_STOP)
         for work in (self._beat, self._listen) if seconds else ():
             threading.Thread(
-                target=work, args=(seconds,), name="agentbench-pulse", daemon=True
+                target=work, args=(seconds,), name="agentbench-heartbeat", daemon=True
             ).start()
 
     def stop_the_other(self) -> None:
@@ -68,22 +69,3 @@ class Heartbeat:
             if self._beats_left < 0:
                 self.close()
                 self._on_silence()
-
-
-def allow_threads(gateway: Any) -> None:
-    """On a socket, execnet lets two threads' messages run into each other."""
-    lock, write = threading.Lock(), gateway._io.write
-
-    def write_whole(data: bytes) -> None:
-        with lock:
-            write(data)
-
-    gateway._io.write = write_whole
-
-
-def sever(gateway: Any) -> None:
-    """End a connection, so that whatever waits on it fails."""
-    steps = ("close_write", "close_read") if hasattr(gateway._io, "sock") else ("kill",)
-    for step in steps:
-        with suppress(OSError, EOFError, AttributeError):
-            getattr(gateway._io, step)()
