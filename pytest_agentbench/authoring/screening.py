@@ -8,11 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_agentbench.authoring.file_text import FileText, file_text
-from pytest_agentbench.authoring.replacing import Replacer
 from pytest_agentbench.authoring.sensitive import find
 from pytest_agentbench.tasks.digest import REVIEW_FILE, is_litter
-
-__all__ = ["Hit", "Replacer", "Screening", "screen_folder"]
 
 
 @dataclass(frozen=True)

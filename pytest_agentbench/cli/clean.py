@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Iterator
 
 from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.text import counted, printable
+from pytest_agentbench.results.past import tell
 from pytest_agentbench.sandbox.docker_engine import connect
 from pytest_agentbench.sandbox.leftovers import Leftover, on_the_engine, on_this_machine
 
@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
                 leftover.remove()
         except (OSError, SandboxError) as error:
             stuck += 1
-            print(f"agentbench: cannot remove {what}: {printable(str(error))}", file=sys.stderr)
+            tell(f"cannot remove {what}: {error}")
         else:
             removed += 1
             print(verb, what)
@@ -38,7 +38,7 @@ def _leftovers() -> Iterator[Leftover]:
     try:
         api = connect()
     except SandboxError:
-        print("agentbench: no Docker engine answers, so no container is looked at", file=sys.stderr)
+        tell("no Docker engine answers, so no container is looked at")
     else:
         yield from on_the_engine(api)
     yield from on_this_machine()

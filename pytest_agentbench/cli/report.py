@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import printable
+from pytest_agentbench.report.diagnosis import tell_unread_labels
 from pytest_agentbench.report.export import as_csv
 from pytest_agentbench.report.table import markdown_text
 from pytest_agentbench.results.discovery import is_run
@@ -30,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     runs = _read(options.runs)
+    for run_dir, _ in runs:
+        tell_unread_labels(run_dir)
     target = options.out or (Path(_PAGE) if options.format == "html" else None)
     if target:
         _require_harmless(target, options.runs, options.format)

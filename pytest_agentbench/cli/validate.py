@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import counted, printable
+from pytest_agentbench.results.past import tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,14 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from pytest_agentbench.authoring.validation.project import say
     from pytest_agentbench.authoring.validation.running import running_findings
-    from pytest_agentbench.authoring.validation.static import find_tasks, static_findings
+    from pytest_agentbench.authoring.validation.static import static_findings
+    from pytest_agentbench.trial.task_search import find_tasks
 
     def note_on(name: str, text: str) -> None:
-        say(f"note on {name}: {text}")
+        tell(f"note on {name}: {text}")
 
-    if not (tasks := find_tasks(options.paths, say)):
+    if not (tasks := find_tasks(options.paths, tell)):
         raise ConfigError(
             f"there is no task in {', '.join(map(str, options.paths))}. A task is a folder with "
             "a task.yaml, or with an instruction.md beside evaluator/."
@@ -45,5 +46,5 @@ def run(options: argparse.Namespace) -> int:
             print(printable(f"{name}: {finding.topic}: {finding.text}"), flush=True)
             found[task] += 1
     done = f"{counted(len(tasks), 'task')} {'read' if options.static else 'read and run'}"
-    say(f"{done}: {counted(found.total(), 'finding')}{f' in {len(found)}' if found else ''}")
+    tell(f"{done}: {counted(found.total(), 'finding')}{f' in {len(found)}' if found else ''}")
     return 1 if found else 0

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from pytest_agentbench.authoring.validation.project import say
 from pytest_agentbench.authoring.validation.trials import (
-    HARSH,
+    DISTURBED,
     OUTCOMES,
     SOLUTION,
     ValidationBench,
@@ -21,6 +20,7 @@ from pytest_agentbench.plugin.options import UNRELATED
 from pytest_agentbench.plugin.signals import Signals
 from pytest_agentbench.plugin.state import create_bench, is_trial
 from pytest_agentbench.plugin.trials import HALTED, RECORD, TrialHooks
+from pytest_agentbench.results.past import tell
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.history import History
 from pytest_agentbench.trial.run_store import RunStore
@@ -39,7 +39,7 @@ class Validation:
         self._bench = create_bench(config, settings, History(), ValidationBench)
         assert isinstance(self._bench, ValidationBench)
         self._bench.plan(task)
-        self._bench.progress = say
+        self._bench.progress = tell
         Signals(config)
         self._trials = TrialHooks(RunStore(self._bench, RunDirectory(self._folder)))
         config.pluginmanager.register(self._trials)
@@ -52,9 +52,9 @@ class Validation:
         items = list(filter(is_trial, session.items))
         for item, following in zip_longest(items, items[1:]):
             variant = self._trials.variant(item)
-            if variant == HARSH and SOLUTION in has_failed:
+            if variant == DISTURBED and SOLUTION in has_failed:
                 item.add_marker(pytest.mark.skip("the solution fails as it is"))
-            self._bench.settings = replace(self._bench.settings, faults=variant == HARSH)
+            self._bench.settings = replace(self._bench.settings, faults=variant == DISTURBED)
             setup, *others = compat.run_unreported(item, following)
             if why := getattr(setup, HALTED, None):
                 raise pytest.UsageError(why)

@@ -48,12 +48,12 @@ def verdict(comparison: Comparison) -> str:
         said.append(f"Cannot compare: {comparison.problem}")
     if said:
         return " ".join(said)
-    if blind := [pair.label for pair in comparison.pairs if _is_blind(pair)]:
-        return f"No regression found, but too few tasks to detect any in {', '.join(blind)}."
+    if too_small := [pair.label for pair in comparison.pairs if _cannot_detect(pair)]:
+        return f"No regression found, but too few tasks to detect any in {', '.join(too_small)}."
     return "No regression found."
 
 
-def _is_blind(pair: Pair) -> bool:
+def _cannot_detect(pair: Pair) -> bool:
     return pair.too_few and not pair.replay
 
 
@@ -66,7 +66,7 @@ def _row(pair: Pair) -> list[str]:
     if pair.baseline is None or pair.current is None or pair.p_value is None:
         result, change, p = "not compared", "-", "-"
     else:
-        result = "too few tasks" if _is_blind(pair) else "no regression"
+        result = "too few tasks" if _cannot_detect(pair) else "no regression"
         change = f"{round(pair.current - pair.baseline, 4) + 0.0:+.4f}"
         p = score(pair.p_value) if pair.p_value >= 0.0001 else "<0.0001"
     result = "REGRESSION" if pair.regressed else result

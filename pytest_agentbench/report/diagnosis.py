@@ -12,7 +12,7 @@ from typing import Any
 
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import counted
-from pytest_agentbench.results.past import read_stored
+from pytest_agentbench.results.past import Damaged, read_stored, tell
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.tasks.tool_faults import DELAY
 
@@ -40,7 +40,7 @@ class Diagnosis:
 
 def diagnoses(run_dir: Path, records: Iterable[TrialRecord]) -> dict[str, Diagnosis]:
     """For each incomplete trial, by its path. An error is not the agent's failure and gets none."""
-    labels = stored_labels(run_dir)
+    labels, _ = read_labels(run_dir)
     found = {}
     for record in records:
         if record.status == "error" or record.complete is not False:
@@ -58,14 +58,22 @@ def checks_digest(record: TrialRecord) -> str:
     return hashlib.sha256(json.dumps(checks).encode()).hexdigest()
 
 
-def stored_labels(run_dir: Path) -> dict[str, dict[str, str]]:
+def read_labels(run_dir: Path) -> tuple[dict[str, dict[str, str]], ConfigError | None]:
+    """The sound labels that a model gave earlier, and what kept any others from being read."""
     file = run_dir / LABELS
-    if not file.is_file():
-        return {}
-    labels = read_stored(file).get("labels")
-    if not isinstance(labels, dict) or not all(map(_is_label, labels.values())):
-        raise ConfigError(f"{file} is damaged. Remove it, and run agentbench diagnose again.")
-    return labels
+    try:
+        labels = read_stored(file).get("labels") if file.is_file() else {}
+    except ConfigError as error:
+        return {}, error
+    entries = labels.items() if isinstance(labels, dict) else ()
+    sound = {path: label for path, label in entries if _is_label(label)}
+    return sound, None if sound == labels else Damaged(f"{file} is damaged.")
+
+
+def tell_unread_labels(run_dir: Path) -> None:
+    if error := read_labels(run_dir)[1]:
+        again = " agentbench diagnose --model asks for them again." * isinstance(error, Damaged)
+        tell(f"{error} Labels that cannot be read are left out.{again}")
 
 
 def instruction_of(run_dir: Path, record: TrialRecord) -> str:

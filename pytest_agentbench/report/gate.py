@@ -8,7 +8,7 @@ from typing import Any
 
 from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.core.text import counted
-from pytest_agentbench.report import comparison as drawn
+from pytest_agentbench.report import comparison as comparison_text
 from pytest_agentbench.report.summary import label
 from pytest_agentbench.report.table import markdown_text
 from pytest_agentbench.results.comparison import Comparison, compare, require_comparable
@@ -34,11 +34,11 @@ class Verdict:
         return "Gate passed"
 
     def lines(self) -> list[str]:
-        compared = drawn.lines(self.comparison) if self.comparison else []
+        compared = comparison_text.lines(self.comparison) if self.comparison else []
         return [*compared, *self.findings]
 
     def markdown(self) -> list[str]:
-        compared = [*drawn.markdown(self.comparison), ""] if self.comparison else []
+        compared = [*comparison_text.markdown(self.comparison), ""] if self.comparison else []
         findings = [f"- {markdown_text(line)}" for line in self.findings]
         return [f"**{markdown_text(self.headline)}**", "", *compared, *findings, ""]
 

@@ -9,7 +9,8 @@ import pptx
 import pytest
 from PIL import Image
 
-from pytest_agentbench.authoring.screening import Replacer, screen_folder
+from pytest_agentbench.authoring.replacing import Replacer
+from pytest_agentbench.authoring.screening import screen_folder
 from pytest_agentbench.authoring.sensitive import find
 
 TAIL = "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))

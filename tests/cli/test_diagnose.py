@@ -56,6 +56,23 @@ def test_only_bad_answers_and_changed_checks_are_asked_about_again(project, caps
     assert len(model.requests) == 2
 
 
+def test_damaged_labels_are_asked_for_again_and_a_later_releases_stay(project, capsys):
+    run = store_run(project.root / "run", failing("a"), failing("b"))
+    file, command = run / "diagnosis.json", ["diagnose", str(run), "--model=anthropic/m"]
+    with ScriptedModel(lambda _: LABEL) as model:
+        project.use(model)
+        assert main(command) == 0
+        stored = json.loads(whole := file.read_text())
+        stored["labels"]["trials/b"] = 7
+        file.write_text(json.dumps(stored))
+        assert main(command) == 0
+        assert (len(model.requests), file.read_text()) == (3, whole)
+        assert json.loads((run / "diagnosis.json.damaged").read_text()) == stored
+        file.write_text('{"format": 99}')
+        assert main(command) == 4
+    assert file.read_text() == '{"format": 99}' and "Upgrade" in capsys.readouterr().err
+
+
 def test_no_run_or_no_key_is_a_usage_error(project, capsys):
     assert main(["diagnose", "."]) == 4
     assert "is not a run" in capsys.readouterr().err

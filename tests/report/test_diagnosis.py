@@ -3,9 +3,10 @@ import re
 
 import pytest
 
-from pytest_agentbench.core.errors import ConfigError, ModelError
+from pytest_agentbench.cli import main
+from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.report.diagnosis import diagnoses
-from pytest_agentbench.report.diagnosis_prompt import question, read_label
+from pytest_agentbench.report.diagnosis_model import question, read_label
 from tests.support.projects import write
 from tests.support.stored_runs import failing, store_run
 
@@ -57,10 +58,13 @@ def test_errors_and_complete_trials_get_no_diagnosis(tmp_path):
     "content",
     ["{", {"format": 2}, {"format": 1}, {"format": 1, "labels": {"trials/t": {"category": []}}}],
 )
-def test_unusable_labels_are_named(tmp_path, content):
-    write(tmp_path / "diagnosis.json", content)
-    with pytest.raises(ConfigError, match=r"diagnosis\.json"):
-        diagnoses(tmp_path, [failing()])
+def test_unusable_labels_are_named(tmp_path, content, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = store_run(tmp_path / "run", failing())
+    write(run / "diagnosis.json", content)
+    for command in (["diagnose"], ["report"], ["report", "--format=csv"]):
+        assert main([*command, str(run)]) == 0
+        assert capsys.readouterr().err.count("diagnosis.json") == 1
 
 
 def test_the_question_is_bounded_and_fenced(tmp_path):

@@ -25,10 +25,10 @@ def material(task_dir: Path) -> tuple[dict[str, str], list[str]]:
         raise TaskError(f"{task_dir} has no instruction.md. Write the request there first.")
     files = _reference_files(task_dir)
     notes = [f"only {_MOST_FILES} of {len(files)} files were shown"] * (len(files) > _MOST_FILES)
-    library, texts = DocumentCache(pytest_agentbench_readers()), {}
+    documents, texts = DocumentCache(pytest_agentbench_readers()), {}
     for name, path in list(files.items())[:_MOST_FILES]:
         try:
-            texts[name] = library.read(path).outline
+            texts[name] = documents.read(path).outline
         except BenchError as error:
             texts[name] = f"[not shown: {error}]"
             notes.append(f"{name} was not shown: {error}")

@@ -9,8 +9,6 @@ from pytest_agentbench.authoring.logs import atif, chat, claude_code, codex, ope
 from pytest_agentbench.authoring.logs.records import load_records
 from pytest_agentbench.core.errors import ConfigError
 
-__all__ = ["read_conversation"]
-
 # Plain chat is last, since the others hold messages too.
 _READERS = (atif, claude_code, codex, opencode, chat)
 

@@ -10,17 +10,17 @@ from pytest_agentbench.authoring.conversation import LoggedConversation
 from pytest_agentbench.authoring.logs import read_conversation
 from pytest_agentbench.authoring.provenance import mark_model_written
 from pytest_agentbench.authoring.reconstruction import writing
+from pytest_agentbench.authoring.reconstruction.current_files import scan
 from pytest_agentbench.authoring.reconstruction.cut import (
     cut_before,
     parse_span,
     requests,
     why_thin,
 )
-from pytest_agentbench.authoring.reconstruction.paths import Roots, covers
-from pytest_agentbench.authoring.reconstruction.present import scan
+from pytest_agentbench.authoring.reconstruction.paths import WorkspaceRoots, covers
 from pytest_agentbench.authoring.reconstruction.rebuild import rebuild
 from pytest_agentbench.authoring.reconstruction.wording import propose_span, word_instruction
-from pytest_agentbench.authoring.screening import Replacer
+from pytest_agentbench.authoring.replacing import Replacer
 from pytest_agentbench.core.config import config_here
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import counted, printable
@@ -36,7 +36,7 @@ def reconstruct(options: argparse.Namespace) -> None:
         _list(_screened(asked, replacer))
         return
     workspace, out, model = _workspace(options), options.out, None
-    roots = Roots(conversation.cwd, workspace)
+    roots = WorkspaceRoots(conversation.cwd, workspace)
 
     def screen(text: str) -> str:
         return replacer.text(roots.relocate(text))

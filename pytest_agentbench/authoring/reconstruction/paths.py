@@ -11,7 +11,7 @@ from pathlib import Path
 from pytest_agentbench.core.errors import ConfigError
 
 
-class Roots:
+class WorkspaceRoots:
     """The names of the workspace: the conversation's cwd, and where it is now."""
 
     def __init__(self, cwd: str | None, workspace: Path) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pytest_agentbench.authoring.reconstruction.current_files import is_state, scan
 from pytest_agentbench.authoring.reconstruction.cut import Cut
-from pytest_agentbench.authoring.reconstruction.evidence import Doubt, FileEvidence
-from pytest_agentbench.authoring.reconstruction.paths import Roots, covers
-from pytest_agentbench.authoring.reconstruction.present import is_state, scan
+from pytest_agentbench.authoring.reconstruction.evidence import FileEvidence, Unproven
+from pytest_agentbench.authoring.reconstruction.paths import WorkspaceRoots, covers
 from pytest_agentbench.core.errors import BenchError, ConfigError, did_you_mean
 
 
@@ -31,7 +31,7 @@ class Seed:
 def rebuild(
     cut: Cut,
     workspace: Path,
-    roots: Roots,
+    roots: WorkspaceRoots,
     log: Path,
     drop: Sequence[str] = (),
     keep: Sequence[str] = (),
@@ -42,17 +42,19 @@ def rebuild(
     paths = [*evidence.paths(), *present.others]
     _require_matches([*drop, *keep], [*paths, *present.left_out])
     seed = Seed(notes={path: f"left out: {why}" for path, why in present.left_out.items()})
-    if evidence.clock.useless:
+    if evidence.times.useless:
         seed.warning = (
-            f"File times tell nothing here: {evidence.clock.useless}. "
+            f"File times tell nothing here: {evidence.times.useless}. "
             "Changes that the log does not show cannot be noticed."
         )
-    lost: dict[str, Doubt] = {}
+    lost: dict[str, Unproven] = {}
     for path in paths:
         if is_state(path) or path in present.left_out or covers(drop, path):
             continue
         is_link = covers(present.others, path)
-        found = Doubt("links and special files are not taken") if is_link else evidence.at_cut(path)
+        found = (
+            Unproven("links and special files are not taken") if is_link else evidence.at_cut(path)
+        )
         if isinstance(found, bytes):
             seed.files[path] = found
             if found != evidence.now(path):
@@ -73,7 +75,7 @@ def rebuild(
     seed.empty_folders = [
         path
         for path, status in present.empty_folders.items()
-        if evidence.clock.predates_cut(status)
+        if evidence.times.predates_cut(status)
     ]
     return seed
 
@@ -87,11 +89,11 @@ def _require_matches(patterns: Sequence[str], paths: Sequence[str]) -> None:
             )
 
 
-def _explain(lost: dict[str, Doubt], warning: str | None) -> str:
+def _explain(lost: dict[str, Unproven], warning: str | None) -> str:
     lines = ["the task needs files that cannot be recovered as they were at the cut:"]
-    for path, doubt in lost.items():
-        offer = f" (--keep takes it {doubt.source})" if doubt.source else ""
-        lines.append(f"  {path}: {doubt.reason}{offer}")
+    for path, unproven in lost.items():
+        offer = f" (--keep takes it {unproven.source})" if unproven.source else ""
+        lines.append(f"  {path}: {unproven.reason}{offer}")
     lines.append(
         "Pass --drop PATH for a file that was not there yet or is not needed, or --keep PATH if "
         "the version named is right. Nothing was written."

@@ -9,7 +9,7 @@ from enum import Enum
 from pytest_agentbench.authoring.conversation import Touched
 
 
-class Gap(Enum):
+class NoContent(Enum):
     ABSENT = "there was no such file"
     UNSEEN = "there was a file, of unknown content"
     UNKNOWN = "nothing is known"
@@ -23,24 +23,24 @@ Step = Touched | None
 class Version:
     """``sure``: no unlogged change can lie between the sight of it and the cut."""
 
-    content: bytes | Gap
+    content: bytes | NoContent
     sure: bool
 
 
 def forwards(steps: Iterable[Step]) -> Version:
     """From the start of the conversation up to the cut."""
-    version = Version(Gap.UNKNOWN, False)
+    version = Version(NoContent.UNKNOWN, False)
     for step in steps:
         if step is None:
             version = replace(version, sure=False)
         elif step.action == "delete":
-            version = Version(Gap.ABSENT, True)
+            version = Version(NoContent.ABSENT, True)
         elif step.after is not None:
             version = Version(step.after, True)
         else:
             if step.before is not None:
                 version = Version(step.before, True)
-            if step.action != "read" or isinstance(version.content, Gap):
+            if step.action != "read" or isinstance(version.content, NoContent):
                 version = _edited(version, step.replacements)
     return version
 
@@ -51,12 +51,12 @@ def backwards(version: Version, steps: Sequence[Step]) -> Version:
         if step is None:
             version = replace(version, sure=False)
         elif step.existed is False:
-            version = Version(Gap.ABSENT, True)
+            version = Version(NoContent.ABSENT, True)
         elif step.before is not None:
             version = Version(step.before, True)
         elif step.action == "write":
-            version = Version(Gap.UNSEEN if step.existed else Gap.UNKNOWN, False)
-        elif step.action != "read" or isinstance(version.content, Gap):
+            version = Version(NoContent.UNSEEN if step.existed else NoContent.UNKNOWN, False)
+        elif step.action != "read" or isinstance(version.content, NoContent):
             if step.after is not None:
                 version = Version(step.after, True)
             version = _edited(version, [(new, old) for old, new in reversed(step.replacements)])
@@ -66,11 +66,11 @@ def backwards(version: Version, steps: Sequence[Step]) -> Version:
 def _edited(version: Version, replacements: Sequence[tuple[str, str]]) -> Version:
     """Only a text that stands exactly once shows where an edit was made."""
     content = version.content
-    if isinstance(content, Gap) or not replacements:
-        return Version(Gap.UNSEEN, False)
+    if isinstance(content, NoContent) or not replacements:
+        return Version(NoContent.UNSEEN, False)
     for pair in replacements:
         old, new = (text.encode(errors="replace") for text in pair)
         if not old or not 0 <= content.find(old) == content.rfind(old):
-            return Version(Gap.UNSEEN, False)
+            return Version(NoContent.UNSEEN, False)
         content = content.replace(old, new)
     return Version(content, version.sure)

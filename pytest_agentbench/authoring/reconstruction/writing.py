@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pytest_agentbench.authoring.conversation import Said
 from pytest_agentbench.authoring.reconstruction.rebuild import Seed
-from pytest_agentbench.authoring.screening import Replacer
+from pytest_agentbench.authoring.replacing import Replacer
 from pytest_agentbench.core.errors import ConfigError
 
 

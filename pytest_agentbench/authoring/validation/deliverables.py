@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from pytest_agentbench.authoring.validation.visible import Visible, files_under, folded
+from pytest_agentbench.authoring.validation.visible import VisibleContent, files_under, folded
 from pytest_agentbench.checks.arguments import prepare
 from pytest_agentbench.checks.types import CheckType
 from pytest_agentbench.results.files import task_path
@@ -40,7 +40,7 @@ def deliverables(task: Task, types: Mapping[str, CheckType]) -> dict[str, str]:
     }
 
 
-def never_asked_for(visible: Visible, needed: Mapping[str, str]) -> Iterator[str]:
+def never_asked_for(visible: VisibleContent, needed: Mapping[str, str]) -> Iterator[str]:
     for path, who in sorted(needed.items()):
         if not _is_asked_for(PurePosixPath(folded(path)), visible):
             yield (
@@ -49,7 +49,7 @@ def never_asked_for(visible: Visible, needed: Mapping[str, str]) -> Iterator[str
             )
 
 
-def _is_asked_for(path: PurePosixPath, visible: Visible) -> bool:
+def _is_asked_for(path: PurePosixPath, visible: VisibleContent) -> bool:
     """Any sign that an agent could arrive at the name counts, since a false alarm does harm."""
     request = folded(visible.request)
     suffix = re.escape(path.suffix)

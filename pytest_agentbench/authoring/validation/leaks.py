@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_agentbench.authoring.validation.git_objects import git_objects
-from pytest_agentbench.authoring.validation.visible import Visible, files_under
+from pytest_agentbench.authoring.validation.visible import VisibleContent, files_under
 from pytest_agentbench.checks.arguments import prepare
 from pytest_agentbench.checks.types import CheckType
 from pytest_agentbench.core.errors import TaskError
@@ -28,7 +28,9 @@ class _Answer:
     forms: tuple[bytes, ...]
 
 
-def leaks(visible: Visible, types: Mapping[str, CheckType], needed: Iterable[str]) -> Iterator[str]:
+def leaks(
+    visible: VisibleContent, types: Mapping[str, CheckType], needed: Iterable[str]
+) -> Iterator[str]:
     files = [*_solution(visible, needed), *_gold(visible, types)]
     answers = [
         _Answer(visible.name(file), forms)
@@ -69,13 +71,13 @@ def _squeezed(content: str | bytes) -> bytes:
     return data.translate(None, b" \t\r\n")
 
 
-def _forms(visible: Visible, file: Path) -> set[bytes]:
+def _forms(visible: VisibleContent, file: Path) -> set[bytes]:
     if file.stat().st_size > _LARGEST:
         return set()
     return {_squeezed(file.read_bytes()), _squeezed(visible.text(file))}
 
 
-def _solution(visible: Visible, needed: Iterable[str]) -> Iterator[Path]:
+def _solution(visible: VisibleContent, needed: Iterable[str]) -> Iterator[Path]:
     """A solution may carry copies of its inputs, under their own names."""
     seed = visible.task.seed_dir
     there = {f"run_workspace/{file.relative_to(seed)}" for file in visible.files if seed}
@@ -89,7 +91,7 @@ def _solution(visible: Visible, needed: Iterable[str]) -> Iterator[Path]:
             yield file
 
 
-def _gold(visible: Visible, types: Mapping[str, CheckType]) -> Iterator[Path]:
+def _gold(visible: VisibleContent, types: Mapping[str, CheckType]) -> Iterator[Path]:
     task = visible.task
     yield from (file for file in sorted(task.path.glob("evaluator/gold*")) if file.is_file())
     # Where the job is to copy or restore a file, the workspace must hold what is expected.
@@ -103,7 +105,7 @@ def _gold(visible: Visible, types: Mapping[str, CheckType]) -> Iterator[Path]:
             yield file
 
 
-def _stays_as_it_is(visible: Visible, args: Mapping[str, object], expected: Path) -> bool:
+def _stays_as_it_is(visible: VisibleContent, args: Mapping[str, object], expected: Path) -> bool:
     root, _, rest = str(args.get("result_file") or args.get("file")).partition("/")
     seed = visible.task.seed_dir
     if root != "run_workspace" or not seed or not (seed / rest).is_file():

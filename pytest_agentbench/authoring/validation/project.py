@@ -23,8 +23,8 @@ from pytest_agentbench.core import hookspecs
 from pytest_agentbench.core.config import find_project, load_config
 from pytest_agentbench.core.errors import ConfigError, describe
 from pytest_agentbench.core.registry import Registry
-from pytest_agentbench.core.text import printable
 from pytest_agentbench.results.discovery import is_run
+from pytest_agentbench.results.past import tell
 from pytest_agentbench.sandbox import builtin as backends
 from pytest_agentbench.tasks.discovery import is_task
 from pytest_agentbench.trial.bench import Bench
@@ -45,12 +45,8 @@ def project_readers() -> Mapping[str, Reader]:
         folders = [root / name for name in load_config(root).tasks]
         return _bench(root, _conftests(root, folders), "auto").registry.readers
     except Exception as error:
-        say(f"only the built-in readers make previews: {describe(error)}")
+        tell(f"only the built-in readers make previews: {describe(error)}")
         return readers.pytest_agentbench_readers()
-
-
-def say(line: str) -> None:
-    print(f"agentbench: {printable(line)}", file=sys.stderr, flush=True)
 
 
 def _root() -> Path:
@@ -84,7 +80,7 @@ def _bench(root: Path, conftests: tuple[Path, ...], sandbox: str) -> Bench:
         if not manager.is_registered(plugin):
             manager.register(plugin, str(id(plugin)))
     registry = Registry.gather(manager.hook)
-    return Bench(Settings(sandbox=sandbox), load_config(root), registry, say, History())
+    return Bench(Settings(sandbox=sandbox), load_config(root), registry, tell, History())
 
 
 class _Manager(pluggy.PluginManager):
@@ -110,7 +106,7 @@ def _installed() -> list[object]:
         try:
             plugins.append(entry.load())
         except Exception as error:
-            say(f"the pytest plugin {entry.name} could not be loaded: {describe(error)}")
+            tell(f"the pytest plugin {entry.name} could not be loaded: {describe(error)}")
     return plugins
 
 

@@ -44,7 +44,7 @@ def _problems(
         note("it has no solution/solve.sh, so nothing shows that it can be completed")
     if why := "; ".join(filter(None, map(_shortfall, records[trials.SOLUTION]))):
         yield f"the solution does not complete it: {why}"
-    elif why := "; ".join(filter(None, map(_shortfall, records[trials.HARSH]))):
+    elif why := "; ".join(filter(None, map(_shortfall, records[trials.DISTURBED]))):
         yield f"the solution does not complete it under faults and high noise: {why}"
     for script, variant in trials.wrong_solutions(task).items():
         for record in records[variant]:

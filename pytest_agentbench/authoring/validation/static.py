@@ -12,12 +12,11 @@ from pytest_agentbench.authoring.screening import screen_folder
 from pytest_agentbench.authoring.validation.deliverables import deliverables, never_asked_for
 from pytest_agentbench.authoring.validation.leaks import leaks
 from pytest_agentbench.authoring.validation.project import bench_for
-from pytest_agentbench.authoring.validation.visible import Visible
+from pytest_agentbench.authoring.validation.visible import VisibleContent
 from pytest_agentbench.core.errors import TaskError, describe
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.tasks.links import link_warnings
 from pytest_agentbench.trial.bench import Bench
-from pytest_agentbench.trial.task_search import find_tasks as find_tasks
 
 Note = Callable[[str], None]
 
@@ -51,7 +50,7 @@ def _contents(task_dir: Path, bench: Bench) -> Iterator[tuple[Topic, str]]:
     yield from (("format", text) for text in task.warnings)
     yield from (("leakage", text) for text in link_warnings(task))
     types = bench.registry.check_types
-    visible = Visible(task, DocumentCache(bench.registry.readers))
+    visible = VisibleContent(task, DocumentCache(bench.registry.readers))
     needed = deliverables(task, types)
     yield from (("fidelity", text) for text in never_asked_for(visible, needed))
     yield from (("leakage", text) for text in leaks(visible, types, needed))

@@ -22,7 +22,7 @@ from pytest_agentbench.trial.settings import Variant, name_variants
 
 IDLE = Variant("noop")
 SOLUTION = Variant("oracle")
-HARSH = Variant("oracle", noise="high")
+DISTURBED = Variant("oracle", noise="high")
 OUTCOMES = "outcomes.json"
 _LAST_LINES = 30
 
@@ -37,7 +37,7 @@ class ValidationBench(Bench):
 
     def plan(self, task_dir: Path) -> None:
         task = load_task(task_dir)
-        solved = [SOLUTION, HARSH, *wrong_solutions(task).values()] if task.solution_dir else []
+        solved = [SOLUTION, DISTURBED, *wrong_solutions(task).values()] if task.solution_dir else []
         self.variants = name_variants([IDLE, *solved])
         self.agents = {one.agent: self.new_agent(one.agent) for one in self.variants.values()}
 

@@ -24,10 +24,10 @@ def files_under(folder: Path | None) -> list[Path]:
     return [folder / path for kind, path, _ in entries if folder and kind == "file"]
 
 
-class Visible:
-    def __init__(self, task: Task, library: DocumentCache) -> None:
+class VisibleContent:
+    def __init__(self, task: Task, documents: DocumentCache) -> None:
         self.task = task
-        self._library = library
+        self._documents = documents
 
     @cached_property
     def all_files(self) -> list[Path]:
@@ -59,7 +59,7 @@ class Visible:
     def text(self, file: Path) -> str:
         """Nothing for a file that no reader opens: a workspace may hold such files on purpose."""
         try:
-            return self._library.read(file).text
+            return self._documents.read(file).text
         except BenchError:
             return ""
 

@@ -29,7 +29,6 @@ from pytest_agentbench.plugin.state import usage_errors
 from pytest_agentbench.plugin.trials import HALTED, JUDGE_INPUT, RECORD
 from pytest_agentbench.report.files import write_summaries
 from pytest_agentbench.report.gate import Gate, Verdict
-from pytest_agentbench.report.progress import progress_line
 from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.results.past import read_record
 from pytest_agentbench.results.record import TrialRecord
@@ -161,7 +160,8 @@ class Controller:
         if now - self._last_progress >= PROGRESS_SECONDS and done > 0 and self._not_run:
             self._last_progress = now
             records = [self._records[path] for path in self._paths.values()]
-            self._bench.progress(progress_line(records, self._not_run, (now - self._began) / done))
+            seconds_each = (now - self._began) / done
+            self._bench.progress(terminal.progress_line(records, self._not_run, seconds_each))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport) -> None:

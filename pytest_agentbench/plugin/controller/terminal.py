@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
-from pytest_agentbench.core.text import printable
+from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.plugin import compat
 from pytest_agentbench.report.gate import Verdict
 from pytest_agentbench.report.summary import caveats, tables, trial_table
@@ -30,6 +31,22 @@ def header(bench: Bench) -> str:
         "sandbox": bench.backend_name,
     }
     return "agentbench: " + ", ".join(f"{name} {value}" for name, value in parts.items() if value)
+
+
+def progress_line(records: Collection[TrialRecord], left: int, seconds_each: float) -> str:
+    parts = [f"{len(records):,} of {counted(len(records) + left, 'trial')} done"]
+    for metric in ("partial", "final"):
+        values = [value for one in records if (value := getattr(one, metric)) is not None]
+        if values:
+            parts.append(f"{metric} {fmean(values):.3f} over {len(values):,}")
+    if errors := sum(record.status == "error" for record in records):
+        parts.append(counted(errors, "error"))
+    if cost := sum(record.cost or 0 for record in records):
+        parts.append(f"{'~' * any(one.estimated_calls for one in records)}${cost:.2f}")
+    if cost := sum(record.judge_cost or 0 for record in records):
+        parts.append(f"judge {'~' * any(one.judge_estimated_calls for one in records)}${cost:.2f}")
+    hours, minutes = divmod(max(1, round(left * seconds_each / 60)), 60)
+    return ", ".join([*parts, f"about {f'{hours} h ' if hours else ''}{minutes} min left"])
 
 
 def write_summary(

@@ -85,7 +85,7 @@ class Previews:
         try:
             if suffix in _BITMAPS:
                 return self._picture("jpeg", _thumbnail(path))
-            # A library of its own, since a library keeps all that it has read.
+            # A cache of its own, since a cache keeps all that it has read.
             document = DocumentCache(self._readers, _LIMITS).read(path)
             return _text(document.outline, most)
         finally:

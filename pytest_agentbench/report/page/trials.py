@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import counted, printable
-from pytest_agentbench.report.diagnosis import LABELS, Diagnosis, diagnoses
+from pytest_agentbench.report.diagnosis import LABELS, Diagnosis, diagnoses, read_labels
 from pytest_agentbench.report.summary import stored_not_run
 from pytest_agentbench.results.names import StoredNames
 from pytest_agentbench.results.record import TrialRecord
@@ -61,11 +60,9 @@ def gather(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> list[Column]:
         caveats = []
         if not_run := stored_not_run(root):
             caveats.append(f"{name} stopped early: {counted(not_run, 'trial')} did not run.")
-        try:
-            found = diagnoses(root, records)
-        except ConfigError:
-            found = {}
-            caveats.append(f"{name}/{LABELS} cannot be read, so no failure has a category.")
+        if read_labels(root)[1]:
+            caveats.append(f"{name}/{LABELS} cannot be read in full, so labels may be missing.")
+        found = diagnoses(root, records)
         for group in configurations(records):
             trials = [
                 ShownTrial(r, _folder(root, r.path), found.get(r.path)) for r in group.records

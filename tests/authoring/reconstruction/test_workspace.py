@@ -11,7 +11,7 @@ import pytest
 from pytest_agentbench.authoring.conversation import LoggedConversation, Ran, Said, Touched
 from pytest_agentbench.authoring.reconstruction import shell
 from pytest_agentbench.authoring.reconstruction.cut import cut_before
-from pytest_agentbench.authoring.reconstruction.paths import Roots
+from pytest_agentbench.authoring.reconstruction.paths import WorkspaceRoots
 from pytest_agentbench.authoring.reconstruction.rebuild import Unrecoverable, rebuild
 from pytest_agentbench.core.errors import ConfigError
 
@@ -69,7 +69,7 @@ class Story:
     def rebuild(self, request=1, **options):
         events = (*self.events, Said("assistant", "Done.", self.tick()))
         cut = cut_before(LoggedConversation("test", events), request, request)
-        return rebuild(cut, self.root, Roots("/srv/job", self.root), self.log, **options)
+        return rebuild(cut, self.root, WorkspaceRoots("/srv/job", self.root), self.log, **options)
 
 
 def act(story, draw, name, fresh):
@@ -174,9 +174,9 @@ def test_which_commands_may_write(command, writes):
 
 def test_paths_under_the_cwd_move_and_no_others(tmp_path):
     text = "看/srv/job/a, /srv/job. /srv/job2/a /x/srv/job"
-    moved = Roots("/srv/job/", tmp_path).relocate(text)
+    moved = WorkspaceRoots("/srv/job/", tmp_path).relocate(text)
     assert moved == "看/workspace/a, /workspace. /srv/job2/a /x/srv/job"
-    windows = Roots("C:\\job", tmp_path)
+    windows = WorkspaceRoots("C:\\job", tmp_path)
     assert windows.relocate("C:\\job\\a\\b.txt") == "/workspace/a/b.txt"
     assert [windows.inside(one) for one in ("C:\\job\\a", "..\\a", "D:\\a")] == ["a", None, None]
 

@@ -4,8 +4,9 @@ import zipfile
 
 import pytest
 
-from pytest_agentbench.authoring.validation.static import find_tasks, static_findings
+from pytest_agentbench.authoring.validation.static import static_findings
 from pytest_agentbench.cli import main
+from pytest_agentbench.trial.task_search import find_tasks
 from tests.support.projects import ANSWER, rubric_files, write
 
 GOLD_FILE = "evaluator/gold_answer_reference.json"

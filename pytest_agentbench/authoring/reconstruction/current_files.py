@@ -22,7 +22,7 @@ _STATE = frozenset(
 
 
 @dataclass
-class Present:
+class CurrentFiles:
     """``others`` are links and special files, which are never followed or opened."""
 
     files: dict[str, os.stat_result] = field(default_factory=dict)
@@ -37,8 +37,8 @@ def is_state(path: str) -> bool:
     )
 
 
-def scan(workspace: Path, log: Path, is_dropped: Callable[[str], bool]) -> Present:
-    present, folders, size, log_status = Present(), [workspace], 0, log.stat()
+def scan(workspace: Path, log: Path, is_dropped: Callable[[str], bool]) -> CurrentFiles:
+    present, folders, size, log_status = CurrentFiles(), [workspace], 0, log.stat()
     while folders:
         for entry in sorted(folders.pop().iterdir()):
             path, status = entry.relative_to(workspace).as_posix(), entry.lstat()

@@ -11,7 +11,7 @@ from pytest_agentbench.authoring.reconstruction.cut import Cut
 _SLACK = 2.0  # Seconds from a tool call's entry in the log to its effect.
 
 
-class Clock:
+class FileTimes:
     """``changes`` has the last logged change after the cut for each file that has one."""
 
     def __init__(
