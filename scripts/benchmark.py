@@ -1,4 +1,4 @@
-"""Measure the harness against its speed targets. docs/speed.md has the method."""
+"""Measure the harness against its speed targets. docs/internals/speed.md has the method."""
 
 from benchmarks.command import main
 

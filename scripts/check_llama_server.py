@@ -1,4 +1,4 @@
-"""Check our wire formats against llama.cpp's server. See docs/real-model.md."""
+"""Check our wire formats against llama.cpp's server. See docs/internals/real-model.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Run agents on tasks against llama.cpp's server, then replay the runs. See docs/real-model.md."""
+"""Run agents against llama.cpp, and replay the runs. See docs/internals/real-model.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Measure how often the regression gate fires on simulated agents, for docs/comparing.md."""
+"""Measure how often the gate fires on simulated agents, for docs/concepts/comparing.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Storing each part of a conversation once. docs/recordings.md has the format."""
+"""Storing each part of a conversation once. docs/reference/run-directory.md has the format."""
 
 from __future__ import annotations
 

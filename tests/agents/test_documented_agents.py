@@ -1,4 +1,4 @@
-"""The examples of docs/agents.md, run as they are written."""
+"""The examples of docs/guides/agents.md, run as they are written."""
 
 import json
 import re
@@ -10,7 +10,12 @@ from tests.support.projects import REPOSITORY
 
 
 def lay_out(project, section):
-    text = (REPOSITORY / "docs/agents.md").read_text().split(f"## {section}\n")[1].split("\n## ")[0]
+    text = (
+        (REPOSITORY / "docs/guides/agents.md")
+        .read_text()
+        .split(f"## {section}\n")[1]
+        .split("\n## ")[0]
+    )
     for name, content in re.findall(r"```\w+\n(?:#|//) (\S+)\n(.*?)```", text, re.S):
         project.write(name, content)
     project.task("one")

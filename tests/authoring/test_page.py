@@ -9,7 +9,9 @@ from tests.support.projects import REPOSITORY
 
 def test_the_authoring_page_leads_from_an_empty_folder_to_a_validated_task(tmp_path):
     script = "".join(
-        re.findall(r"```sh\n(.*?)```", (REPOSITORY / "docs/authoring.md").read_text(), re.S)
+        re.findall(
+            r"```sh\n(.*?)```", (REPOSITORY / "docs/guides/writing-a-task.md").read_text(), re.S
+        )
     )
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     env["DOCKER_HOST"] = f"unix://{tmp_path}/none.sock"

@@ -1,4 +1,4 @@
-"""Every command of docs/ci.md, in order, as it is written."""
+"""Every command of docs/guides/ci.md, in order, as it is written."""
 
 import os
 import re
@@ -12,7 +12,7 @@ import yaml
 from pytest_agentbench.testing import ScriptedModel
 from tests.support.projects import REPOSITORY, write
 
-PAGE = (REPOSITORY / "docs/ci.md").read_text()
+PAGE = (REPOSITORY / "docs/guides/ci.md").read_text()
 AGENT = """
     import json, os, sys, urllib.request
     body = json.dumps({"messages": [{"role": "user", "content": sys.stdin.read()}]}).encode()

@@ -32,7 +32,8 @@ def test_the_suite_has_the_papers_range():
 
 def test_the_docs_list_every_task():
     listed = re.findall(
-        r"(?m)^\| `([\w-]+)` \| [A-Z].*\|.*\|$", (REPOSITORY / "docs/suite.md").read_text("utf-8")
+        r"(?m)^\| `([\w-]+)` \| [A-Z].*\|.*\|$",
+        (REPOSITORY / "docs/reference/bundled-tasks.md").read_text("utf-8"),
     )
     assert sorted(listed) == [task.name for task in BUNDLED]
 
