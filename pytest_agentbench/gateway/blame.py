@@ -10,7 +10,7 @@ from pytest_agentbench.gateway.probe import try_request, try_smallest
 from pytest_agentbench.gateway.upstream import Upstream
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.meter import Meter
-from pytest_agentbench.models.protocols.base import Json
+from pytest_agentbench.models.protocols.json_values import Json
 
 TRANSLATION = "the gateway's translation"
 SET_UP = "agentbench's set-up of this agent"

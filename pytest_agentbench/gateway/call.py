@@ -13,10 +13,11 @@ from aiohttp import web
 from pytest_agentbench.gateway.call_log import CallLog, EndpointHealth
 from pytest_agentbench.gateway.forwarding import Forwarding
 from pytest_agentbench.gateway.upstream import Upstream
+from pytest_agentbench.models.api_server import error_response, text_response
 from pytest_agentbench.models.attempt import Attempt
 from pytest_agentbench.models.failures import CallFailed, status_failure
 from pytest_agentbench.models.meter import Meter, Usage
-from pytest_agentbench.models.protocols.base import ReplyProgress
+from pytest_agentbench.models.protocols.protocol import ReplyProgress
 from pytest_agentbench.models.protocols.sse import EventSplitter, ServerEvent
 from pytest_agentbench.models.redaction import redact_error, redact_reply
 from pytest_agentbench.models.retries import Retries
@@ -24,10 +25,6 @@ from pytest_agentbench.recordings.exchange import Exchange
 from pytest_agentbench.results.record import Tokens
 
 _EVENT_STREAM = "text/event-stream"
-
-
-def json_response(status: int, text: str) -> web.Response:
-    return web.Response(status=status, text=text, content_type="application/json")
 
 
 class _Refitted(Exception):
@@ -129,7 +126,7 @@ class Call:
         """Tell the agent of a failure, in whatever way is still open."""
         agent, message = self._forwarding.agent, f"The model endpoint failed: {reason}"
         if self._stream is None:
-            return json_response(502, agent.error_body(502, message, None))
+            return error_response(agent, 502, message)
         await self._send(agent.error_event(502, message, None))
         # Without a proper end, no client can take the part for the whole.
         if transport := self._incoming.transport:
@@ -208,8 +205,7 @@ class Call:
 
     def _answer(self, status: int, text: str, streamed: bool) -> web.Response:
         self._announce(status, text, streamed)
-        kind = _EVENT_STREAM if streamed else "application/json"
-        return web.Response(status=status, text=text, content_type=kind)
+        return text_response(status, text, streamed)
 
     def _announce(self, status: int, text: str, streamed: bool) -> None:
         is_heard = self._delivered or not self._abandoned

@@ -3,33 +3,22 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 
 from pytest_agentbench.gateway.blame import SET_UP, TRANSLATION, RefusedCall
 from pytest_agentbench.gateway.fitting.fitter import Fitter, Fitting
 from pytest_agentbench.models.estimates import estimate_usage
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.meter import Usage
-from pytest_agentbench.models.protocols import (
-    chat,
-    chat_model,
-    messages,
-    messages_model,
-    responses,
-    responses_model,
-    sides,
-)
-from pytest_agentbench.models.protocols.base import Json, ModelProtocol, ReplyProgress, mapping
+from pytest_agentbench.models.protocols import chat, messages, responses
+from pytest_agentbench.models.protocols.by_name import CODECS
 from pytest_agentbench.models.protocols.conversation import Reasoning, Text, ToolUse
+from pytest_agentbench.models.protocols.json_values import Json, mapping
+from pytest_agentbench.models.protocols.protocol import ModelProtocol, ReplyProgress
+from pytest_agentbench.models.protocols.replies import Piece
 from pytest_agentbench.models.protocols.sse import ServerEvent
 
 _CARRIED_HEADERS = ("anthropic-version", "anthropic-beta")
-_READERS: dict[str, Callable[[], sides.ReplyReader]] = {
-    chat.PROTOCOL.name: chat_model.ChatReplyReader,
-    responses.PROTOCOL.name: responses_model.ResponsesReplyReader,
-    messages.PROTOCOL.name: messages_model.MessagesReplyReader,
-}
 
 
 class Forwarding:
@@ -62,19 +51,17 @@ class Forwarding:
 
     def begin(self) -> None:
         """Forget the reply of an earlier attempt."""
-        self._reader = _READERS[self._fitter.model.protocol]()
+        self._parser = CODECS[self._fitter.model.protocol].reply_parser(self.fitting.body)
         self._pieces: list[str] = []
 
     def whole(self, text: str, reply: ReplyProgress) -> tuple[str, bool]:
         """The agent's body for a reply that came in one piece, and whether it is a stream."""
-        with suppress(LookupError, TypeError):  # The agent may understand what we do not.
-            self._reader.whole(reply.chunk)
-            self._fitter.opaque.keep(self._reader.parts)
+        self._parser.whole(reply.chunk)
+        self._fitter.opaque.keep(self._parser.parts)
         return text, False
 
     def event(self, event: ServerEvent, reply: ReplyProgress) -> str:
-        with suppress(LookupError, TypeError):
-            self._feed(reply)
+        self._feed(reply)
         # A client that did not ask for usage may well index choices[0] of every chunk.
         if (
             self.agent is chat.PROTOCOL
@@ -87,23 +74,22 @@ class Forwarding:
         return event.text
 
     def closing(self, reply: ReplyProgress) -> str:
-        with suppress(LookupError, TypeError):
-            if reply.ended:
-                self._feed(reply)
-            self._fitter.opaque.keep(self._reader.parts)
+        if reply.ended:
+            self._feed(reply)
+        self._fitter.opaque.keep(self._parser.parts)
         return reply.closing
 
-    def _feed(self, reply: ReplyProgress) -> list[sides.Piece]:
-        pieces = [piece for piece in self._reader.feed(reply.chunk) if piece.text]
-        self._pieces += [str(piece.text) for piece in pieces]
+    def _feed(self, reply: ReplyProgress) -> list[Piece]:
+        pieces = [piece for piece in self._parser.feed(reply.chunk) if piece.text]
+        self._pieces += [piece.text for piece in pieces]
         return pieces
 
     def usage(self, reply: ReplyProgress) -> Usage:
         """As the endpoint reported it, or else as far as the reply has come."""
         if reply.usage and reply.has_final_usage:
             return Usage(reply.usage)
-        parts = self._reader.parts
-        said = self._pieces or [str(one.text) for one in parts if isinstance(one, Text | Reasoning)]
+        parts = self._parser.parts
+        said = self._pieces or [one.text for one in parts if isinstance(one, Text | Reasoning)]
         calls = [f"{one.name}{one.arguments}" for one in parts if isinstance(one, ToolUse)]
         return estimate_usage(self.fitting.body, "".join([*said, *calls]), reply.usage)
 

@@ -15,7 +15,7 @@ from pytest_agentbench.models.endpoint_state import SharedState
 from pytest_agentbench.models.estimates import estimate_usage
 from pytest_agentbench.models.failures import CallFailed, explain, resolve_patience, status_failure
 from pytest_agentbench.models.meter import Meter, Usage
-from pytest_agentbench.models.protocols.base import Json, count
+from pytest_agentbench.models.protocols.json_values import Json, count
 from pytest_agentbench.models.protocols.sse import EventSplitter
 from pytest_agentbench.models.retries import Retries
 from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_RESPONSES, Model

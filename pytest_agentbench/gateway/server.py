@@ -1,12 +1,9 @@
-"""The gateway's HTTP side. Everything here runs on the background loop."""
+"""The gateway's HTTP server, which also decides at the end whether the endpoint was at fault."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
-import json
-import logging
-import socket
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -16,7 +13,7 @@ from aiohttp import web
 from pytest_agentbench.core.errors import describe
 from pytest_agentbench.core.protocols import ModelTraits
 from pytest_agentbench.gateway.blame import RefusedCall, not_the_agents, refusal_of_all
-from pytest_agentbench.gateway.call import Call, json_response
+from pytest_agentbench.gateway.call import Call
 from pytest_agentbench.gateway.call_log import CallLog, EndpointHealth
 from pytest_agentbench.gateway.fitting.fitter import Fitter
 from pytest_agentbench.gateway.fitting.hosted_tools import is_only_a_search
@@ -24,34 +21,27 @@ from pytest_agentbench.gateway.forwarding import Forwarding
 from pytest_agentbench.gateway.reply_memory import ReplyMemory
 from pytest_agentbench.gateway.translation import Translator
 from pytest_agentbench.gateway.upstream import Upstream
+from pytest_agentbench.models.api_server import (
+    COUNT_TOKENS,
+    ApiServer,
+    error_response,
+    text_response,
+)
 from pytest_agentbench.models.attempt import is_alive
 from pytest_agentbench.models.estimates import estimate_tokens
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.meter import Meter
-from pytest_agentbench.models.protocols import bodies, chat, messages, responses
-from pytest_agentbench.models.protocols.base import Json, ModelProtocol, count, parse_object
-from pytest_agentbench.models.protocols.by_name import PROTOCOLS
+from pytest_agentbench.models.protocols import messages
 from pytest_agentbench.models.protocols.conversation import MalformedRequest, Untranslatable
-from pytest_agentbench.models.protocols.incoming import TOO_LARGE, has_token, read_body
+from pytest_agentbench.models.protocols.json_values import Json, count, parse_object
+from pytest_agentbench.models.protocols.protocol import ModelProtocol
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.recordings.exchange import Exchange
 
-_SERVED = (
-    "Chat Completions (POST /v1/chat/completions), Responses (POST /v1/responses), "
-    "Anthropic Messages (POST /v1/messages) and GET /v1/models"
-)
-_COUNT_TOKENS = "/count_tokens"
-_ROUTES = {protocol.path: protocol for protocol in PROTOCOLS.values()} | {
-    messages.PROTOCOL.path + _COUNT_TOKENS: messages.PROTOCOL
-}
 _LAST_USAGE_SECONDS = 0.5
 
 
-def _rejection(protocol: ModelProtocol, status: int, message: str) -> web.Response:
-    return json_response(status, protocol.error_body(status, message, None))
-
-
-class GatewayServer:
+class GatewayServer(ApiServer):
     def __init__(
         self,
         upstream: Upstream,
@@ -62,8 +52,8 @@ class GatewayServer:
         give_up: Callable[[CallFailed], Awaitable[None]],
         on_exchange: Callable[[Exchange], None],
     ) -> None:
+        super().__init__(upstream.model.name, token)
         self._upstream = upstream
-        self._token = token
         self._fitter = fitter
         self._meter = meter
         self._log = log
@@ -73,20 +63,6 @@ class GatewayServer:
         self._health = EndpointHealth()
         self._calls: dict[Call, asyncio.Task[web.StreamResponse]] = {}
         self._failure: CallFailed | None = None
-        self._closed = False
-        # An agent's malformed HTTP gets a 400, and is not worth a traceback in pytest's output.
-        silent = logging.Logger("agentbench.gateway", logging.CRITICAL)
-        self._http = web.Server(self._handle, access_log=None, logger=silent)
-
-    async def serve(self, sock: socket.socket) -> None:
-        try:
-            loop = asyncio.get_running_loop()
-            transport, _ = await loop.connect_accepted_socket(self._http, sock)
-        except OSError:
-            sock.close()
-        else:
-            if self._closed:
-                transport.abort()
 
     async def close(self, probes: Meter | None) -> str | None:
         """Stop, and say why the trial must have no score, if it must not.
@@ -128,11 +104,8 @@ class GatewayServer:
         tasks = list(self._calls.values())
         for task in tasks:
             task.cancel()
-        for connection in self._http.connections:
-            if connection.transport is not None:
-                connection.transport.abort()
+        await self.disconnect()
         await asyncio.gather(*tasks, return_exceptions=True)
-        await self._http.shutdown(timeout=1)
 
     async def _unanswered(self) -> str | None:
         """Tell a trial that ended in the middle of a call from one that the endpoint stalled."""
@@ -149,41 +122,16 @@ class GatewayServer:
             return f"no answer for {silence:.0f} s"
         return None
 
-    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        path = request.path.removeprefix("/v1").rstrip("/")
-        if (request.method, path) == ("HEAD", ""):
-            return web.Response()
-        if (request.method, path) == ("GET", "/models"):
-            name = self._upstream.model.name
-            entry = {"id": name, "object": "model", "created": 0, "owned_by": "agentbench"}
-            return json_response(200, json.dumps({"object": "list", "data": [entry]}))
-        if request.method != "POST" or (protocol := _ROUTES.get(path)) is None:
-            protocol = (
-                messages.PROTOCOL if "anthropic-version" in request.headers else chat.PROTOCOL
-            )
-            return _rejection(protocol, 404, f"No such path. This gateway serves {_SERVED}.")
-        if not has_token(request, self._token):
-            self._log.remark("lacked the key that the agent was given")
-            fix = "Send the key in OPENAI_API_KEY as a bearer token or as x-api-key."
-            return _rejection(protocol, 401, fix)
-        content = await read_body(request)
-        if content is None:
-            return _rejection(protocol, 413, TOO_LARGE)
-        if not isinstance(body := bodies.decode(content), dict):
-            return _rejection(protocol, 400, "The request's body must be a JSON object.")
-        if path.endswith(_COUNT_TOKENS):
-            size = await self._counted_tokens(request, body) or estimate_tokens(body)
-            return json_response(200, json.dumps({"input_tokens": size}))
-        if protocol is responses.PROTOCOL and body.get("background"):
-            return _rejection(protocol, 400, "Background responses cannot be metered. Use stream.")
-        return await self._call_model(request, protocol, body)
+    def _refuse_token(self, protocol: ModelProtocol) -> web.Response:
+        self._log.remark("lacked the key that the agent was given")
+        return super()._refuse_token(protocol)
 
-    async def _call_model(
+    async def _answer(
         self, request: web.BaseRequest, protocol: ModelProtocol, body: Json
     ) -> web.StreamResponse:
         self._meter.check(*filter(None, (call.owed for call in self._calls)))
         if limit := self._meter.overdrawn:
-            return _rejection(protocol, 400, f"The trial has passed its limit of {limit}.")
+            return error_response(protocol, 400, f"The trial has passed its limit of {limit}.")
         if is_only_a_search(body) and not self._fitter.internet:
             # Without the tool, the model would make its results up.
             self._log.remark("asked only for a provider's search, which was refused")
@@ -221,9 +169,12 @@ class GatewayServer:
     def _refuse(self, protocol: ModelProtocol, body: Json, message: str) -> web.Response:
         text, now = protocol.error_body(400, message, None), time.monotonic()
         self._on_exchange(Exchange(protocol.name, body, 400, False, text, None, now, now))
-        return json_response(400, text)
+        return text_response(400, text)
 
-    async def _counted_tokens(self, request: web.BaseRequest, body: Json) -> int:
+    async def _count_tokens(self, request: web.BaseRequest, body: Json) -> int:
+        return await self._endpoints_count(request, body) or estimate_tokens(body)
+
+    async def _endpoints_count(self, request: web.BaseRequest, body: Json) -> int:
         """0 when the endpoint cannot count: many that speak this protocol lack the path."""
         upstream = self._upstream
         is_limited = upstream.state.read().limited_until > time.time()
@@ -233,7 +184,7 @@ class GatewayServer:
                 messages.PROTOCOL, body, Fitter(plain, internet=self._fitter.internet)
             )
             forwarding.carry(request.headers, request.rel_url.raw_query_string)
-            asked = (forwarding.fitting.body, forwarding.headers, forwarding.query, _COUNT_TOKENS)
+            asked = (forwarding.fitting.body, forwarding.headers, forwarding.query, COUNT_TOKENS)
             with contextlib.suppress(*upstream.connection_errors):
                 async with asyncio.timeout(upstream.patience / 4):
                     async with await upstream.post(*asked) as answer:

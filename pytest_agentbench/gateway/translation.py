@@ -4,49 +4,30 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from pytest_agentbench.gateway.call_log import CallLog
 from pytest_agentbench.gateway.fitting.fitter import Fitter
 from pytest_agentbench.gateway.forwarding import Forwarding
 from pytest_agentbench.gateway.reply_memory import ReplyMemory
 from pytest_agentbench.models.failures import CallFailed
-from pytest_agentbench.models.protocols import (
-    chat,
-    chat_agent,
-    chat_model,
-    messages,
-    messages_agent,
-    messages_model,
-    responses,
-    responses_agent,
-    responses_model,
-    responses_request,
-    sides,
-)
-from pytest_agentbench.models.protocols.base import Json, ModelProtocol, ReplyProgress
+from pytest_agentbench.models.protocols import messages, responses
+from pytest_agentbench.models.protocols.by_name import CODECS
 from pytest_agentbench.models.protocols.conversation import (
-    Conversation,
     MalformedRequest,
     Part,
+    Placeholder,
     Reasoning,
     Stop,
     Text,
+    ToolUse,
     calls_of,
 )
+from pytest_agentbench.models.protocols.json_values import Json
+from pytest_agentbench.models.protocols.protocol import ModelProtocol, ReplyProgress
 from pytest_agentbench.models.protocols.sse import ServerEvent
 from pytest_agentbench.results.record import Tokens
 
-_AGENTS: dict[str, tuple[Callable[[Json], Conversation], type[sides.ReplyWriter]]] = {
-    chat.PROTOCOL.name: (chat_agent.read_request, chat_agent.ChatReplyWriter),
-    responses.PROTOCOL.name: (responses_request.read_request, responses_agent.ResponsesReplyWriter),
-    messages.PROTOCOL.name: (messages_agent.read_request, messages_agent.MessagesReplyWriter),
-}
-_MODELS: dict[str, Callable[[Conversation], Json]] = {
-    chat.PROTOCOL.name: chat_model.write_request,
-    responses.PROTOCOL.name: responses_model.write_request,
-    messages.PROTOCOL.name: messages_model.write_request,
-}
 _SAMPLING = ("temperature", "top_p")
 _KEEP_ALIVE_SECONDS = 10
 
@@ -60,16 +41,15 @@ class Translator(Forwarding):
         self, agent: ModelProtocol, body: Json, fitter: Fitter, memory: ReplyMemory, log: CallLog
     ) -> None:
         model, self._memory = fitter.model, memory
-        read, self._writer_class = _AGENTS[agent.name]
         try:
-            asked = self._asked = read(body)
+            asked = self._asked = CODECS[agent.name].parse_request(body).conversation()
             asked.effort = asked.effort or model.traits.reasoning_effort
             for tool in asked.tools:
                 tool.schema = {"type": "object", "properties": {}} | tool.schema
             for turn in asked.turns:
                 if turn.role == "assistant":
                     memory.restore(turn)
-            outgoing = _MODELS[model.protocol](asked)
+            outgoing = CODECS[model.protocol].write_request(asked)
             self.is_malformed = asked.is_malformed
         except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
             raise MalformedRequest(
@@ -89,13 +69,15 @@ class Translator(Forwarding):
 
     def begin(self) -> None:
         super().begin()
-        self._writer = self._writer_class(self._asked, self.body, self._fitter.model.name)
+        self._writer = CODECS[self.agent.name].reply_writer(
+            self._asked, self.body, self._fitter.model.name
+        )
         self._streamed: set[type] = set()
         self._opened = False
         self._spoke = time.monotonic()
 
     def whole(self, text: str, reply: ReplyProgress) -> tuple[str, bool]:
-        self._reader.whole(reply.chunk)
+        self._parser.whole(reply.chunk)
         if self.streamed:
             return self._finish(reply), True
         parts, stop = self._settle()
@@ -130,7 +112,7 @@ class Translator(Forwarding):
         return text + self._writer.closing(calls_of(parts), stop, self.usage(reply).tokens)
 
     def _settle(self) -> tuple[list[Part], Stop]:
-        parts, stop = self._reader.parts, self._reader.stop
+        parts, stop = list(filter(_is_translatable, self._parser.parts)), self._parser.stop
         self._memory.keep(parts)
         shown = [part for part in parts if not isinstance(part, Text | Reasoning) or part.text]
         return shown, "tools" if stop == "end" and calls_of(parts) else stop
@@ -154,3 +136,10 @@ class Translator(Forwarding):
         if self.agent is not messages.PROTOCOL:
             words = "Your input exceeds the context window of this model (maximum context length)"
         return f"{words}: {failure.message}", "context_length_exceeded"
+
+
+def _is_translatable(part: Part) -> bool:
+    """The agent offered only functions, so it could do nothing with any other call."""
+    if isinstance(part, ToolUse):
+        return part.kind == "function"
+    return not isinstance(part, Placeholder)

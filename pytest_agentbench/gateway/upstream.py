@@ -11,9 +11,9 @@ import aiohttp
 from aiohttp.http import HttpProcessingError
 
 from pytest_agentbench.models.endpoint_state import SharedState
-from pytest_agentbench.models.protocols import bodies, messages
-from pytest_agentbench.models.protocols.base import Json
+from pytest_agentbench.models.protocols import messages
 from pytest_agentbench.models.protocols.by_name import PROTOCOLS
+from pytest_agentbench.models.protocols.json_values import Json, encode
 from pytest_agentbench.models.proxy_and_tls import proxy_for, tls_context
 from pytest_agentbench.models.spec import Model, key_header
 
@@ -64,7 +64,7 @@ class Upstream:
     ) -> aiohttp.ClientResponse:
         return await self._session.post(
             self._url + self.protocol.path + path + (f"?{query}" if query else ""),
-            data=io.BytesIO(bodies.encode(body)),
+            data=io.BytesIO(encode(body)),
             headers={**self._headers, **(headers or {})},
             allow_redirects=False,
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from pytest_agentbench.models.meter import Usage
-from pytest_agentbench.models.protocols.base import Json
+from pytest_agentbench.models.protocols.json_values import Json
 from pytest_agentbench.results.record import Tokens
 
 _BYTES_PER_TOKEN = 4

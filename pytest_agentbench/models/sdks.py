@@ -13,8 +13,8 @@ from typing import Any, Literal, TypedDict
 from pytest_agentbench.models.estimates import estimate_usage
 from pytest_agentbench.models.failures import CallFailed, status_failure
 from pytest_agentbench.models.meter import Usage
-from pytest_agentbench.models.protocols.base import Json
-from pytest_agentbench.models.protocols.by_name import PROTOCOLS
+from pytest_agentbench.models.protocols.by_name import CODECS, PROTOCOLS
+from pytest_agentbench.models.protocols.conversation import Text
 from pytest_agentbench.models.proxy_and_tls import proxy_for, tls_context
 from pytest_agentbench.models.spec import (
     ANTHROPIC,
@@ -92,9 +92,6 @@ class Sdk:
     async def _create(self, system: str, messages: Sequence[SdkMessage], **options: Any) -> Any:
         raise NotImplementedError
 
-    def _text(self, body: Json) -> str:
-        raise NotImplementedError
-
     def _media(self, media: MediaFile) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -123,7 +120,9 @@ class Sdk:
         body = answer.http_response.text
         whole = PROTOCOLS[self.model.protocol].reply(self.model)
         whole.read_whole(body)
-        text = self._text(whole.chunk)
+        parser = CODECS[self.model.protocol].reply_parser({})
+        parser.whole(whole.chunk)
+        text = "".join(p.text for p in parser.parts if isinstance(p, Text) and not p.is_refusal)
         if whole.usage:
             return text, Usage(whole.usage)
         return text, estimate_usage({"system": system, "messages": self._spelled(messages)}, text)
@@ -162,12 +161,6 @@ class _OpenAi(Sdk):
             return {"type": "input_audio", "input_audio": {"data": media.encoded, "format": "mp3"}}
         return {"type": "image_url", "image_url": {"url": media.url}}
 
-    def _text(self, body: Json) -> str:
-        match body:
-            case {"choices": [{"message": {"content": content}}, *_]}:
-                return _joined(content)
-        return ""
-
 
 class _Responses(Sdk):
     text_type = "input_text"
@@ -195,9 +188,6 @@ class _Responses(Sdk):
             raise CallFailed("request", "the Responses API does not support audio")
         return {"type": "input_image", "image_url": media.url, "detail": "auto"}
 
-    def _text(self, body: Json) -> str:
-        return _joined(body["output"])
-
 
 class _Anthropic(Sdk):
     def __init__(self, model: Model, patience: float) -> None:
@@ -224,9 +214,6 @@ class _Anthropic(Sdk):
         source = {"type": "base64", "media_type": media.media_type, "data": media.encoded}
         return {"type": "image", "source": source}
 
-    def _text(self, body: Json) -> str:
-        return _joined(body["content"])
-
 
 def connect(model: Model, patience: float) -> Sdk:
     sdks: dict[str, Callable[[Model, float], Sdk]] = {
@@ -235,17 +222,3 @@ def connect(model: Model, patience: float) -> Sdk:
         ANTHROPIC: _Anthropic,
     }
     return sdks[model.protocol](model, patience)
-
-
-def _joined(content: object) -> str:
-    """The text of a message, less its thinking."""
-    match content:
-        case str():
-            return content
-        case list():
-            return "".join(_joined(block) for block in content)
-        case {"type": "message", "content": inner}:
-            return _joined(inner)
-        case {"type": "text" | "output_text", "text": str(text)}:
-            return text
-    return ""

@@ -6,10 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 from os.path import commonprefix
 
-from pytest_agentbench.recordings.messages import Message, read_request
+from pytest_agentbench.recordings.messages import Message, reply_message
 from pytest_agentbench.recordings.outline import ALIKE, Outline, PromptTexts
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
-from pytest_agentbench.recordings.replies import read_reply
 
 
 @dataclass(eq=False)
@@ -41,7 +40,7 @@ def sort_calls(recording: Recording) -> list[Entry]:
     texts = PromptTexts()
     entries: list[Entry] = []
     for call in recording.calls:
-        entry = Entry(call, Outline(call.protocol, call.request, texts), *read_reply(call))
+        entry = Entry(call, Outline(call.protocol, call.request, texts), *reply_message(call))
         entry.parent = parent_of(entry.outline, entries)
         if entry.outline.depth and (not entry.parent or entry.parent.said != entry.outline.turn):
             _look_back(entry, entries)
@@ -85,7 +84,7 @@ def _look_back(entry: Entry, earlier: list[Entry]) -> None:
     """Look past turns that the agent wrote in the model's name, such as a prefill."""
     sources = [entry.parent] if entry.parent else earlier
     replies = {(one.said, one.ids): one for one in sources if not one.call.rejected}
-    messages = read_request(entry.outline.request)
+    messages = entry.outline.messages()
     for place, message in reversed(list(enumerate(messages))):
         key = message.said, frozenset(call.id for call in message.calls)
         if message.role == "assistant" and key in replies:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from os.path import commonprefix
 
 from pytest_agentbench.core.text import printable
-from pytest_agentbench.recordings.messages import objects, read_request
+from pytest_agentbench.models.protocols.json_values import mappings
 from pytest_agentbench.recordings.outline import Outline, PromptText
 from pytest_agentbench.recordings.packing import unmarked
 
@@ -31,7 +31,7 @@ def _contrast(old: str, new: str) -> str:
 
 
 def _tools(outline: Outline) -> str:
-    tools = [unmarked(tool) for tool in objects(outline.request.get("tools"))]
+    tools = [unmarked(tool) for tool in mappings(outline.request.get("tools"))]
     return json.dumps(tools, sort_keys=True, ensure_ascii=False)
 
 
@@ -47,7 +47,7 @@ def differences(old: Outline, new: Outline) -> Iterator[tuple[str, str]]:
         yield "the tool list", excerpt(" ".join(changes))
     elif (before := _tools(old)) != (after := _tools(new)):
         yield "the tool list", _contrast(before, after)
-    pairs = zip_longest(read_request(old.request), read_request(new.request))
+    pairs = zip_longest(old.messages(), new.messages())
     for number, (was, now) in enumerate(pairs, 1):
         if was is None or now is None or was.role != now.role:
             roles = [f"from the {one.role}" if one else "absent" for one in (was, now)]

@@ -12,7 +12,6 @@ from typing import Any
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.recordings.conversations import Entry, parent_of, sort_calls
 from pytest_agentbench.recordings.differences import differences, excerpt
-from pytest_agentbench.recordings.messages import read_request
 from pytest_agentbench.recordings.outline import ALIKE, Outline, PromptText, PromptTexts
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 
@@ -124,7 +123,7 @@ class Matcher:
             peers = [entry for entry in self._entries if entry.outline.opens == live.opens]
             nearest = max(peers, key=lambda e: e.outline.likeness(live), default=None)
         text = f"the recording has no reply for {where}, which opens {excerpt(live.opening.raw)}."
-        if messages := read_request(live.request):
+        if messages := live.messages():
             last = messages[-1]
             text += f" Its last message, from the {last.role}: {excerpt(last.said, length=200)}."
         return f"{text} {self._first_difference(live, parent, nearest)}"

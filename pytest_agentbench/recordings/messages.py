@@ -1,4 +1,4 @@
-"""The three protocols' requests, read into one form. No JSON is refused, however odd."""
+"""Parsed requests and replies as plain-text messages, for matching and for trajectories."""
 
 from __future__ import annotations
 
@@ -7,10 +7,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_agentbench.models.protocols.base import mapping
-
-_CALLS = ("tool_use", "server_tool_use")
-_THOUGHTS = ("thinking", "redacted_thinking")
+from pytest_agentbench.models.protocols.by_name import CODECS
+from pytest_agentbench.models.protocols.conversation import (
+    Part,
+    Placeholder,
+    Reasoning,
+    Text,
+    ToolResult,
+    ToolUse,
+    Turn,
+    calls_of,
+)
+from pytest_agentbench.models.protocols.json_values import parse_object
+from pytest_agentbench.models.protocols.sse import EventSplitter
+from pytest_agentbench.recordings.recording import RecordedCall
 
 
 @dataclass(frozen=True)
@@ -40,96 +50,59 @@ class Message:
         return _join([self.text.strip(), *calls])
 
 
-def objects(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+def request_messages(protocol: str, request: Mapping[str, Any]) -> list[Message]:
+    """A request's messages in order. Adjacent ones from the assistant are joined."""
+    turns: list[Turn] = []
+    for turn in CODECS[protocol].parse_request(dict(request)).turns:
+        if turns and turn.role == turns[-1].role == "assistant":
+            turns[-1].parts += turn.parts
+        else:
+            turns.append(turn)
+    return [message for turn in turns for message in _messages(turn)]
 
 
-def string(value: Any) -> str:
-    return value if isinstance(value, str) else ""
+def reply_message(call: RecordedCall) -> tuple[str, Message]:
+    """The id of a call's reply, and what the assistant said in it."""
+    parser = CODECS[call.protocol].reply_parser(dict(call.request))
+    if call.streamed:
+        for event in EventSplitter().feed(call.reply.encode(errors="replace") + b"\n\n\n"):
+            parser.feed(parse_object(event.field("data")) or {})
+    else:
+        parser.whole(parse_object(call.reply) or {})
+    return parser.id, _from_assistant(parser.parts)
 
 
-def parse(text: str | bytes) -> Any:
-    """None when it is not JSON. NaN and the infinities become text."""
+def _messages(turn: Turn) -> Iterator[Message]:
+    if turn.role == "assistant":
+        yield _from_assistant(turn.parts)
+        return
+    results = [part for part in turn.parts if isinstance(part, ToolResult)]
+    for result in results:
+        yield Message("tool", _text(result.parts), answers=result.id)
+    if (text := _text(turn.parts)) or not results:
+        yield Message("system" if turn.role in ("system", "developer") else "user", text)
+
+
+def _from_assistant(parts: list[Part]) -> Message:
+    thoughts = [part for part in parts if isinstance(part, Reasoning)]
+    reasoning = _join(text for one in thoughts for text in one.sections or [one.text])
+    calls = tuple(ToolCall(call.id, call.name, _arguments(call)) for call in calls_of(parts))
+    return Message("assistant", _text(parts), calls, reasoning)
+
+
+def _arguments(call: ToolUse) -> dict[str, Any]:
     try:
-        return json.loads(text, parse_constant=str)
+        # A trajectory is strict JSON, so NaN and the infinities become text.
+        arguments = json.loads(call.arguments or "{}", parse_constant=str)
     except (ValueError, RecursionError):
-        return None
+        arguments = None
+    return arguments if isinstance(arguments, dict) else {"input": call.arguments}
+
+
+def _text(parts: list[Part]) -> str:
+    shown = (part for part in parts if isinstance(part, Text | Placeholder))
+    return _join(part.text if isinstance(part, Text) else part.label for part in shown)
 
 
 def _join(texts: Iterable[str]) -> str:
     return "\n".join(filter(None, texts))
-
-
-def text_of(content: Any) -> str:
-    """Images, files and whatever else is not text become placeholders."""
-    if isinstance(content, list):
-        return _join(map(text_of, content))
-    if not isinstance(content, dict):
-        return "" if content is None else str(content)
-    kind = string(content.get("type"))
-    if kind in (*_CALLS, *_THOUGHTS, "tool_result"):
-        return ""
-    for key in ("text", "refusal"):
-        if isinstance(content.get(key), str):
-            return string(content[key])
-    if not kind:
-        return json.dumps(content, ensure_ascii=False)
-    return "[image]" if "image" in kind or "screenshot" in kind else f"[{kind}]"
-
-
-def _call(item: dict[str, Any]) -> ToolCall:
-    inner = mapping(item.get("function") or item.get("custom")) or item
-    given = inner.get("arguments") or inner.get("input") or inner.get("action") or {}
-    arguments = parse(given) if isinstance(given, str) else given
-    return ToolCall(
-        string(item.get("call_id") or item.get("id")),
-        string(inner.get("name") or item.get("type")),
-        arguments if isinstance(arguments, dict) else {"input": given},
-    )
-
-
-def _read(item: dict[str, Any]) -> Iterator[Message]:
-    kind, role, content = string(item.get("type")), item.get("role"), item.get("content")
-    blocks = objects(content)
-    if kind == "reasoning":
-        yield Message("assistant", reasoning=text_of(content or item.get("summary")))
-    elif kind.endswith("_call"):
-        yield Message("assistant", calls=(_call(item),))
-    elif kind.endswith("_output"):
-        yield Message("tool", text_of(item.get("output")), answers=string(item.get("call_id")))
-    elif role in ("tool", "function"):
-        yield Message("tool", text_of(content), answers=string(item.get("tool_call_id")))
-    elif role == "assistant":
-        calls = objects(item.get("tool_calls")) + objects([item.get("function_call")])
-        calls += [block for block in blocks if block.get("type") in _CALLS]
-        thoughts = [item.get("reasoning_content") or item.get("reasoning")]
-        thoughts += [block.get("thinking") for block in blocks]
-        text = text_of(content or item.get("refusal"))
-        yield Message("assistant", text, tuple(map(_call, calls)), _join(map(string, thoughts)))
-    else:
-        results = [block for block in blocks if block.get("type") == "tool_result"]
-        for block in results:
-            answers = string(block.get("tool_use_id"))
-            yield Message("tool", text_of(block.get("content")), answers=answers)
-        if (text := text_of(content if role else item)) or not results:
-            yield Message("system" if role in ("system", "developer") else "user", text)
-
-
-def read_items(items: Any) -> list[Message]:
-    """Adjacent items from the assistant are one turn."""
-    messages: list[Message] = []
-    for item in objects(items):
-        for new in _read(item):
-            if messages and new.role == messages[-1].role == "assistant":
-                old = messages.pop()
-                text, reasoning = _join([old.text, new.text]), _join([old.reasoning, new.reasoning])
-                new = Message("assistant", text, old.calls + new.calls, reasoning)
-            messages.append(new)
-    return messages
-
-
-def read_request(request: Mapping[str, Any]) -> list[Message]:
-    system = text_of(request.get("system") or request.get("instructions"))
-    items = request.get("messages", request.get("input"))
-    messages = [Message("user", items)] if isinstance(items, str) else read_items(items)
-    return [Message("system", system), *messages] if system else messages

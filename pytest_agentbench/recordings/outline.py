@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from pytest_agentbench.models.protocols.base import mapping
-from pytest_agentbench.recordings.messages import objects, read_request, string
+from pytest_agentbench.models.protocols.json_values import mapping, mappings, string
+from pytest_agentbench.recordings.messages import Message, request_messages
 
 ALIKE = 0.5
 _VOLATILE = re.compile(
@@ -65,9 +65,10 @@ class Outline:
         self.previous = string(request.get("previous_response_id"))
         self.tools = frozenset(
             string(mapping(tool.get("function")).get("name") or tool.get("name", tool.get("type")))
-            for tool in objects(request.get("tools"))
+            for tool in mappings(request.get("tools"))
+            if tool
         )
-        messages = read_request(request)
+        messages = self.messages()
         turns = [place for place, one in enumerate(messages) if one.role == "assistant"]
         start = messages[: turns[0]] if turns else messages
         self.depth = len(turns)
@@ -81,6 +82,10 @@ class Outline:
         self.recent = messages[turns[-1] + 1 :] if turns else messages
         self.news = texts["\n".join(one.text for one in self.recent if one.role != "system")]
         self.asks = any(one.role == "user" for one in self.recent)
+
+    def messages(self) -> list[Message]:
+        """Parsed anew each time, since keeping every request's history would take much memory."""
+        return request_messages(self.protocol, self.request)
 
     @property
     def opens(self) -> bool:

@@ -15,6 +15,7 @@ from typing import Any
 
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.protocols import ModelTraits
+from pytest_agentbench.models.protocols.by_name import PROTOCOLS
 from pytest_agentbench.recordings.exchange import Exchange
 from pytest_agentbench.recordings.packing import Packer, Unpacker
 from pytest_agentbench.results.record import Tokens
@@ -156,6 +157,8 @@ def _read(path: Path, lines: Iterator[Any]) -> Recording:
 def _call(line: Mapping[str, Any], request: Mapping[str, Any], reply: str) -> RecordedCall:
     if line["status"] not in range(200, 600):
         raise ValueError("a call has no HTTP status")
+    if line["protocol"] not in PROTOCOLS:
+        raise ValueError("a call has no known protocol")
     tokens = line["tokens"] and Tokens(*(int(line["tokens"][name]) for name in asdict(Tokens())))
     return RecordedCall(
         protocol=str(line["protocol"]),

@@ -70,7 +70,7 @@ class Replayer:
 
     def __exit__(self, *exception: object) -> None:
         if self._server is not None:
-            loop.call(self._server.close())
+            loop.call(self._server.disconnect())
         self._server = None
 
     def accept(self, sock: socket.socket) -> None:

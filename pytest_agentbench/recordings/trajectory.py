@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from pytest_agentbench.recordings.conversations import Entry, main_conversations, sort_calls
-from pytest_agentbench.recordings.messages import Message, read_request
+from pytest_agentbench.recordings.messages import Message
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 from pytest_agentbench.results.record import Tokens
 
@@ -79,7 +79,7 @@ class _Steps:
         changed = self._systems.get(entry.conversation) != outline.system.steady
         self._systems[entry.conversation] = outline.system.steady
         if entry.parent is None and entry.position == 1:
-            return read_request(outline.request)
+            return outline.messages()
         messages = entry.unseen
         if not outline.depth:
             messages = [one for one in messages if one.role != "system"]

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from pytest_agentbench.gateway.call_log import CallLog
-from pytest_agentbench.models.protocols.base import named_event as event
+from pytest_agentbench.models.protocols.sse import named_event as event
 from pytest_agentbench.results.record import Tokens
 from tests.support.endpoints import KEY, Exchange, raw_endpoint
 from tests.support.gateway_agent import COMPLETION, DONE, USAGE, agent_of, chunk

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pytest_agentbench.models.protocols.base import Json, mapping
+from pytest_agentbench.models.protocols.json_values import Json, mapping
 
 _KINDS: dict[object, str] = {
     "image": "picture",

@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any
 
 from pytest_agentbench.models.failures import CallFailed
-from pytest_agentbench.models.protocols.base import Json, mapping, mappings, parse_object
 from pytest_agentbench.models.protocols.conversation import ToolUse
+from pytest_agentbench.models.protocols.json_values import Json, mapping, mappings, parse_object
 from pytest_agentbench.models.protocols.thinking import as_adaptive, as_budget
 from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT
 from pytest_agentbench.models.stated import (

@@ -11,7 +11,7 @@ from pytest_agentbench.gateway.fitting.changes import RequestChange, names
 from pytest_agentbench.gateway.fitting.hosted_tools import offline
 from pytest_agentbench.gateway.fitting.opaque import OpaqueFields, with_stand_in_signatures
 from pytest_agentbench.models.failures import CallFailed
-from pytest_agentbench.models.protocols.base import Json
+from pytest_agentbench.models.protocols.json_values import Json
 from pytest_agentbench.models.spec import OPENAI_CHAT, Model
 from pytest_agentbench.models.stated import (
     effort_of,

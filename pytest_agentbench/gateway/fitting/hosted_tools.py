@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pytest_agentbench.gateway.fitting.attachments import replaced
-from pytest_agentbench.models.protocols.base import Json, mapping, mappings
+from pytest_agentbench.models.protocols.json_values import Json, mapping, mappings
 
 # These run in the agent, or at the provider with no network. Any other is taken to have one.
 _OFFLINE_TOOLS = (

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from pytest_agentbench.gateway.reply_memory import plain_id
-from pytest_agentbench.models.protocols.base import Json, mapping, mappings, parse_object
 from pytest_agentbench.models.protocols.conversation import Part, Reasoning, calls_of
+from pytest_agentbench.models.protocols.json_values import Json, mapping, mappings, parse_object
 from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT
 
 # Google's documented stand-in, for a call that its model did not make.

@@ -1,19 +1,12 @@
-"""What the gateway knows of the Chat Completions protocol."""
+"""The Chat Completions protocol's errors and usage, and how to tell that a reply is complete."""
 
 from __future__ import annotations
 
 import json
 
 from pytest_agentbench.models.failures import CallFailed
-from pytest_agentbench.models.protocols.base import (
-    Json,
-    ModelProtocol,
-    ReplyProgress,
-    count,
-    mapping,
-    mappings,
-    openai_tokens,
-)
+from pytest_agentbench.models.protocols.json_values import Json, count, mapping, mappings
+from pytest_agentbench.models.protocols.protocol import ModelProtocol, ReplyProgress, openai_tokens
 from pytest_agentbench.results.record import Tokens
 
 DONE = "data: [DONE]\n\n"

@@ -1,12 +1,12 @@
-"""A request and its reply, in no protocol's words."""
+"""A request and its reply, in a form that does not depend on the protocol."""
 
 from __future__ import annotations
 
 import secrets
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from pytest_agentbench.models.protocols.base import Json, parse_object
+from pytest_agentbench.models.protocols.json_values import Json, json_text, parse_object, string
 
 Stop = Literal["end", "tools", "length", "refusal"]
 
@@ -25,6 +25,7 @@ class Text:
 
     text: str
     extra: Json = field(default_factory=dict)
+    is_refusal: bool = False
 
 
 @dataclass(slots=True)
@@ -37,20 +38,26 @@ class MediaPart:
 
 @dataclass(slots=True)
 class Reasoning:
-    """``original`` is what the model wants back, in its own protocol."""
+    """``original`` is what the model wants back. ``sections`` are the text's parts, if any."""
 
     text: str
     original: Json = field(default_factory=dict)
+    sections: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class ToolUse:
-    """``extra`` holds fields that the model wants back, such as Gemini's thought signature."""
+    """``extra`` holds fields that the model wants back, such as Gemini's thought signature.
+
+    A ``freeform`` call's arguments are plain text. A ``provider`` call is to a provider's own tool.
+    """
 
     id: str
     name: str
     arguments: str
     extra: Json = field(default_factory=dict)
+    kind: Literal["function", "freeform", "provider"] = "function"
+    namespace: str = ""
 
     @property
     def input(self) -> Json:
@@ -64,7 +71,15 @@ class ToolResult:
     parts: list[Part]
 
 
-Part = Text | MediaPart | Reasoning | ToolUse | ToolResult
+@dataclass(slots=True)
+class Placeholder:
+    """Content that is not text. A trajectory shows ``label``, and a translation sends ``parts``."""
+
+    label: str
+    parts: list[Part] = field(default_factory=list)
+
+
+Part = Text | MediaPart | Reasoning | ToolUse | ToolResult | Placeholder
 
 
 @dataclass(slots=True)
@@ -75,7 +90,7 @@ class Turn:
 
 @dataclass(slots=True)
 class Tool:
-    """``name`` is the model's word for it. ``address`` is the agent's, where that differs."""
+    """The model knows a tool by ``name``, and the agent by ``address`` where that differs."""
 
     name: str
     description: str
@@ -87,7 +102,10 @@ class Tool:
 
 @dataclass(slots=True)
 class Conversation:
-    """``choice`` is auto, none or required; ``forced`` names the one tool that must be called."""
+    """A request that is ready to be written in any protocol.
+
+    ``choice`` is auto, none or required. ``forced`` names the one tool that must be called.
+    """
 
     system: list[str] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
@@ -109,8 +127,8 @@ class Conversation:
         return not (parts or self.system) or results != {call.id for call in calls_of(parts)}
 
     def add(self, role: str, parts: list[Part]) -> None:
-        """Roles alternate and tool results lead their turn, as strict endpoints demand."""
-        parts = [part for part in parts if not isinstance(part, Text) or part.text != ""]
+        """Add a message. Roles alternate and tool results lead, as strict endpoints demand."""
+        parts = [part for part in _portable(parts) if not isinstance(part, Text) or part.text != ""]
         if not parts:
             return
         if role in ("system", "developer"):
@@ -127,21 +145,51 @@ class Conversation:
         self.turns.append(Turn(role, parts))
 
 
+def _portable(parts: list[Part]) -> list[Part]:
+    """The parts as every protocol can hold them: with no placeholders, and only function calls."""
+    result: list[Part] = []
+    for part in parts:
+        if isinstance(part, Placeholder):
+            result += _portable(part.parts)
+        elif isinstance(part, ToolResult):
+            result.append(ToolResult(part.id, _portable(part.parts)))
+        elif isinstance(part, ToolUse):
+            arguments = part.arguments or "{}"
+            if part.kind == "freeform":
+                arguments = json_text({"input": part.arguments})
+            result.append(ToolUse(part.id, qualified_name(part.namespace, part.name), arguments))
+        else:
+            result.append(part)
+    return result
+
+
+def qualified_name(namespace: str | None, name: str) -> str:
+    """A tool's name for a model that knows no namespaces."""
+    return name if namespace in (None, "", "functions") else f"{str(namespace).rstrip('_')}__{name}"
+
+
+def placeholder_for(value: object, *parts: Part) -> Placeholder:
+    """A placeholder for any JSON value, labelled with its text or else with its type."""
+    if not isinstance(value, dict):
+        return Placeholder("" if value is None else str(value))
+    kind = string(value.get("type"))
+    if kind.endswith("thinking"):
+        label = ""
+    elif isinstance(text := value.get("text", value.get("refusal")), str):
+        label = text
+    elif "image" in kind or "screenshot" in kind:
+        label = "[image]"
+    else:
+        label = f"[{kind}]" if kind else json_text(value)
+    return Placeholder(label, list(parts))
+
+
 def text_of(parts: list[Part], joint: str = "\n\n") -> str:
     return joint.join([part.text for part in parts if isinstance(part, Text)])
 
 
 def calls_of(parts: list[Part]) -> list[ToolUse]:
     return [part for part in parts if isinstance(part, ToolUse)]
-
-
-def blocks(content: Any) -> list[Json]:
-    """Every protocol lets a string stand for one block of text."""
-    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content or [])
-
-
-def present(**fields: object) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}
 
 
 def new_id(prefix: str) -> str:

@@ -1,17 +1,12 @@
-"""What the gateway knows of the Anthropic Messages protocol."""
+"""The Anthropic Messages protocol's errors and usage, and how to tell that a reply is complete."""
 
 from __future__ import annotations
 
 import json
 
-from pytest_agentbench.models.protocols.base import (
-    Json,
-    ModelProtocol,
-    ReplyProgress,
-    count,
-    mapping,
-    named_event,
-)
+from pytest_agentbench.models.protocols.json_values import Json, count, mapping
+from pytest_agentbench.models.protocols.protocol import ModelProtocol, ReplyProgress
+from pytest_agentbench.models.protocols.sse import named_event
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.results.record import Tokens
 

@@ -1,18 +1,12 @@
-"""What the gateway knows of the OpenAI Responses protocol."""
+"""The OpenAI Responses protocol's errors and usage, and how to tell that a reply is complete."""
 
 from __future__ import annotations
 
 from pytest_agentbench.models.failures import body_failure
-from pytest_agentbench.models.protocols.base import (
-    Json,
-    ModelProtocol,
-    ReplyProgress,
-    count,
-    mapping,
-    named_event,
-    openai_tokens,
-)
 from pytest_agentbench.models.protocols.chat import error_body, error_object
+from pytest_agentbench.models.protocols.json_values import Json, count, mapping
+from pytest_agentbench.models.protocols.protocol import ModelProtocol, ReplyProgress, openai_tokens
+from pytest_agentbench.models.protocols.sse import named_event
 from pytest_agentbench.results.record import Tokens
 
 _PREAMBLE = ("response.created", "response.queued", "response.in_progress", "keepalive")

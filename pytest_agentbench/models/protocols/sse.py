@@ -1,7 +1,8 @@
-"""Server-sent events, cut out of a stream of bytes."""
+"""Reading and writing server-sent events."""
 
 from __future__ import annotations
 
+import json
 import re
 from dataclasses import dataclass
 
@@ -48,3 +49,7 @@ class EventSplitter:
                 self._lines.clear()
         self._partial += rest
         return events
+
+
+def named_event(kind: str, **fields: object) -> str:
+    return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"

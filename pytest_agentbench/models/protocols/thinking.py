@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_agentbench.models.protocols.base import Json, count, mapping
+from pytest_agentbench.models.protocols.json_values import Json, count, mapping
 
 _SMALLEST_BUDGET = 1024
 _BUDGETS = {"low": 4096, "medium": 12288}

@@ -1,41 +1,17 @@
-"""What the three protocols have in common, as the gateway sees them."""
+"""What every model protocol has: a path, a form for errors, and a way to follow a reply."""
 
 from __future__ import annotations
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from pytest_agentbench.models.failures import CallFailed, body_failure
+from pytest_agentbench.models.protocols.json_values import Json, parse_object
 from pytest_agentbench.models.protocols.sse import ServerEvent
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.models.spec import Model
 from pytest_agentbench.results.record import Tokens
-
-Json = dict[str, Any]
-
-
-def parse_object(text: str | bytes) -> Json | None:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
-
-
-def mapping(value: object) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
-def mappings(value: object) -> list[Json]:
-    return [mapping(one) for one in value] if isinstance(value, list) else []
-
-
-def count(usage: object, name: str) -> int:
-    value = mapping(usage).get(name)
-    return int(value) if isinstance(value, int | float) and 0 < value < 2**53 else 0
 
 
 def openai_tokens(prompt: int, cached: int, written: int, output: int, total: int) -> Tokens | None:
@@ -46,10 +22,6 @@ def openai_tokens(prompt: int, cached: int, written: int, output: int, total: in
     # Some endpoints count reasoning only in the total.
     output = max(output, total - prompt)
     return Tokens(prompt, cached, output, prompt + output, cache_write=written)
-
-
-def named_event(kind: str, **fields: object) -> str:
-    return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
 
 
 class ReplyProgress(ABC):

@@ -1,12 +1,10 @@
-"""The reply to an agent that speaks OpenAI Responses."""
+"""Parsing and writing OpenAI Responses replies."""
 
 from __future__ import annotations
 
 import itertools
 import time
 
-from pytest_agentbench.models.protocols import sides
-from pytest_agentbench.models.protocols.base import Json, named_event
 from pytest_agentbench.models.protocols.conversation import (
     Conversation,
     Part,
@@ -15,9 +13,26 @@ from pytest_agentbench.models.protocols.conversation import (
     Text,
     ToolUse,
     new_id,
+    text_of,
 )
+from pytest_agentbench.models.protocols.json_values import (
+    Json,
+    json_text,
+    mapping,
+    mappings,
+    present,
+    string,
+)
+from pytest_agentbench.models.protocols.replies import Piece, ReplyParser, ReplyWriter, content_part
+from pytest_agentbench.models.protocols.sse import named_event
 from pytest_agentbench.results.record import Tokens
 
+_PIECES: dict[str, type[Piece]] = {
+    "response.output_text.delta": Text,
+    "response.refusal.delta": Text,
+    "response.reasoning_summary_text.delta": Reasoning,
+    "response.reasoning_text.delta": Reasoning,
+}
 _INCOMPLETE = {"length": "max_output_tokens", "refusal": "content_filter"}
 # For each kind of piece: its list in the item, its events' names, and where it stands.
 _SHAPES: dict[type, tuple[str, str, str, Json]] = {
@@ -31,13 +46,78 @@ _SHAPES: dict[type, tuple[str, str, str, Json]] = {
 }
 
 
-class ResponsesReplyWriter(sides.ReplyWriter):
+class ResponsesReplyParser(ReplyParser):
+    def __init__(self, request: Json) -> None:
+        super().__init__(request)
+        self._items: list[Json] = []
+        self._text: list[str] = []
+
+    @property
+    def parts(self) -> list[Part]:
+        if not self._items and self._text:  # The stream broke off within its first item.
+            return [Text("".join(self._text))]
+        return [part for item in self._items for part in _read_item(item)]
+
+    def whole(self, body: Json) -> None:
+        self.id = string(body.get("id")) or self.id
+        # Some endpoints leave the output out of a stream's last event.
+        self._items = mappings(body.get("output")) or self._items
+        if body.get("status") == "incomplete":
+            reason = mapping(body.get("incomplete_details")).get("reason")
+            self.stop = "refusal" if reason == "content_filter" else "length"
+
+    def feed(self, chunk: Json) -> list[Piece]:
+        kind, delta = string(chunk.get("type")), string(chunk.get("delta"))
+        if "response" in chunk:
+            self.whole(mapping(chunk["response"]))
+        elif kind == "response.output_item.done":
+            self._items.append(mapping(chunk.get("item")))
+        elif kind == "response.output_text.delta":
+            self._text.append(delta)
+        elif kind == "response.reasoning_summary_part.added" and chunk.get("summary_index"):
+            return [Reasoning("\n\n")]
+        return [_PIECES[kind](delta)] if kind in _PIECES else []
+
+
+def _read_item(item: Json) -> list[Part]:
+    kind = string(item.get("type"))
+    if kind.endswith("_call"):
+        return [read_call(item)]
+    parts: list[Part] = [
+        content_part(b) for b in mappings(item.get("content") or item.get("summary"))
+    ]
+    texts = [part for part in parts if isinstance(part, Text)]
+    if kind == "reasoning":
+        return [Reasoning(text_of(parts), item, [part.text for part in texts])]
+    for part in texts:
+        part.extra = present(phase=item.get("phase"))
+    return parts if kind in ("message", "") else []
+
+
+def read_call(item: Json) -> ToolUse:
+    """A tool call, which has the same form in a reply and in the requests after it."""
+    kind = item["type"]
+    call = ToolUse(
+        string(item.get("call_id") or item.get("id")),
+        string(item.get("name")),
+        json_text(item.get("arguments") or item.get("input") or item.get("action") or ""),
+        namespace=string(item.get("namespace")),
+    )
+    if kind != "function_call":
+        call.name, call.kind = (
+            call.name or kind,
+            "freeform" if kind == "custom_tool_call" else "provider",
+        )
+    return call
+
+
+class ResponsesReplyWriter(ReplyWriter):
     def __init__(self, conversation: Conversation, body: Json, model: str) -> None:
         super().__init__(conversation, body, model)
         self._head = {"id": new_id("resp_"), "object": "response", "created_at": int(time.time())}
         self._numbers = itertools.count()
         self._output: list[Json] = []
-        self._open: sides.Piece | None = None
+        self._open: Piece | None = None
         self._open_id = ""
 
     def whole(self, parts: list[Part], stop: Stop, usage: Tokens) -> Json:
@@ -50,7 +130,7 @@ class ResponsesReplyWriter(sides.ReplyWriter):
     def keep_alive(self) -> str:
         return self._event("in_progress", response=self._response("in_progress"))
 
-    def piece(self, piece: sides.Piece) -> str:
+    def piece(self, piece: Piece) -> str:
         field, part_event, text_event, _ = _SHAPES[type(piece)]
         text = ""
         if self._open is None or type(self._open) is not type(piece):
