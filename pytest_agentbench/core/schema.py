@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from pytest_agentbench.core.errors import did_you_mean
-from pytest_agentbench.core.schema_shortcut import plainly_valid
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -48,11 +47,9 @@ def record_of(**properties: object) -> dict[str, Any]:
 
 
 def validate(value: object, schema: Mapping[str, Any]) -> Findings:
-    findings = Findings()
-    if plainly_valid(value, schema):
-        return findings
     from jsonschema import Draft202012Validator
 
+    findings = Findings()
     for error in Draft202012Validator(schema).iter_errors(value):
         if error.validator == "additionalProperties":
             findings.unknown_keys += _unknown_keys(error)
