@@ -8,10 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_agentbench.artifacts.formats import identify
-from pytest_agentbench.artifacts.isolation import read_in_child
 from pytest_agentbench.artifacts.limits import MB, ReadLimits
 from pytest_agentbench.artifacts.reader import Document, Reader, ReaderError, Unreadable
-from pytest_agentbench.artifacts.worker import call_reader
+from pytest_agentbench.artifacts.reader_call import call_reader, call_reader_in_child
 from pytest_agentbench.core.errors import BenchError, describe
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -62,7 +61,7 @@ class DocumentCache:
 
 def _parse(path: Path, reader: Reader, size: int, limits: ReadLimits) -> Document | BenchError:
     if isinstance(reader.read, str) and size >= reader.inline_bytes:
-        return read_in_child(reader.read, path, limits)
+        return call_reader_in_child(reader.read, path, limits)
     return call_reader(reader.read, path, limits)
 
 

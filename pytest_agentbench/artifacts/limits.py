@@ -1,4 +1,4 @@
-"""What reading one file may cost."""
+"""What reading one file, or one call in a child process, may cost."""
 
 from __future__ import annotations
 
@@ -16,3 +16,12 @@ class ReadLimits:
     text_characters: int = 64_000_000
     memory_mb: int = 6144
     cpu_seconds: float = 120
+
+
+@dataclass(frozen=True)
+class ChildLimits:
+    """``seconds`` is time on the clock. A ``cpu_seconds`` of 0 sets no limit."""
+
+    memory_mb: int
+    seconds: float
+    cpu_seconds: float = 0

@@ -3,32 +3,84 @@
 from __future__ import annotations
 
 import json
-import signal
-import subprocess
-import sys
-from pathlib import Path
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from itertools import islice
 from typing import Any
 
+from pytest_agentbench.artifacts.child_process import (
+    ChildError,
+    OutOfCpuTime,
+    OutOfMemory,
+    call_in_shared_child,
+)
+from pytest_agentbench.artifacts.limits import MB, ChildLimits
 from pytest_agentbench.core.errors import BenchError
 
 CPU_SECONDS = 20
 MEMORY_MB = 3072
-_CHILD = Path(__file__).with_name("bounded_child.py")
+_SHOWN = 5
 
 
-def run_bounded(job: str, subject: str, **inputs: object) -> Any:
-    """What the child's function ``job`` returns. Passing a limit fails the check."""
-    # -P, or this folder's types.py and numbers.py would hide the standard ones.
-    command = [sys.executable, "-P", str(_CHILD), job, str(CPU_SECONDS), str(MEMORY_MB)]
-    done = subprocess.run(command, input=json.dumps(inputs).encode(), capture_output=True)
-    if done.returncode == -signal.SIGPROF:
-        raise AssertionError(
-            f"matching {subject} passed the limit of {CPU_SECONDS} s of processor time"
+def run_bounded(job: Callable[..., object], subject: str, **inputs: object) -> Any:
+    """What ``job``, a function of this module, returns. Passing a limit fails the check."""
+    # JSON carries deeper nesting than pickle does.
+    encoded = json.dumps(inputs)
+    limits = ChildLimits(MEMORY_MB, max(60, 30 * CPU_SECONDS), CPU_SECONDS)
+    try:
+        result = call_in_shared_child(
+            _run, job, encoded, limits=limits, keep_child=lambda _: len(encoded) < MB
         )
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise BenchError(f"matching {subject} broke: {cause or f'exit status {done.returncode}'}")
-    reply = json.loads(done.stdout)
-    if "limit" in reply:
-        raise AssertionError(f"matching {subject} passed the limit of {reply['limit']}")
-    return reply["result"]
+    except OutOfCpuTime:
+        limit = f"{CPU_SECONDS} s of processor time"
+    except OutOfMemory:
+        limit = f"{MEMORY_MB} MB of memory"
+    except ChildError as error:
+        raise BenchError(f"matching {subject} broke: its process {error}") from None
+    else:
+        if result is not RecursionError:
+            return result
+        limit = "nesting"
+    raise AssertionError(f"matching {subject} passed the limit of {limit}")
+
+
+def _run(job: Callable[..., object], inputs: str) -> object:
+    try:
+        return job(**json.loads(inputs))
+    except RecursionError:
+        return RecursionError
+
+
+def first_match(pattern: str, flags: int, texts: list[str]) -> str | None:
+    for text in texts:
+        if found := re.search(pattern, text, flags):
+            return found[0][:200]
+    return None
+
+
+def unmatched(patterns: list[str], lines: list[str]) -> list[str]:
+    compiled = [re.compile(pattern) for pattern in patterns]
+    return [line for line in lines if not any(one.search(line) for one in compiled)]
+
+
+def schema_faults(schema: Any, value: Any) -> list[str]:
+    from jsonschema import Draft202012Validator, ValidationError, validators
+    from referencing import Registry
+
+    def multiple_of(validator: Any, step: float, number: Any, _: object) -> Any:
+        # In binary, 19.99 is no multiple of 0.01.
+        if validator.is_type(number, "number"):
+            times = Decimal(str(number)) / Decimal(str(step))
+            if times != times.to_integral_value():
+                yield ValidationError(f"{number} is not a multiple of {step}")
+
+    draft = validators.validator_for(schema, Draft202012Validator)
+    kind = validators.extend(draft, {"multipleOf": multiple_of})  # type: ignore[no-untyped-call]
+    # An empty registry, as the default one fetches what a $ref names.
+    errors = kind(schema, registry=Registry()).iter_errors(value)
+    return [f"{error.json_path}: {_short(error.message)}" for error in islice(errors, _SHOWN)]
+
+
+def _short(message: str) -> str:
+    return message if len(message) < 240 else f"{message[:100]} ... {message[-120:]}"

@@ -17,7 +17,7 @@ from openpyxl.chart import BarChart
 from openpyxl.chart import Reference as Cells
 from PIL import Image
 
-from pytest_agentbench.artifacts import isolation
+from pytest_agentbench.artifacts import child_process
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
 from pytest_agentbench.artifacts.rendering import render as rendering
 from pytest_agentbench.artifacts.rendering.pieces import RenderError, RenderLimits
@@ -188,34 +188,34 @@ def test_a_missing_renderer_is_noted_and_never_costs_points(session, monkeypatch
 def end_child(tmp_path, monkeypatch):
     """Has each new child of one kind run a shell command in place of its work."""
 
-    def end_child(module, command):
-        script = f'case "$*" in *.{module}*) {command};; esac; exec {sys.executable} "$@"'
+    def end_child(purpose, command):
+        script = f'case "$*" in *child_main*{purpose}) {command};; esac; exec {sys.executable} "$@"'
         write(tmp_path / "python", f"#!/bin/sh\n{script}\n")
         (tmp_path / "python").chmod(0o755)
         monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
-        monkeypatch.setattr(isolation, "_MOST_IDLE", 0)
-        monkeypatch.setattr(isolation, "_idle", [])
+        monkeypatch.setattr(child_process, "_MOST_IDLE", 0)
+        monkeypatch.setattr(child_process, "_idle", [])
 
     return end_child
 
 
-@pytest.mark.parametrize("module", ["rendering.worker", "artifacts.worker"])
+@pytest.mark.parametrize("purpose", ["renderer", "shared"])
 @pytest.mark.parametrize("name", ["site/a.pdf", "site", "b.md"])
-def test_a_signal_that_ends_a_child_leaves_no_verdict(session, tmp_path, end_child, module, name):
+def test_a_signal_that_ends_a_child_leaves_no_verdict(session, tmp_path, end_child, purpose, name):
     write(tmp_path / "trial/outputs/site/a.pdf", pdf("Findings"))
     for path in ("trial/outputs/site/a.md", "trial/outputs/b.md"):
         write(tmp_path / path, "Hi")
     write(tmp_path / "task/seed/scan.pdf", pdf(""))
-    end_child(module, "kill -TERM $$")
+    end_child(purpose, "kill -TERM $$")
     found = session.judge(name, references=(Reference("seed", "seed"),) * (name == "b.md"))
     assert (found.status, found.score, session.model.requests) == ("error", None, [])
     assert "interrupted" in found.detail
 
 
-@pytest.mark.parametrize("module", ["rendering.worker", "artifacts.worker"])
-def test_a_reference_that_we_lost_is_not_the_agents_zero(session, tmp_path, end_child, module):
+@pytest.mark.parametrize("purpose", ["renderer", "shared"])
+def test_a_reference_that_we_lost_is_not_the_agents_zero(session, tmp_path, end_child, purpose):
     write(tmp_path / "task/seed/scan.pdf", pdf(""))
-    end_child(module, "exit 1")
+    end_child(purpose, "exit 1")
     references = (Reference("seed", "seed"),)
     assert session.judge("a.md", "Hi", references=references).score == 0.75
     session.script = lambda request: verdict(request, None)

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 import os
-import pickle
+import pkgutil
+import resource
 import shutil
-import signal
-import subprocess
 import sys
 import threading
+from contextlib import closing
 from pathlib import Path
 
+from pytest_agentbench.artifacts.child_main import set_limit
+from pytest_agentbench.artifacts.child_process import (
+    ChildError,
+    ChildProcess,
+    NoAnswer,
+    OutOfMemory,
+)
+from pytest_agentbench.artifacts.limits import MB, ChildLimits
 from pytest_agentbench.artifacts.rendering.pieces import (
-    Piece,
     RenderError,
     Rendering,
     RenderJob,
@@ -63,7 +68,7 @@ def render(
     )
     try:
         with _slots, Scratch() as folder:
-            return _collect(folder, _run(job, folder))
+            return _render_in_child(job, folder)
     except OSError as error:
         raise RenderError(f"the renderer could not run ({describe(error)})") from None
 
@@ -85,28 +90,38 @@ def _first_program(*names: str) -> str | None:
     return next(map(os.path.abspath, filter(None, map(shutil.which, names))), None)
 
 
-def _run(job: RenderJob, folder: Path) -> int:
-    (folder / "job").write_bytes(pickle.dumps(job))
-    function = f"{__package__}.{_RENDERERS[job.format]}"
-    with (folder / "log").open("wb") as log:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker", function],
-            # The worker ends when this pipe closes, so it does not outlive us.
-            stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-            cwd=folder,
-            env=_environment(folder),
-            start_new_session=True,
-        )
-    with process:
-        try:
-            return process.wait(job.limits.seconds)
-        except subprocess.TimeoutExpired:
-            raise RenderError(f"it takes more than the limit of {job.limits.seconds:g} s") from None
-        finally:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+def _render_in_child(job: RenderJob, folder: Path) -> Rendering:
+    limits = ChildLimits(job.limits.memory_mb, job.limits.seconds)
+    try:
+        with closing(ChildProcess("renderer", folder, _environment(folder))) as child:
+            result: Rendering | str = child.call(_call_renderer, job, limits=limits)
+    except NoAnswer:
+        result = f"it takes more than the limit of {limits.seconds:g} s"
+    except OutOfMemory:
+        result = f"it needs more than the limit of {limits.memory_mb} MB of memory"
+    except ChildError as error:
+        result = f"the renderer {error}"
+    if isinstance(result, str):
+        # Without the folder's random name, the same failure gives the same words.
+        raise RenderError(result.replace(str(folder), "."))
+    return result
+
+
+def _call_renderer(job: RenderJob) -> Rendering | str:
+    """Runs in the child, and gives the rendering or the reason why there is none."""
+    # The programs that a renderer starts must not be able to raise these again.
+    set_limit(resource.RLIMIT_DATA, job.limits.memory_mb * MB, for_good=True)
+    set_limit(resource.RLIMIT_FSIZE, 2048 * MB, for_good=True)
+    try:
+        rendering: Rendering = pkgutil.resolve_name(f"{__package__}.{_RENDERERS[job.format]}")(job)
+    except RenderError as error:
+        return str(error)
+    except MemoryError:
+        raise
+    except Exception as error:
+        cause = describe(error).replace(str(job.path), job.path.name).partition("\n")[0][:200]
+        return f"the renderer failed ({cause})"
+    return rendering
 
 
 def _environment(folder: Path) -> dict[str, str]:
@@ -121,21 +136,4 @@ def _environment(folder: Path) -> dict[str, str]:
         "LANG": "C.UTF-8",
         "TZ": "UTC",
         "PLAYWRIGHT_BROWSERS_PATH": browsers,
-        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
     }
-
-
-def _collect(folder: Path, status: int) -> Rendering:
-    if status:
-        said = (folder / "log").read_bytes()[-300:].decode(errors="replace").strip()
-        last_line = said.rpartition("\n")[2]
-        raise RenderError(f"the renderer ended with status {status}. {last_line}".strip())
-    result = json.loads((folder / "result").read_bytes())
-    if "error" in result:
-        # Without the folder's random name, the same failure gives the same words.
-        raise RenderError(result["error"].replace(str(folder), "."))
-    pieces = [
-        Piece(label, media_type, (folder / f"piece{index}").read_bytes())
-        for index, (label, media_type) in enumerate(result["pieces"])
-    ]
-    return Rendering(tuple(pieces), tuple(result["notes"]), tuple(result["loaded"]))

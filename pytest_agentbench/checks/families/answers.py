@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from pytest_agentbench.checks.bounded import run_bounded
+from pytest_agentbench.checks.bounded import first_match, run_bounded
 from pytest_agentbench.checks.families.content import contain
 from pytest_agentbench.checks.families.tables import table_match, verify_table
 from pytest_agentbench.checks.numbers import decimal, mentions, spelled
@@ -37,7 +37,7 @@ def regex(trial: Trial, args: Args) -> None:
     composed = (unicodedata.normalize("NFC", text) for text in readings)
     texts = list(dict.fromkeys((*readings, *composed)))
     flags = re.M | (re.I if args.get("ignore_case") else 0)
-    found = run_bounded("first_match", file, pattern=pattern, flags=flags, texts=texts)
+    found = run_bounded(first_match, file, pattern=pattern, flags=flags, texts=texts)
     if found is None:
         trial.require_complete(file, args.get("doc_type"))
     if args.get("absent"):

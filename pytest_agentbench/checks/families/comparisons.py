@@ -16,7 +16,7 @@ from pytest_agentbench.artifacts.text.data import csv_rows
 from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.artifacts.text.plain import commas_both_ways, without_gaps
 from pytest_agentbench.artifacts.workbook import Workbook, address, plain
-from pytest_agentbench.checks.bounded import run_bounded
+from pytest_agentbench.checks.bounded import run_bounded, unmatched
 from pytest_agentbench.checks.keywords import SearchableText, spell
 from pytest_agentbench.checks.line_diff import Line, changed
 from pytest_agentbench.checks.tables import sheet_rows
@@ -128,7 +128,7 @@ def no_unexpected_diff(trial: Trial, args: Args) -> None:
     old, new = (_source(trial, name, doc_type) for name in (args["input_file"], file))
     lines, patterns = _changes(old, new, args), args.get("allowed_patterns", [])
     if lines and patterns:
-        lines = run_bounded("unmatched", file, patterns=patterns, lines=lines)
+        lines = run_bounded(unmatched, file, patterns=patterns, lines=lines)
     shown = ", ".join(f"{line!r:.160}" for line in lines[:5])
     expect(not lines, f"expected only allowed changes in {file}, but found {len(lines):,}: {shown}")
 
@@ -153,7 +153,7 @@ def _source(trial: Trial, name: str, doc_type: str | None) -> list[str]:
             for line in (sheet.name, *map(_row_text, sheet_rows(sheet)), *sheet.notes)
         ]
     if document.format in ("ics", "eml") and doc_type == "txt":
-        return _lines(decode(trial.path(name).read_bytes())[0])
+        return _lines(decode(trial.path(name).read_bytes()))
     lines = _lines(document.text)
     return lines if document.format in _SOURCES else list(filter(None, lines))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from pytest_agentbench.checks.bounded import run_bounded
+from pytest_agentbench.checks.bounded import run_bounded, schema_faults
 from pytest_agentbench.checks.task_inputs import require_one, task_json
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import FILE_ALIASES, PATH, Args, CheckType, arguments, expect
@@ -14,7 +14,7 @@ from pytest_agentbench.core.errors import TaskError
 
 def json_schema(trial: Trial, args: Args) -> None:
     file, schema = args["file"], _schema(args, trial.files.task_dir)
-    faults = run_bounded("schema_faults", file, schema=schema, value=trial.json(file))
+    faults = run_bounded(schema_faults, file, schema=schema, value=trial.json(file))
     expect(not faults, f"expected {file} to fit the schema, but found {'; '.join(faults)}")
 
 
