@@ -17,32 +17,30 @@ def read(path: Path) -> Document:
     with parsing("zip archive"):
         archive = zipfile.ZipFile(path)
     texts: list[str] = []
-    listing, sections, others = [], [], []
+    listing, sections = [], []
     room = ReadLimits.text_characters
     with archive:
         for member in archive.infolist():
-            name, *other_names = _names(member)
-            text, *other_texts = _readings(archive, member, room) or [""]
+            name, text = _name(member), _text(archive, member, room)
             room -= len(text)
             listing.append(f"- {name} ({member.file_size:,} bytes)")
             texts += filter(None, (name, text))
             sections += [f"## {name}\n{text}"] if text else []
-            others += [*other_names, *other_texts]
     outline = "\n\n".join(["\n".join(["## Members", *listing]), *sections])
-    return Document("zip", "\n".join(texts), outline, tuple(others), wrapped=True)
+    return Document("zip", "\n".join(texts), outline, wrapped=True)
 
 
-def _names(member: zipfile.ZipInfo) -> list[str]:
+def _name(member: zipfile.ZipInfo) -> str:
     """Without the UTF-8 flag, a name is in whatever encoding its author's system had."""
     if not member.flag_bits & _UTF8_NAME:
         try:
             return decode(member.filename.encode("cp437"))
         except (UnicodeEncodeError, Unreadable):
             pass
-    return [member.filename]
+    return member.filename
 
 
-def _readings(archive: zipfile.ZipFile, member: zipfile.ZipInfo, room: int) -> list[str]:
+def _text(archive: zipfile.ZipFile, member: zipfile.ZipInfo, room: int) -> str:
     if member.flag_bits & _ENCRYPTED:
         raise Unreadable("it is locked with a password")
     with parsing("zip archive"), archive.open(member) as file:
@@ -51,7 +49,7 @@ def _readings(archive: zipfile.ZipFile, member: zipfile.ZipInfo, room: int) -> l
             # Reading to the end verifies the checksum.
             while file.read(MB):
                 pass
-            return []
+            return ""
         if member.file_size > room:
             limit = ReadLimits.text_characters
             raise Unreadable(f"its text members are past the limit of {limit:,} bytes")

@@ -46,7 +46,7 @@ def file_text(path: Path) -> FileText:
 
 def _read(path: Path, content: bytes) -> FileText:
     plain = not is_binary(content[:4096]) and not signed_as(content[:4096])
-    source = tuple(decode(content)[:1]) if plain else ()
+    source = (decode(content),) if plain else ()
     if plain and path.suffix.lower() not in _ENCODED:
         return FileText("text", source)
     try:

@@ -10,17 +10,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_agentbench.artifacts.text.encoding import decode
+from pytest_agentbench.artifacts.text.encoding import encoding_of
 from pytest_agentbench.authoring import office_text
 from pytest_agentbench.authoring.file_text import FileText, file_text
 from pytest_agentbench.authoring.sensitive import Found, disjoint, find
 from pytest_agentbench.authoring.stand_ins import identity, invent, spelled_like
 from pytest_agentbench.core.scratch import Scratch
-
-_ENCODINGS = (
-    *("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
-    *("gb18030", "cp950", "cp932", "euc_jp", "cp949", "cp1252"),
-)
 
 
 class Replacer:
@@ -64,12 +59,9 @@ class Replacer:
         return ", ".join(sorted({one.kind for text in file.readings for one in self._spans(text)}))
 
     def _in_own_encoding(self, content: bytes) -> bytes:
-        likeliest = decode(content)[0]
-        for encoding in _ENCODINGS:
-            with suppress(UnicodeError):
-                text = content.decode(encoding)
-                if re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")) == likeliest:
-                    return self.text(text).encode(encoding)
+        encoding = encoding_of(content)
+        with suppress(UnicodeError):
+            return self.text(content.decode(encoding)).encode(encoding)
         # In an unknown or damaged encoding, what is ASCII can still be replaced.
         text = content.decode("utf-8", "surrogateescape")
         return self.text(text).encode("utf-8", "surrogateescape")

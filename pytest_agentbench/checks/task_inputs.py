@@ -37,7 +37,7 @@ def task_file(task: Path, name: str) -> Path:
 
 def task_json(task: Path, name: str) -> Any:
     try:
-        text = decode(task_file(task, name).read_bytes())[0]
+        text = decode(task_file(task, name).read_bytes())
         return json.loads(text, parse_constant=refuse_constant)
     except (ValueError, Unreadable) as error:
         raise TaskError(f"{name} is not valid JSON ({error}).") from None

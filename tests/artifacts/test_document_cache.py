@@ -109,6 +109,6 @@ def test_registering_imports_no_parser():
         "import sys, pytest_agentbench.checks.builtin as c\n"
         "import pytest_agentbench.artifacts.builtin as a\n"
         "c.pytest_agentbench_check_types(), a.pytest_agentbench_readers()\n"
-        "print({'openpyxl', 'ironcalc', 'pypdfium2', 'charset_normalizer'} & set(sys.modules))"
+        "print({'openpyxl', 'ironcalc', 'pypdfium2', 'chardet'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -24,7 +24,7 @@ _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?"
 
 def read(path: Path) -> Media:
     data = path.read_bytes()
-    source = decode(data)[0]
+    source = decode(data)
     root, defect = parse_xml(data, "SVG")
     if root is None or name_of(root) != "svg":
         return Media("svg", "", source, defect=defect or "it is XML, but its root is not <svg>")

@@ -19,7 +19,7 @@ _DEEPEST = 500
 
 
 def read_csv(path: Path) -> Document:
-    text, *others = decode(path.read_bytes())
+    text = decode(path.read_bytes())
     defect = None
     try:
         rows = csv_rows(text, path.suffix)
@@ -27,7 +27,7 @@ def read_csv(path: Path) -> Document:
         defect = f"it is not valid CSV ({error})"
         rows = [line.split(",") for line in text.split("\n")]
     fields = "\n".join("\t".join(row) for row in rows)
-    return Document("csv", text, spellings=(fields, *others), fields=fields, defect=defect)
+    return Document("csv", text, spellings=(fields,), fields=fields, defect=defect)
 
 
 def csv_rows(text: str, suffix: str = ".csv") -> list[list[str]]:
@@ -61,14 +61,14 @@ def _delimiter(sample: str) -> str:
 
 
 def read_json(path: Path) -> Document:
-    text, *others = decode(path.read_bytes())
-    return _json_document("json", text, [text], others)
+    text = decode(path.read_bytes())
+    return _json_document("json", text, [text])
 
 
 def read_json_lines(path: Path) -> Document:
-    text, *others = decode(path.read_bytes())
+    text = decode(path.read_bytes())
     lines = [line for line in text.split("\n") if line.strip()]
-    return _json_document("jsonl", text, lines, others)
+    return _json_document("jsonl", text, lines)
 
 
 def refuse_constant(name: str) -> NoReturn:
@@ -88,7 +88,7 @@ def json_value(text: str) -> Any:
     raise ValueError(f"it is nested more than {_DEEPEST} deep")
 
 
-def _json_document(format: str, text: str, sources: list[str], others: list[str]) -> Document:
+def _json_document(format: str, text: str, sources: list[str]) -> Document:
     decoder = json.JSONDecoder(
         parse_int=str, parse_float=str, parse_constant=refuse_constant, object_pairs_hook=list
     )
@@ -101,15 +101,15 @@ def _json_document(format: str, text: str, sources: list[str], others: list[str]
             where = f"record {number}: " if format == "jsonl" else ""
             defect = f"it is not valid JSON ({where}{cause})"
             spaced = commas_both_ways(text)
-            return Document(format, text, spellings=tuple(others), fields=spaced, defect=defect)
+            return Document(format, text, fields=spaced, defect=defect)
     fields = "\n".join(_leaves(values))
-    return Document(format, text, spellings=(fields, *others), fields=fields)
+    return Document(format, text, spellings=(fields,), fields=fields)
 
 
 def read_yaml(path: Path) -> Document:
     import yaml
 
-    text, *others = decode(path.read_bytes())
+    text = decode(path.read_bytes())
     values, anchors, defect = [], set(), None
     try:
         # Events build no object and expand no alias.
@@ -124,7 +124,7 @@ def read_yaml(path: Path) -> Document:
         defect = f"it is not valid YAML ({' '.join(str(error).split())[:300]})"
         values = [text]
     fields = "\n".join([*values, *re.findall(r"(?<!\S)#.*", text)])
-    return Document("yaml", text, spellings=(fields, *others), fields=fields, defect=defect)
+    return Document("yaml", text, spellings=(fields,), fields=fields, defect=defect)
 
 
 def _leaves(value: object) -> Iterator[str]:

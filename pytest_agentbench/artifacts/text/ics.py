@@ -38,15 +38,14 @@ def read(path: Path) -> Calendar:
     # A fold may fall inside a character, so the bytes are joined before they are decoded.
     data = path.read_bytes()
     if b"\0" in data[:64]:
-        source, *others = map(unfolded, decode(data))
+        source = unfolded(decode(data))
     else:
-        source, *others = decode(re.sub(rb"(?:\r*\n|\r)[ \t]", b"", data))
+        source = decode(re.sub(rb"(?:\r*\n|\r)[ \t]", b"", data))
     text = unescaped(source)
     spellings = [
         source.replace("\\n", "\n"),
         # DTSTART;TZID=Europe/Paris:20240517T103000 also reads as DTSTART:20240517T103000.
         unescaped(_PARAMETERS.sub(r"\1:", source)),
-        *map(unescaped, others),
     ]
     defect = clash = None
     doubt: Unreadable | ReaderError | None = None

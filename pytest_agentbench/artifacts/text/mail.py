@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import codecs
 import email
 import email.policy
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from email.message import Message
 from pathlib import Path
 
 from pytest_agentbench.artifacts.reader import Document, Unreadable, parsing
-from pytest_agentbench.artifacts.text.encoding import decode, decode_declared, is_binary
+from pytest_agentbench.artifacts.text.encoding import decode, is_binary
 from pytest_agentbench.artifacts.text.ics import unescaped, unfolded
 from pytest_agentbench.artifacts.text.web_page import visible_text
 
 # What a mail program shows. A keyword is not to be found in a Message-ID or a boundary.
 _SHOWN = ("from", "sender", "reply-to", "to", "cc", "bcc", "date", "subject")
+# What mail programs mean by these names.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "shift_jis": "cp932"}
 _BROKEN = {
     "NoBoundaryInMultipartDefect": "its parts have no boundary",
     "StartBoundaryNotFoundDefect": "its first part is missing",
@@ -27,7 +31,7 @@ _BROKEN = {
 def read(path: Path) -> Document:
     data = path.read_bytes()
     if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) or is_binary(data[:4096]):
-        data = decode(data)[0].encode()
+        data = decode(data).encode()
     with parsing("email"):
         message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
         parts = list(message.walk())
@@ -52,7 +56,7 @@ def _lines(part: Message) -> Iterator[str]:
     if not isinstance(content, bytes) or not kind.startswith(("text/", "multipart/")):
         return
     try:
-        text = decode_declared(content, part.get_content_charset())[0]
+        text = _decoded(content, part.get_content_charset())
     except Unreadable:
         return
     if kind == "text/calendar":
@@ -71,4 +75,15 @@ def _header(raw: str, charset: str | None) -> str:
 
 def _unmangled(text: str, charset: str | None) -> str:
     """The parser keeps a header's unencoded bytes as surrogates."""
-    return decode_declared(text.encode("utf-8", "surrogateescape"), charset)[0]
+    return _decoded(text.encode("utf-8", "surrogateescape"), charset)
+
+
+def _decoded(data: bytes, charset: str | None) -> str:
+    """The declared charset holds, unless the bytes are UTF-8 or do not fit it."""
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        with suppress(LookupError, ValueError):
+            name = codecs.lookup(charset or "").name
+            return data.decode(_SUPERSETS.get(name, name)).replace("\r\n", "\n")
+    return decode(data)

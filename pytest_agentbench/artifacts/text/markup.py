@@ -25,7 +25,7 @@ def parse_xml(data: bytes, what: str) -> tuple[Element | None, str | None]:
         defect = f"it is not valid {what} ({error.msg})"
     lenient = _parser(resolve_entities=False, recover=True, encoding="utf-8")
     try:
-        return etree.fromstring(decode(data)[0].strip().encode(), lenient), defect
+        return etree.fromstring(decode(data).strip().encode(), lenient), defect
     except etree.XMLSyntaxError:
         return None, defect
 
@@ -78,14 +78,14 @@ def with_source(text: str, source: str) -> str:
 
 def read_xml(path: Path) -> Document:
     data = path.read_bytes()
-    text, *others = decode(data)
+    text = decode(data)
     root, defect = parse_xml(data, "XML")
     values = [text] if defect else []
     for element in () if root is None else root.iter():
         values += [element.text, element.tail, *(element.values() if name_of(element) else ())]
     fields = "\n".join(value for value in values if value and value.strip())
     flowing = "" if root is None else flatten(root, _in_prose)
-    return Document("xml", text, spellings=(fields, flowing, *others), fields=fields, defect=defect)
+    return Document("xml", text, spellings=(fields, flowing), fields=fields, defect=defect)
 
 
 def _in_prose(element: Element) -> Rendering:

@@ -22,19 +22,18 @@ _GAP = re.compile(f" (?=[{_CHINESE}])|(?<=[{_CHINESE}]) ")
 
 
 def read_text(path: Path) -> Document:
-    text, *others = decode(path.read_bytes())
-    return Document("text", text, spellings=tuple(others), wrapped=True)
+    return Document("text", decode(path.read_bytes()), wrapped=True)
 
 
 def read_markdown(path: Path) -> Document:
-    text, *others = decode(path.read_bytes())
+    text = decode(path.read_bytes())
     rendered = _INLINE_MARKUP.sub(lambda found: found["escaped"] or found["label"] or "", text)
-    return Document("markdown", text, spellings=(rendered, *others), wrapped=True)
+    return Document("markdown", text, spellings=(rendered,), wrapped=True)
 
 
 def read_code(path: Path) -> Document:
-    text, *others = decode(path.read_bytes())
-    return Document("code", text, spellings=tuple(others), fields=commas_both_ways(text))
+    text = decode(path.read_bytes())
+    return Document("code", text, fields=commas_both_ways(text))
 
 
 def read_python(path: Path) -> Document:
@@ -60,7 +59,7 @@ def read_toml(path: Path) -> Document:
 def read_rtf(path: Path) -> Document:
     from striprtf.striprtf import rtf_to_text
 
-    source = decode(path.read_bytes())[0]
+    source = decode(path.read_bytes())
     with parsing("RTF file"):
         text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
     # RTF writes a character beyond 16 bits as two halves.

@@ -8,7 +8,7 @@ from pathlib import Path
 from lxml import etree
 
 from pytest_agentbench.artifacts.reader import Document, parsing
-from pytest_agentbench.artifacts.text.encoding import decode, decode_declared
+from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.artifacts.text.markup import (
     Element,
     Rendering,
@@ -22,20 +22,16 @@ _INLINE = re.compile(
     "a|abbr|b|bdi|bdo|big|cite|code|data|del|dfn|em|font|i|ins|kbd|mark|nobr|q|ruby|s|samp|small"
     "|span|strike|strong|sub|sup|time|tspan|tt|u|var|wbr"
 )
-_CHARSET = re.compile(rb"<meta[^<>]+charset\s*=\s*[\"']?([\w-]+)", re.I)
 _HIDDEN = re.compile(r"(?<![\w-])display\s*:\s*none", re.I)
 _RAW_TEXT = re.compile(r"<!--.*?(-->|\Z)|<(script|style)[\s>].*?(</\2|\Z)", re.I | re.S)
 
 
 def read(path: Path) -> Document:
-    data = path.read_bytes()
-    charset = _CHARSET.search(data[:4096])
-    source, *others = decode_declared(data, charset[1].decode()) if charset else decode(data)
+    source = decode(path.read_bytes())
     text = visible_text(source)
     # Style sheets often set neighbouring spans apart, as in <span>Q1</span><span>40</span>.
     apart = visible_text(re.sub(r"(</(?:span|a)>)(?=<(?:span|a)[\s>])", r"\1 ", source))
-    spellings = (apart, *map(visible_text, others))
-    return Document("html", text, with_source(text, source), spellings, defect=_defect(source))
+    return Document("html", text, with_source(text, source), (apart,), defect=_defect(source))
 
 
 def visible_text(source: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import json
 import re
@@ -10,13 +9,9 @@ from datetime import date, timedelta
 from email import message_from_bytes, policy
 from typing import Any
 
-from pytest_agentbench.artifacts.text.encoding import decode
+from pytest_agentbench.artifacts.text.encoding import encoding_of, is_binary
 from pytest_agentbench.conditions.noise.edits import Edit
 
-_ENCODINGS = (
-    *("utf-8", "gb18030", "cp950", "cp932", "euc_jp", "cp949", "cp1252"),
-    *("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
-)
 _DAY = re.compile(r"^(DT(?:START|END)[^:\n]*:)(\d{8})", re.MULTILINE)
 _MARKUP = (".html", ".htm", ".xml", ".svg")
 
@@ -24,8 +19,10 @@ _MARKUP = (".html", ".htm", ".xml", ".svg")
 def vary(data: bytes, suffix: str, edit: Edit) -> bytes:
     if suffix == ".eml" and edit.kind != "backup":
         return _mail(data, edit)
-    encoding = _encoding(data)
-    text = data.decode(encoding)
+    if is_binary(data[:4096]):
+        raise ValueError("cannot be edited")
+    encoding = encoding_of(data)
+    text = data.decode(encoding, "surrogateescape")
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     text = text.removeprefix(mark)
     end = "\r\n" if "\r\n" in text else "\n"
@@ -48,17 +45,7 @@ def vary(data: bytes, suffix: str, edit: Edit) -> bytes:
     if edit.kind == "older_version":
         # Without this blank line, an agent that is asked to drop rows could write the same bytes.
         text += end
-    return (mark + text).encode(encoding)
-
-
-def _encoding(data: bytes) -> str:
-    wanted = decode(data)[0]
-    for encoding in _ENCODINGS:
-        text = codecs.decode(data, encoding, "replace").removeprefix("\ufeff")
-        if text.replace("\r\n", "\n").replace("\r", "\n") == wanted:
-            return encoding
-    # This keeps every byte, and only ASCII digits are ever changed.
-    return "latin-1"
+    return (mark + text).encode(encoding, "surrogateescape")
 
 
 def _records(lines: list[str]) -> list[str]:

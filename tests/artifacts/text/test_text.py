@@ -1,6 +1,9 @@
+from random import Random
+
 import pytest
 
 from pytest_agentbench.artifacts.reader import Unreadable
+from pytest_agentbench.artifacts.text.encoding import decode
 from tests.support.documents import pdf, read
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -13,6 +16,8 @@ UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
         ("gbk", "名称,数量\n螺丝钉,40\n"),
         ("gbk", "男"),
         ("big5", "這是一份關於臺灣的報告，請參閱。"),
+        ("big5", "報告"),
+        ("cp949", "보고"),
         ("shift_jis", "売上の報告書です"),
         ("cp1252", "Müller’s café costs €5"),
         ("cp1252", "Äpfel, Größe"),
@@ -23,16 +28,18 @@ def test_encodings(tmp_path, encoding, text):
     assert read(tmp_path / "a.txt", text.replace("\n", "\r\n").encode(encoding)).text == text
 
 
-@pytest.mark.parametrize(
-    ("encoding", "text"), [("gbk", "小时"), ("big5", "報告"), ("cp949", "보고")]
-)
-def test_bytes_that_allow_several_readings_keep_them_all(tmp_path, encoding, text):
-    document = read(tmp_path / "a.txt", text.encode(encoding))
-    assert text in (document.text, *document.spellings)
+def test_valid_utf8_is_never_misread():
+    pieces = ["a", " ", "\n", "+AGE-", "~{", "~}", "é", "报告", "Ж", "😀", "\\", "BM", "RIFF"]
+    pieces += ["\x1b[0m", "# coding: cp1252\n", "<?xml version='1.0' encoding='latin1'?>"]
+    pieces += [f'<meta charset="{name}">' for name in ("gbk", "utf-16", "shift_jis")]
+    chance = Random(0)
+    texts = ["".join(chance.choices(pieces, k=chance.randint(0, 7))) for _ in range(2000)]
+    for text in (*texts, "a" * 300_000 + "é"):
+        assert decode(text.encode()) == text
 
 
-def test_one_stray_byte_does_not_spoil_utf8(tmp_path):
-    assert read(tmp_path / "a.txt", "年度报告".encode() + b"\xff").text.startswith("年度报告")
+def test_utf8_that_is_cut_inside_a_character_is_still_read(tmp_path):
+    assert read(tmp_path / "a.txt", "年度报告".encode()[:-1]).text.startswith("年度报")
 
 
 def test_binary_data_is_not_text(tmp_path):
@@ -41,7 +48,8 @@ def test_binary_data_is_not_text(tmp_path):
 
 
 def test_a_large_file_reads_alike(tmp_path):
-    assert read(tmp_path / "a.csv", ("名称,1\n" * 60000).encode("gbk")).text == "名称,1\n" * 60000
+    text = "名称,数量\n" + "螺丝钉,40\n" * 60000
+    assert read(tmp_path / "a.csv", text.encode("gbk")).text == text
 
 
 def test_pdf_pages_notes_and_fields(tmp_path):
