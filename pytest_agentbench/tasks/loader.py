@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import pkgutil
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from typing import Any
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.tasks.checklist import read_checks
+from pytest_agentbench.tasks.discovery import FORMATS, format_of
 from pytest_agentbench.tasks.layout import find_file, find_folder, find_seed, inner_path
 from pytest_agentbench.tasks.model import Check, Task
 from pytest_agentbench.tasks.network_faults import read_network_faults
@@ -29,14 +32,16 @@ def load_task(path: Path) -> Task:
     """Read and validate a task, or raise TaskError. No workspace file is opened."""
     # Not resolved: a task that is linked into a suite goes by the link's name.
     path = Path(os.path.abspath(path))
+    # For a folder in no format, the first format's loader says what is missing.
+    load: Callable[[Path], Task] = pkgutil.resolve_name((format_of(path) or FORMATS[0]).loader)
     try:
         with listing_once():
-            return _load(path)
+            return load(path)
     except OSError as error:
         raise TaskError(f"{error.filename or path} cannot be read: {error.strerror}.") from None
 
 
-def _load(path: Path) -> Task:
+def load_dumate_task(path: Path) -> Task:
     if not path.is_dir():
         raise TaskError(f"{path} is not a folder. Give the folder that holds instruction.md.")
     warnings: list[str] = []

@@ -57,6 +57,13 @@ class Rubric:
 
 
 @dataclass(frozen=True)
+class TaskEnvironment:
+    """What a task asks of the system that it runs on. With no ``image``, the run's is used."""
+
+    image: str | None = None
+
+
+@dataclass(frozen=True)
 class Task:
     name: str
     path: Path
@@ -81,6 +88,10 @@ class Task:
     network_faults: NetworkFaults = field(default_factory=lambda: NetworkFaults(enabled=False))
     tool_faults: ToolFaults = field(default_factory=lambda: ToolFaults(False, 0, {}))
     warnings: tuple[str, ...] = ()
+
+    @property
+    def environment(self) -> TaskEnvironment:
+        return TaskEnvironment(self.image)
 
     @property
     def keywords(self) -> tuple[str, ...]:

@@ -176,7 +176,7 @@ class Bench:
         return Bundler(self.backend, lambda: NetworkRouter(policy), self.progress)
 
     def _spec(self, task: Task, agent: Agent | None) -> SandboxSpec:
-        image = getattr(agent, "image", None) or task.image or self.settings.image
+        image = getattr(agent, "image", None) or task.environment.image or self.settings.image
         online = self.settings.internet and task.allow_internet
         spec = SandboxSpec(
             NetworkRouter(Policy(online, self.config.allow_hosts, self.config.ports), task.web_dir),
