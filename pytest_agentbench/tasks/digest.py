@@ -16,6 +16,7 @@ from pathlib import Path
 
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.task_version import TaskVersion, short_listing
+from pytest_agentbench.tasks.check_outputs import check_outputs
 from pytest_agentbench.tasks.git_index import staged
 from pytest_agentbench.tasks.leftovers import is_leftover_in
 from pytest_agentbench.tasks.leftovers import is_litter as is_litter
@@ -102,6 +103,9 @@ def snapshot(path: Path) -> Snapshot:
     now, last = Snapshot(path), _latest.get(path) or Snapshot(path)
     try:
         _list(now, (), {_identity(path.stat())})
+        # Read after the files, since a name is listed before its file is made.
+        for name in check_outputs(path) & now.stamps.keys():
+            now.leftovers[name] = now.stamps.pop(name)
         for name, stamp in list(now.stamps.items()):
             if last.stamps.get(name) == stamp and stamp[0] < last.taken - _SETTLED_NS:
                 now.hashes[name] = last.hashes[name]

@@ -17,7 +17,7 @@ _CACHES = (".pytest_cache", ".mypy_cache", ".ruff_cache", ".ipynb_checkpoints", 
 _ANYWHERE = re.compile("|".join(map(fnmatch.translate, (*_EDITORS, *_SYSTEMS, *_CACHES))))
 _IN_GIT = re.compile(r".*\.lock|FETCH_HEAD|ORIG_HEAD|gc\.(log|pid)|gitk\.cache|fsmonitor--daemon.*")
 _COPY = re.compile(r"(.+)\.(bak|orig|save|tmp)")
-_SHOWN_TO_AGENTS = ("workspace_seed", "environment", "web")
+SHOWN_TO_AGENTS = ("workspace_seed", "environment", "web")
 
 
 def is_litter(name: str) -> bool:
@@ -34,7 +34,7 @@ def is_leftover_in(folder: Sequence[str], name: str, siblings: Collection[str]) 
     """The same for a known place. ``folder`` holds the names that lead there from the task."""
     if is_leftover(name) or (".git" in folder and _IN_GIT.fullmatch(name)):
         return True
-    if folder and folder[0].lower() in _SHOWN_TO_AGENTS:
+    if folder and folder[0].lower() in SHOWN_TO_AGENTS:
         return False  # Here a report.bak or a .vscode is likely to be meant.
     if not folder and name == ".git":
         return True

@@ -16,6 +16,7 @@ from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RECORD
 from pytest_agentbench.results.scores import Grade, graded_fields
 from pytest_agentbench.results.versions import version_fields
+from pytest_agentbench.tasks.check_outputs import listing_check_outputs
 from pytest_agentbench.tasks.digest import Snapshot, snapshot
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
@@ -56,7 +57,7 @@ def grade(bench: Bench, task: Task, work: SavedWork) -> Grade:
         trial = open_trial(
             bench, task, work
         )  # Anew, since it remembers the files that it has read.
-        with fresh_imports(task.path):
+        with fresh_imports(task.path), listing_check_outputs(task.path):
             types = bench.registry.check_types
             return Grade.of(run_checks(task, trial, types, bench.rewrite_asserts))
 
