@@ -16,6 +16,7 @@ from pytest_agentbench.models.protocols.conversation import Reasoning, Text, Too
 from pytest_agentbench.models.protocols.json_values import Json, mapping
 from pytest_agentbench.models.protocols.protocol import ModelProtocol, ReplyProgress
 from pytest_agentbench.models.protocols.replies import Piece
+from pytest_agentbench.models.protocols.requests import tools_of
 from pytest_agentbench.models.protocols.sse import ServerEvent
 
 _CARRIED_HEADERS = ("anthropic-version", "anthropic-beta")
@@ -34,7 +35,7 @@ class Forwarding:
         self.agent = agent
         self.body = body
         self.streamed = bool(body.get("stream"))
-        self.has_tools = bool(body.get("tools"))
+        self.has_tools = bool(tools_of(body))
         self.arrived = time.monotonic()
         self.fitting = Fitting(fitter, outgoing or body, translated=self.is_translated)
         self.headers: dict[str, str] = {}

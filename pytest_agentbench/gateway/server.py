@@ -35,6 +35,7 @@ from pytest_agentbench.models.protocols import messages
 from pytest_agentbench.models.protocols.conversation import MalformedRequest, Untranslatable
 from pytest_agentbench.models.protocols.json_values import Json, count, parse_object
 from pytest_agentbench.models.protocols.protocol import ModelProtocol
+from pytest_agentbench.models.protocols.requests import tools_of
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.recordings.exchange import Exchange
 
@@ -162,7 +163,7 @@ class GatewayServer(ApiServer):
         self._log.remark("could not be translated", what)
         message = f"speaks {self._upstream.protocol.name}, and the gateway cannot translate {what}"
         if self._fitter.built_in or not isinstance(error, MalformedRequest):
-            failure, has_tools = CallFailed("request", f"it {message}"), bool(body.get("tools"))
+            failure, has_tools = CallFailed("request", f"it {message}"), bool(tools_of(body))
             self._health.refusing(RefusedCall(failure, time.monotonic(), has_tools))
         return self._refuse(protocol, body, f"The model {message}.")
 

@@ -7,7 +7,7 @@ import pytest
 
 from pytest_agentbench.gateway.probe import probe
 from pytest_agentbench.testing import Failure, Reply, ScriptedModel
-from tests.support.endpoints import in_order, model_at
+from tests.support.endpoints import in_order, model_at, raw_endpoint
 from tests.support.gateway_agent import agent_of
 from tests.support.react import SOLVES, bash, configure
 
@@ -145,6 +145,22 @@ def test_a_side_call_does_not_hide_a_refusal():
     ):
         assert [agent.ask(tools=tools)[0], agent.ask()[0]] == [400, 200]
     assert "not to blame" in agent.gateway.failure
+
+
+@pytest.mark.parametrize("protocol", ["openai-chat", "openai-responses"])
+def test_tools_inside_the_input_count_as_tools(protocol):
+    """Codex sends them so to some models. The overfilled context is then no opening request."""
+    tools = [{"type": "function", "name": "ls", "parameters": {}}]
+    items = [{"type": "additional_tools", "role": "developer", "tools": tools}]
+    raw = json.dumps({"input": [*items, {"role": "user", "content": "go"}]})
+    answer = {"choices": [{"message": {"content": "hi"}}], "output": []}
+    replies = iter([(200, answer), (400, {"error": "prompt is too long"}), (200, answer)])
+    with (
+        raw_endpoint(lambda one: one.reply(*next(replies))) as endpoint,
+        agent_of(endpoint.url, protocol=protocol, built_in=True) as agent,
+    ):
+        assert [agent.ask(path="/v1/responses", raw=raw)[0] for _ in range(2)] == [200, 400]
+    assert agent.gateway.failure is None
 
 
 @pytest.mark.parametrize(

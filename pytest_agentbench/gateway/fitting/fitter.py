@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
@@ -12,6 +13,7 @@ from pytest_agentbench.gateway.fitting.hosted_tools import offline
 from pytest_agentbench.gateway.fitting.opaque import OpaqueFields, with_stand_in_signatures
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.protocols.json_values import Json
+from pytest_agentbench.models.protocols.requests import tools_of
 from pytest_agentbench.models.spec import OPENAI_CHAT, Model
 from pytest_agentbench.models.stated import (
     effort_of,
@@ -22,6 +24,11 @@ from pytest_agentbench.models.stated import (
 )
 
 _MOST_TRIES = 12
+# Some endpoints put a request's id into each message.
+_REQUEST_ID = re.compile(r"(?=[\w-]{0,40}\d)[\w-]{12,}")
+_ABOUT_ONE_FILE = re.compile(
+    r"format|mime|media.type|upload|decod|corrupt|animat|dimension|pixel|size", re.IGNORECASE
+)
 _OFFLINE = RequestChange(
     "went without a provider's own access to the internet, which is off", offline
 )
@@ -74,8 +81,8 @@ class Fitter:
 
     def took(self, body: Json, needed: Collection[RequestChange]) -> None:
         self.learned += [one for one in needed if one.lasting and one not in self.learned]
-        if body.get("tools") or not self._has_had_tools:
-            self._has_had_tools = bool(body.get("tools"))
+        if (has_tools := bool(tools_of(body))) or not self._has_had_tools:
+            self._has_had_tools = has_tools
             self.last_taken, self.effort = body, effort_of(body, self.model.protocol)
 
 
@@ -89,16 +96,17 @@ class Fitting:
         self._needed: Changes = ()
         self._trying: Changes = ()
         self._tried: set[tuple[str, ...]] = set()
-        self._last_words = ""
+        self._last_message = ""
         self.body, self.notes = fitter.fitted(asked, ())
 
     def refit(self, refusal: CallFailed) -> bool:
         """Whether there is another form to try. A change stays if the refusal is now another."""
         if refusal.kind != "request" and refusal.status != 500 and not refusal.is_about_media:
             return False
-        if refusal.message != self._last_words:
+        message = _REQUEST_ID.sub("", refusal.message)
+        if message != self._last_message:
             self._needed += self._trying
-        self._trying, self._last_words = (), refusal.message
+        self._trying, self._last_message = (), message
         self.body, self.notes = self._fitter.fitted(self._asked, self._needed)
         for candidate in self._candidates(refusal) if len(self._tried) < _MOST_TRIES else ():
             body, notes = self._fitter.fitted(self._asked, self._needed + candidate)
@@ -165,8 +173,11 @@ class Fitting:
         present, taken = attachments_in(self.body), attachments_in(self._fitter.last_taken)
         new = present - taken
         kinds = {one.kind for one in new} - {one.kind for one in taken}
-        whole_kinds = [_no_attachments(kinds)] if kinds and refusal.is_about_media else []
-        return whole_kinds or ([_not_these(new)] if new else [])
+        if self._fitter.model.traits.images:
+            kinds.discard("picture")
+        if kinds and refusal.is_about_media and not _ABOUT_ONE_FILE.search(refusal.message[:400]):
+            return [_no_attachments(kinds)]
+        return [_not_these(new)] if new else []
 
 
 def _no_attachments(kinds: Collection[str]) -> RequestChange:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pytest_agentbench.gateway.fitting.attachments import replaced
 from pytest_agentbench.models.protocols.json_values import Json, mapping, mappings
+from pytest_agentbench.models.protocols.requests import tools_of
 
 # These run in the agent, or at the provider with no network. Any other is taken to have one.
 _OFFLINE_TOOLS = (
@@ -36,7 +37,7 @@ _ONLINE_FIELDS = (
 
 def is_only_a_search(body: Json) -> bool:
     """Whether the request has tools, and all of them reach the internet from the provider."""
-    tools = mappings(body.get("tools"))
+    tools = tools_of(body)
     return bool(tools) and all(map(_is_online, tools))
 
 

@@ -93,6 +93,8 @@ class ResponsesRequestParser(RequestParser):
         if kind == "reasoning":
             blocks = mappings(item.get("content") or item.get("summary"))
             return Turn("assistant", [Reasoning("".join(self._string(b, "text") for b in blocks))])
+        if role := string(item.get("role")):
+            return Turn(role, self._read_content(item.get("content")))
         return Turn("user", [placeholder_for(item)])
 
     def _read_block(self, kind: str, block: Json) -> Part | None:

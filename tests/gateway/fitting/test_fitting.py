@@ -172,6 +172,36 @@ def test_one_bad_picture_costs_no_good_one():
     assert model.requests[-1].images == [b"ABC", b"DEF"] and len(model.requests) == 4
 
 
+@pytest.mark.parametrize(
+    ("message", "images"),
+    [
+        ("You uploaded an unsupported image. Use one of these formats: png, jpeg.", None),
+        ("This image is not supported.", True),
+    ],
+)
+def test_a_bad_first_picture_costs_no_later_one(message, images):
+    def script(request):
+        return Failure(400, message=message) if b"BAD" in request.images else "hi"
+
+    bad, later = picture(CHAT, "QkFE"), picture(CHAT, "REVG")
+    with endpoint(script, traits={"images": images}) as (model, agent):
+        for parts in ([bad], [bad, later]):
+            assert ask(agent, turns=showing(*parts))[0] == 200
+    assert model.requests[-1].images == [b"DEF"]
+
+
+def test_a_request_id_in_the_message_keeps_no_change_that_did_not_help():
+    ids = iter(range(2030_0101_0000_0001, 2030_0101_0000_0099))
+
+    def script(request):
+        refusal = Failure(400, message=f"Invalid parameter. (request id: {next(ids)}aB)")
+        return refusal if "think" in request.body else "hi"
+
+    with endpoint(script, built_in=True) as (model, agent):
+        assert ask(agent, turns=showing(picture(CHAT)), think=False)[0] == 200
+    assert model.requests[-1].images == [b"ABC"]
+
+
 @pytest.mark.parametrize("profile", ["gemini", "deepseek"])
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("new_id", [lambda old, step: old, lambda old, step: f"mine{step}"])
