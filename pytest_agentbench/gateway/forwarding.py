@@ -1,12 +1,12 @@
-"""The way from an agent's protocol to its model's, and back."""
+"""Passing a call on when the agent and the model speak the same protocol."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Mapping
 
-from pytest_agentbench.gateway.blame import SET_UP, TRANSLATION, RefusedCall
-from pytest_agentbench.gateway.fitting.fitter import Fitter, Fitting
+from pytest_agentbench.gateway.adjusting.adjuster import AdjustedRequest, RequestAdjuster
+from pytest_agentbench.gateway.refusals import SET_UP, TRANSLATION, RefusedCall
 from pytest_agentbench.models.estimates import estimate_usage
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.meter import Usage
@@ -16,49 +16,53 @@ from pytest_agentbench.models.protocols.conversation import Reasoning, Text, Too
 from pytest_agentbench.models.protocols.json_values import Json, mapping
 from pytest_agentbench.models.protocols.protocol import ModelProtocol, ReplyProgress
 from pytest_agentbench.models.protocols.replies import Piece
-from pytest_agentbench.models.protocols.requests import tools_of
+from pytest_agentbench.models.protocols.requests import offers_tools
 from pytest_agentbench.models.protocols.sse import ServerEvent
 
 _CARRIED_HEADERS = ("anthropic-version", "anthropic-beta")
 
 
 class Forwarding:
-    """Both speak one protocol, so the reply stays as it is. A translation overrides this."""
+    """Adjusts the request, and leaves the reply as it is. ``Translator`` overrides this."""
 
     is_translated = False
     is_malformed = False
     """Whether the agent's request is known to be one that no endpoint would take."""
 
     def __init__(
-        self, agent: ModelProtocol, body: Json, fitter: Fitter, outgoing: Json | None = None
+        self,
+        agent: ModelProtocol,
+        body: Json,
+        adjuster: RequestAdjuster,
+        translated: Json | None = None,
     ) -> None:
         self.agent = agent
         self.body = body
         self.streamed = bool(body.get("stream"))
-        self.has_tools = bool(tools_of(body))
+        self.has_tools = offers_tools(body)
         self.arrived = time.monotonic()
-        self.fitting = Fitting(fitter, outgoing or body, translated=self.is_translated)
+        self.outgoing = AdjustedRequest(adjuster, translated or body, translated=self.is_translated)
         self.headers: dict[str, str] = {}
         self.query = ""
-        self._fitter = fitter
-        self.begin()
+        self._adjuster = adjuster
+        self.start_attempt()
 
-    def carry(self, headers: Mapping[str, str], query: str) -> None:
-        """Take along what belongs to the request beside its body."""
+    def pass_on(self, headers: Mapping[str, str], query: str) -> None:
+        """Keep the query, and the headers that belong to the request."""
         self.query = query
         for name in _CARRIED_HEADERS if self.agent is messages.PROTOCOL else ():
             if values := [value for key, value in headers.items() if key.lower() == name]:
                 self.headers[name] = ",".join(values)
 
-    def begin(self) -> None:
+    def start_attempt(self) -> None:
         """Forget the reply of an earlier attempt."""
-        self._parser = CODECS[self._fitter.model.protocol].reply_parser(self.fitting.body)
+        self._parser = CODECS[self._adjuster.model.protocol].reply_parser(self.outgoing.body)
         self._pieces: list[str] = []
 
     def whole(self, text: str, reply: ReplyProgress) -> tuple[str, bool]:
         """The agent's body for a reply that came in one piece, and whether it is a stream."""
         self._parser.whole(reply.chunk)
-        self._fitter.opaque.keep(self._parser.parts)
+        self._adjuster.opaque.keep(self._parser.parts)
         return text, False
 
     def event(self, event: ServerEvent, reply: ReplyProgress) -> str:
@@ -77,7 +81,7 @@ class Forwarding:
     def closing(self, reply: ReplyProgress) -> str:
         if reply.ended:
             self._feed(reply)
-        self._fitter.opaque.keep(self._parser.parts)
+        self._adjuster.opaque.keep(self._parser.parts)
         return reply.closing
 
     def _feed(self, reply: ReplyProgress) -> list[Piece]:
@@ -86,18 +90,18 @@ class Forwarding:
         return pieces
 
     def usage(self, reply: ReplyProgress) -> Usage:
-        """As the endpoint reported it, or else as far as the reply has come."""
+        """The usage that the endpoint reported, or else an estimate of the reply so far."""
         if reply.usage and reply.has_final_usage:
             return Usage(reply.usage)
         parts = self._parser.parts
         said = self._pieces or [one.text for one in parts if isinstance(one, Text | Reasoning)]
         calls = [f"{one.name}{one.arguments}" for one in parts if isinstance(one, ToolUse)]
-        return estimate_usage(self.fitting.body, "".join([*said, *calls]), reply.usage)
+        return estimate_usage(self.outgoing.body, "".join([*said, *calls]), reply.usage)
 
     def refused(self, failure: CallFailed) -> RefusedCall:
         is_translation = self.is_translated and not self.is_malformed
-        shaped_by = SET_UP if self._fitter.built_in else TRANSLATION if is_translation else None
-        facts = self.has_tools, self.streamed, shaped_by, self.fitting.body, self.headers
+        shaped_by = SET_UP if self._adjuster.built_in else TRANSLATION if is_translation else None
+        facts = self.has_tools, self.streamed, shaped_by, self.outgoing.body, self.headers
         return RefusedCall(failure, time.monotonic(), *facts)
 
     def rejection(self, failure: CallFailed, status: int, text: str) -> tuple[int, str, bool]:

@@ -1,4 +1,4 @@
-"""The model gateway: it holds the key, meters tokens, and knows when the endpoint failed."""
+"""The gateway, which holds the model's key, meters calls and knows when the endpoint failed."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from pytest_agentbench.core import loop
+from pytest_agentbench.gateway.adjusting.adjuster import RequestAdjuster
 from pytest_agentbench.gateway.call_log import CallLog
-from pytest_agentbench.gateway.fitting.fitter import Fitter
 from pytest_agentbench.models.endpoint_state import SharedState
 from pytest_agentbench.models.failures import CallFailed, explain, resolve_patience
 from pytest_agentbench.models.meter import Meter
@@ -30,7 +30,7 @@ def refusal(model: Model, shared: Path | None = None) -> str | None:
 
 
 class Gateway:
-    """One trial's way to its model.
+    """Serves one trial's model calls.
 
     ``on_failure`` is called at most once, in a thread of its own, when the endpoint fails for
     good while the trial runs. Read ``failure`` after leaving the context: a trial that ends
@@ -65,7 +65,7 @@ class Gateway:
         self._on_exchange = on_exchange or (lambda _: None)
         self._patience = resolve_patience(patience)
         self._state = SharedState(model, shared)
-        self._fitter = Fitter(model, built_in=built_in, internet=internet)
+        self._adjuster = RequestAdjuster(model, built_in=built_in, internet=internet)
         self._log = CallLog()
         self._server: GatewayServer | None = None
 
@@ -85,8 +85,8 @@ class Gateway:
     @property
     def settings(self) -> dict[str, Any]:
         """What the endpoint was last sent, and the changes that it made lasting."""
-        changed = list(dict.fromkeys(change.note for change in self._fitter.learned))
-        effort = {"reasoning_effort": self._fitter.effort} if self._fitter.last_taken else {}
+        changed = list(dict.fromkeys(change.note for change in self._adjuster.learned))
+        effort = {"reasoning_effort": self._adjuster.effort} if self._adjuster.last_accepted else {}
         return {**effort, "extra_body": dict(self.model.extra_body), "changes": changed}
 
     @property
@@ -107,7 +107,7 @@ class Gateway:
         connect = Upstream.prepared(self.model, self._patience, self._state)
 
         async def start() -> GatewayServer:
-            parts = self.token, self._fitter, self.meter, self._log
+            parts = self.token, self._adjuster, self.meter, self._log
             return GatewayServer(connect(), *parts, self._give_up, self._on_exchange)
 
         self._server = loop.call(start())
@@ -115,8 +115,8 @@ class Gateway:
 
     def __exit__(self, kind: object, *exception: object) -> None:
         server, self._server = self._server, None
-        if server and (trouble := loop.call(server.close(None if kind else self.probes))):
-            self.failure = self.failure or explain(self.model, trouble)
+        if server and (reason := loop.call(server.close(None if kind else self.probes))):
+            self.failure = self.failure or explain(self.model, reason)
 
     def accept(self, sock: socket.socket) -> None:
         """Serve HTTP on a connected socket, which the gateway then owns. Never blocks."""

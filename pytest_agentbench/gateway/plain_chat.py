@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 
 def complete(url: str, token: str, body: Mapping[str, Any]) -> tuple[int, str]:
-    """The status and body. The gateway does the retrying and the waiting."""
+    """Return the reply's status and body. The gateway does the retrying and the waiting."""
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
     with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
         connection.request("POST", "/v1/chat/completions", json.dumps(body), headers)

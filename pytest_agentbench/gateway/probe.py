@@ -8,9 +8,8 @@ from dataclasses import replace
 
 from pytest_agentbench.core import loop
 from pytest_agentbench.core.protocols import ModelTraits
-from pytest_agentbench.gateway.fitting.fitter import Fitter, Fitting
+from pytest_agentbench.gateway.adjusting.adjuster import AdjustedRequest, RequestAdjuster
 from pytest_agentbench.gateway.upstream import Upstream
-from pytest_agentbench.models.attempt import Attempt
 from pytest_agentbench.models.endpoint_state import SharedState
 from pytest_agentbench.models.estimates import estimate_usage
 from pytest_agentbench.models.failures import CallFailed, explain, resolve_patience, status_failure
@@ -19,6 +18,7 @@ from pytest_agentbench.models.protocols.json_values import Json, count
 from pytest_agentbench.models.protocols.sse import EventSplitter
 from pytest_agentbench.models.retries import Retries
 from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_RESPONSES, Model
+from pytest_agentbench.models.watchdog import AttemptWatchdog
 
 _FEW_TOKENS = 16
 
@@ -39,7 +39,7 @@ def probe(model: Model) -> str | None:
 
 
 async def try_smallest(upstream: Upstream, meter: Meter, *, streamed: bool) -> CallFailed | None:
-    """It has no setting that the endpoint could mind, but for the model's ``extra_body``."""
+    """Send a request with no setting that could be refused, bar the model's ``extra_body``."""
     model = replace(upstream.model, traits=ModelTraits())
     turns = [{"role": "user", "content": "Say OK."}]
     body: Json = (
@@ -49,7 +49,9 @@ async def try_smallest(upstream: Upstream, meter: Meter, *, streamed: bool) -> C
     )
     if model.protocol == ANTHROPIC:
         body["max_tokens"] = _FEW_TOKENS + count(model.extra_body.get("thinking"), "budget_tokens")
-    sent = Fitting(Fitter(model), body | ({"stream": True} if streamed else {})).body
+    sent = AdjustedRequest(
+        RequestAdjuster(model), body | ({"stream": True} if streamed else {})
+    ).body
     sent.pop("stream_options", None)
     return await try_request(upstream, meter, sent, {})
 
@@ -57,12 +59,12 @@ async def try_smallest(upstream: Upstream, meter: Meter, *, streamed: bool) -> C
 async def try_request(
     upstream: Upstream, meter: Meter, body: Json, headers: Mapping[str, str]
 ) -> CallFailed | None:
-    """None if the model answers it."""
+    """Send a request, and return the failure or None if the model answers it."""
     retries = Retries(upstream.patience, upstream.state)
     while True:
         for pause in retries.pauses():
             await asyncio.sleep(pause)
-        attempt = Attempt(upstream)
+        attempt = AttemptWatchdog(upstream)
         try:
             meter.charge(await attempt.wait_for(_send(upstream, body, headers)))
         except CallFailed as failure:

@@ -1,4 +1,4 @@
-"""What a model wants back in later requests, and an agent of another protocol cannot carry."""
+"""Restoring reasoning and signatures that an agent of another protocol cannot send back."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class ReplyMemory:
         self._by_text: dict[str, list[Part]] = {}
 
     def keep(self, parts: list[Part]) -> None:
-        """Also replaces call ids that are missing, unwieldy, or used before."""
+        """Remember a reply, and replace call ids that are missing, unwieldy or used before."""
         calls = calls_of(parts)
         for call in calls:
             if not _PORTABLE_ID.fullmatch(call.id) or plain_id(call.id) in self._by_call:
@@ -68,5 +68,5 @@ def _words(parts: Sequence[Part]) -> str:
 
 
 def plain_id(call_id: str) -> str:
-    """Some agents strip the punctuation from ids."""
+    """The id without its punctuation, which some agents strip."""
     return re.sub("[^A-Za-z0-9]", "", call_id)

@@ -1,4 +1,4 @@
-"""One call between two protocols."""
+"""Translating a call when the agent and the model speak different protocols."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import json
 import time
 from collections.abc import Mapping
 
+from pytest_agentbench.gateway.adjusting.adjuster import RequestAdjuster
 from pytest_agentbench.gateway.call_log import CallLog
-from pytest_agentbench.gateway.fitting.fitter import Fitter
 from pytest_agentbench.gateway.forwarding import Forwarding
 from pytest_agentbench.gateway.reply_memory import ReplyMemory
 from pytest_agentbench.models.failures import CallFailed
@@ -38,9 +38,14 @@ class Translator(Forwarding):
     is_translated = True
 
     def __init__(
-        self, agent: ModelProtocol, body: Json, fitter: Fitter, memory: ReplyMemory, log: CallLog
+        self,
+        agent: ModelProtocol,
+        body: Json,
+        adjuster: RequestAdjuster,
+        memory: ReplyMemory,
+        log: CallLog,
     ) -> None:
-        model, self._memory = fitter.model, memory
+        model, self._memory = adjuster.model, memory
         try:
             asked = self._asked = CODECS[agent.name].parse_request(body).conversation()
             asked.effort = asked.effort or model.traits.reasoning_effort
@@ -62,34 +67,34 @@ class Translator(Forwarding):
         if dropped := asked.dropped_tools:
             names = ", ".join(map(str, dropped))[:200]
             log.remark("offered a provider's own tool, which was left out in translation", names)
-        super().__init__(agent, body, fitter, outgoing)
+        super().__init__(agent, body, adjuster, outgoing)
 
-    def carry(self, headers: Mapping[str, str], query: str) -> None:
-        """They mean nothing in another protocol."""
+    def pass_on(self, headers: Mapping[str, str], query: str) -> None:
+        """Drop the headers and the query, which mean nothing in another protocol."""
 
-    def begin(self) -> None:
-        super().begin()
+    def start_attempt(self) -> None:
+        super().start_attempt()
         self._writer = CODECS[self.agent.name].reply_writer(
-            self._asked, self.body, self._fitter.model.name
+            self._asked, self.body, self._adjuster.model.name
         )
         self._streamed: set[type] = set()
         self._opened = False
-        self._spoke = time.monotonic()
+        self._last_sent_at = time.monotonic()
 
     def whole(self, text: str, reply: ReplyProgress) -> tuple[str, bool]:
         self._parser.whole(reply.chunk)
         if self.streamed:
             return self._finish(reply), True
-        parts, stop = self._settle()
+        parts, stop = self._final_parts()
         return json.dumps(self._writer.whole(parts, stop, self.usage(reply).tokens)), False
 
     def event(self, event: ServerEvent, reply: ReplyProgress) -> str:
         pieces = self._feed(reply)
         now = time.monotonic()
         # Tool calls are held until they are whole, which can outlast an agent's idle timeout.
-        if not pieces and not (reply.begun and now - self._spoke > _KEEP_ALIVE_SECONDS):
+        if not pieces and not (reply.begun and now - self._last_sent_at > _KEEP_ALIVE_SECONDS):
             return ""
-        self._spoke = now
+        self._last_sent_at = now
         self._streamed.update(map(type, pieces))
         text = self._open(reply)
         return text + ("".join(map(self._writer.piece, pieces)) or self._writer.keep_alive())
@@ -104,14 +109,14 @@ class Translator(Forwarding):
         return "" if opened else self._writer.opening(reply.usage or Tokens())
 
     def _finish(self, reply: ReplyProgress) -> str:
-        parts, stop = self._settle()
+        parts, stop = self._final_parts()
         text = self._open(reply)
         for part in parts:
             if isinstance(part, Text | Reasoning) and type(part) not in self._streamed:
                 text += self._writer.piece(part)
         return text + self._writer.closing(calls_of(parts), stop, self.usage(reply).tokens)
 
-    def _settle(self) -> tuple[list[Part], Stop]:
+    def _final_parts(self) -> tuple[list[Part], Stop]:
         parts, stop = list(filter(_is_translatable, self._parser.parts)), self._parser.stop
         self._memory.keep(parts)
         shown = [part for part in parts if not isinstance(part, Text | Reasoning) or part.text]
@@ -129,7 +134,7 @@ class Translator(Forwarding):
         return self.agent.error_event(400, *self._reword(failure))
 
     def _reword(self, failure: CallFailed) -> tuple[str, str | None]:
-        """Agents compact their history only on their own provider's words for this error."""
+        """Reword an overlong context, since agents compact only on their provider's words."""
         if not failure.is_overlong:
             return failure.message, None
         words = "prompt is too long"

@@ -54,7 +54,7 @@ class Upstream:
 
     @classmethod
     def prepared(cls, model: Model, patience: float, state: SharedState) -> Callable[[], Upstream]:
-        """Makes one when called on the loop. The file reads stay off it: other trials share it."""
+        """A factory to call on the loop. Files are read here, since other trials share the loop."""
         url = model.base_url
         tls = tls_context() if url.lower().startswith("https:") else None
         return partial(cls, model, patience, state, proxy_for(url), tls)

@@ -15,8 +15,8 @@ from pytest_agentbench.judging.answer import MalformedAnswer, read_answer
 from pytest_agentbench.judging.fencing import hash_of
 from pytest_agentbench.judging.prompt import Prompt
 from pytest_agentbench.models.client import JsonReply
+from pytest_agentbench.models.request_settings import merged, with_stated_effort
 from pytest_agentbench.models.spec import Model
-from pytest_agentbench.models.stated import merged, with_stated_effort
 
 CACHE_VARIABLE = "AGENTBENCH_JUDGE_CACHE"
 

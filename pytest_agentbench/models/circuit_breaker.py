@@ -1,23 +1,23 @@
-"""Paying for an outage once, and not on every call."""
+"""Failing at once during an outage, so that not every call waits for it."""
 
 from __future__ import annotations
 
 import math
 import time
 
-from pytest_agentbench.models.attempt import Silence
 from pytest_agentbench.models.failures import CallFailed
+from pytest_agentbench.models.watchdog import NoAnswer
 
 # One call can fail by its content alone, so the next ones still get an attempt each.
-_STRIKES = 3
+_MOST_FAILURES = 3
 
 
 class CircuitBreaker:
-    """Not thread-safe: it lives on the background loop."""
+    """Stops calls for a while after several failures. Use it only on the background loop."""
 
     def __init__(self, patience: float) -> None:
-        self._shortest_rest = self._rest = 2 * patience
-        self._strikes = 0
+        self._shortest_pause = self._pause = 2 * patience
+        self._failures = 0
         self._last: CallFailed | None = None
         self._resume_at = -math.inf
 
@@ -26,17 +26,17 @@ class CircuitBreaker:
         if self._last is None:
             return True
         now = time.monotonic()
-        if self._last.kind == "key" or (self._strikes >= _STRIKES and now < self._resume_at):
+        if self._last.kind == "key" or (self._failures >= _MOST_FAILURES and now < self._resume_at):
             raise CallFailed("lasting", f"{self._last} (on an earlier call; not tried again)")
-        if self._strikes >= _STRIKES:
-            self._rest = min(2 * self._rest, 8 * self._shortest_rest)
-            self._resume_at = now + self._rest
+        if self._failures >= _MOST_FAILURES:
+            self._pause = min(2 * self._pause, 8 * self._shortest_pause)
+            self._resume_at = now + self._pause
         return False
 
     def failed(self, failure: CallFailed) -> None:
         self._last = failure
-        self._strikes += _STRIKES if isinstance(failure, Silence) else 1
-        self._resume_at = time.monotonic() + self._rest
+        self._failures += _MOST_FAILURES if isinstance(failure, NoAnswer) else 1
+        self._resume_at = time.monotonic() + self._pause
 
     def answered(self) -> None:
-        self._last, self._strikes, self._rest = None, 0, self._shortest_rest
+        self._last, self._failures, self._pause = None, 0, self._shortest_pause

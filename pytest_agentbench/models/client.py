@@ -1,4 +1,4 @@
-"""Asking a model for JSON from the host, with the same patience as the gateway."""
+"""Asking a model for JSON, for the judge, authoring and diagnosis."""
 
 from __future__ import annotations
 
@@ -12,17 +12,17 @@ from typing import Any
 
 from pytest_agentbench.core import loop
 from pytest_agentbench.core.errors import ModelError
-from pytest_agentbench.models.attempt import Attempt
 from pytest_agentbench.models.circuit_breaker import CircuitBreaker
 from pytest_agentbench.models.endpoint_state import SharedState
 from pytest_agentbench.models.failures import CallFailed, explain, resolve_patience
 from pytest_agentbench.models.meter import Budget, Meter
 from pytest_agentbench.models.prices import price_of
 from pytest_agentbench.models.redaction import redact_reply
+from pytest_agentbench.models.request_settings import merged, with_stated_effort
 from pytest_agentbench.models.retries import Retries
 from pytest_agentbench.models.sdks import MediaFile, Sdk, SdkMessage, connect
 from pytest_agentbench.models.spec import Model
-from pytest_agentbench.models.stated import merged, with_stated_effort
+from pytest_agentbench.models.watchdog import AttemptWatchdog
 
 _ABOUT_FORMAT = re.compile(
     r"response.format|output.config|(output|text).format|json.(schema|object|mode)"
@@ -59,7 +59,7 @@ class JsonReply:
 
 
 class JsonClient:
-    """Thread-safe. The SDK is imported on the first question.
+    """A thread-safe client that retries as the gateway does, and imports its SDK on first use.
 
     Once its own calls have cost more than ``most_cost``, it makes no more.
     """
@@ -143,7 +143,7 @@ class JsonClient:
         while True:
             for pause in retries.pauses():
                 await asyncio.sleep(pause)
-            attempt, has_more = Attempt(sdk), choice + 1 < len(formats)
+            attempt, has_more = AttemptWatchdog(sdk), choice + 1 < len(formats)
             effort = self._effort
             options = merged(merged(formats[choice], effort), self._model.extra_body)
             try:
@@ -158,7 +158,7 @@ class JsonClient:
                     choice += 1
                     format_was_blamed |= bool(_ABOUT_FORMAT.search(str(failure)))
                 else:
-                    self._book(failure, retries if may_retry else None, attempt)
+                    self._handle_failure(failure, retries if may_retry else None, attempt)
                 continue
             retries.answered()
             meter.charge(usage)
@@ -173,7 +173,9 @@ class JsonClient:
             self._first_format = choice
         return JsonReply(redact_reply(text, self._model.api_key), constrained=choice == 0)
 
-    def _book(self, failure: CallFailed, retries: Retries | None, attempt: Attempt) -> None:
+    def _handle_failure(
+        self, failure: CallFailed, retries: Retries | None, attempt: AttemptWatchdog
+    ) -> None:
         """Raises when the call is not to be made again."""
         try:
             if retries is None:

@@ -46,7 +46,7 @@ class SharedState:
 
     @contextmanager
     def edit(self) -> Iterator[EndpointState]:
-        """If the file cannot be used, each process goes on with what it knows itself."""
+        """Change the state under a lock. If the file cannot be used, the process keeps its own."""
         with _lock, ExitStack() as stack:
             file, stored = None, b""
             with suppress(OSError, msgspec.DecodeError):

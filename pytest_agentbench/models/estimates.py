@@ -32,7 +32,7 @@ def estimate_tokens(body: Json) -> int:
 
 
 def estimate_usage(request: Json, written: str, so_far: Tokens | None = None) -> Usage:
-    """``written`` is what the model wrote, and ``so_far`` a count from before its end."""
+    """Estimate a call from the text that the model wrote, and any count from before its end."""
     known = so_far or Tokens()
     prompt = known.input or estimate_tokens(request)
     output = max(known.output, -(-len(written.encode(errors="replace")) // _BYTES_PER_TOKEN))

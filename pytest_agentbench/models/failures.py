@@ -164,7 +164,7 @@ def explain(model: Model, failure: object) -> str:
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    """``headers`` must ignore case. The value is in seconds, or a date."""
+    """The seconds that Retry-After asks for. ``headers`` must ignore case."""
     text = headers.get("retry-after", "")
     try:
         seconds = float(text)

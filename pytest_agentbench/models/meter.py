@@ -60,11 +60,11 @@ class Meter:
             self._spent += self.cost_of(usage.tokens) or 0
         self.check()
 
-    def check(self, *owed: Tokens) -> None:
-        """Hold the budget against what was charged, and against calls that are yet to be."""
+    def check(self, *uncharged: Tokens) -> None:
+        """Compare the budget with what was charged, plus the calls that are not yet charged."""
         budget = self._budget
-        tokens = self.tokens.total + sum(one.total for one in owed)
-        cost = self._spent + sum(self.cost_of(one) or 0 for one in owed)
+        tokens = self.tokens.total + sum(one.total for one in uncharged)
+        cost = self._spent + sum(self.cost_of(one) or 0 for one in uncharged)
         if self.overdrawn:
             return
         if budget.tokens and tokens > budget.tokens:

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pytest_agentbench.models.endpoint_state import SharedState
 from pytest_agentbench.models.failures import PATIENCE_VARIABLE, CallFailed
 
-# In patiences, after each 429 in a row. The last is a quiet minute, which ends any limit by the
-# minute even where refused requests count.
-_QUIET_TIMES = (1 / 80, 1 / 32, 1 / 12, 1 / 5, 1 / 2, 1.55)
+# The wait after each 429 in a row, as a multiple of the patience. The last is a whole minute, which
+# ends any limit by the minute even where refused requests count.
+_RATE_LIMIT_WAITS = (1 / 80, 1 / 32, 1 / 12, 1 / 5, 1 / 2, 1.55)
 _LONGEST_WAIT_SECONDS = 120
 _MOST_LIMITS_OF_ONE_CALL = 20
 
@@ -49,7 +49,7 @@ class Retries:
                 state.limits_in_a_row = 0
 
     def failed(self, failure: CallFailed, started: float) -> None:
-        """Raises when there is to be no further attempt."""
+        """Plan the pause after a failed attempt. Raises when there is to be no further one."""
         if failure.kind != "passing":
             raise failure
         asked = failure.retry_after or 0.0
@@ -59,11 +59,11 @@ class Retries:
                 f"which takes a higher {PATIENCE_VARIABLE} than {self._patience:g}"
             )
         if failure.status == 429:
-            self._hold_back(failure, asked)
+            self._wait_for_rate_limit(failure, asked)
         else:
             self._back_off(failure, asked, started)
 
-    def _hold_back(self, failure: CallFailed, asked: float) -> None:
+    def _wait_for_rate_limit(self, failure: CallFailed, asked: float) -> None:
         self._limits += 1
         now = time.time()
         with self._state.edit() as state:
@@ -72,9 +72,9 @@ class Retries:
                 state.limits_in_a_row += 1
                 state.limited_at = now
             row = state.limits_in_a_row
-            is_hopeless = row > len(_QUIET_TIMES) or self._limits > _MOST_LIMITS_OF_ONE_CALL
+            is_hopeless = row > len(_RATE_LIMIT_WAITS) or self._limits > _MOST_LIMITS_OF_ONE_CALL
             if not is_hopeless:
-                until = now + max(asked, self._patience * _QUIET_TIMES[row - 1])
+                until = now + max(asked, self._patience * _RATE_LIMIT_WAITS[row - 1])
                 state.limited_until = state.next_turn = max(state.limited_until, until)
         if is_hopeless:
             raise failure.final("waiting did not help, so check the account's balance and limits")

@@ -56,7 +56,7 @@ class SdkMessage(TypedDict):
 
 
 class Sdk:
-    """Retries and time limits are the caller's, so that they match the gateway's."""
+    """A provider's SDK. The caller retries and sets time limits, as the gateway does."""
 
     text_type = "text"
 

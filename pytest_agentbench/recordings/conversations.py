@@ -7,23 +7,24 @@ from dataclasses import dataclass
 from os.path import commonprefix
 
 from pytest_agentbench.recordings.messages import Message, reply_message
-from pytest_agentbench.recordings.outline import ALIKE, Outline, PromptTexts
+from pytest_agentbench.recordings.outline import ALIKE, PromptTexts, RequestOutline
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 
 
 @dataclass(eq=False)
-class Entry:
-    """``parent`` is the call whose reply this one builds on. ``waits_for`` is a call that comes
-    first although the model's turns do not show it. ``unseen`` are the messages after the
-    parent's reply. Numbers start at 1.
+class PlacedCall:
+    """A recorded call and its place in a conversation. Numbers start at 1.
+
+    ``parent`` is the call whose reply this one builds on. ``waits_for`` is a call that comes first
+    although the model's turns do not show it. ``unseen`` are the messages after the parent's reply.
     """
 
     call: RecordedCall
-    outline: Outline
+    outline: RequestOutline
     reply_id: str
     reply: Message
-    parent: Entry | None = None
-    waits_for: Entry | None = None
+    parent: PlacedCall | None = None
+    waits_for: PlacedCall | None = None
     conversation: int = 0
     position: int = 1
 
@@ -36,30 +37,32 @@ class Entry:
         return f"call {self.position} of conversation {self.conversation}"
 
 
-def sort_calls(recording: Recording) -> list[Entry]:
+def place_calls(recording: Recording) -> list[PlacedCall]:
     texts = PromptTexts()
-    entries: list[Entry] = []
+    entries: list[PlacedCall] = []
     for call in recording.calls:
-        entry = Entry(call, Outline(call.protocol, call.request, texts), *reply_message(call))
+        entry = PlacedCall(
+            call, RequestOutline(call.protocol, call.request, texts), *reply_message(call)
+        )
         entry.parent = parent_of(entry.outline, entries)
         if entry.outline.depth and (not entry.parent or entry.parent.said != entry.outline.turn):
-            _look_back(entry, entries)
-        entry.waits_for = _forerunner(entry, entries)
+            _find_earlier_parent(entry, entries)
+        entry.waits_for = _predecessor(entry, entries)
         entries.append(entry)
     _number(entries)
     return entries
 
 
-def parent_of(outline: Outline, earlier: list[Entry]) -> Entry | None:
+def parent_of(outline: RequestOutline, earlier: list[PlacedCall]) -> PlacedCall | None:
     if outline.opens:
         return None
 
-    def echoed(entry: Entry) -> bool:
+    def echoed(entry: PlacedCall) -> bool:
         if outline.previous:
             return entry.reply_id == outline.previous
         return entry.said == outline.turn or bool(entry.ids & outline.ids)
 
-    def closeness(entry: Entry) -> tuple[bool, bool, bool, bool, float]:
+    def closeness(entry: PlacedCall) -> tuple[bool, bool, bool, bool, float]:
         return (
             entry.ids == outline.ids,
             entry.said == outline.turn,
@@ -80,7 +83,7 @@ def parent_of(outline: Outline, earlier: list[Entry]) -> Entry | None:
     return max(sources, key=closeness, default=None)
 
 
-def _look_back(entry: Entry, earlier: list[Entry]) -> None:
+def _find_earlier_parent(entry: PlacedCall, earlier: list[PlacedCall]) -> None:
     """Look past turns that the agent wrote in the model's name, such as a prefill."""
     sources = [entry.parent] if entry.parent else earlier
     replies = {(one.said, one.ids): one for one in sources if not one.call.rejected}
@@ -92,8 +95,10 @@ def _look_back(entry: Entry, earlier: list[Entry]) -> None:
             return
 
 
-def _forerunner(entry: Entry, earlier: list[Entry]) -> Entry | None:
-    """A rejected try at the same step, or the last step of an agent that keeps its history
+def _predecessor(entry: PlacedCall, earlier: list[PlacedCall]) -> PlacedCall | None:
+    """The call that this one waits for, although it is not its parent.
+
+    That is a rejected try at the same step, or the last step of an agent that keeps its history
     inside one prompt.
     """
     new = entry.outline
@@ -105,7 +110,11 @@ def _forerunner(entry: Entry, earlier: list[Entry]) -> Entry | None:
         retried = old.opening.same(new.opening) and old.asks == new.asks
         if other.call.rejected and retried:
             return other
-        if new.opens and old.opens and _grew(old.opening.steady, new.opening.steady, other.said):
+        if (
+            new.opens
+            and old.opens
+            and _grew(old.opening.without_stamps, new.opening.without_stamps, other.said)
+        ):
             return other
     return None
 
@@ -116,28 +125,28 @@ def _grew(old: str, new: str, reply: str) -> bool:
     return head + tail == len(old) and len(new) - len(old) > len(reply) * ALIKE
 
 
-def _number(entries: list[Entry]) -> None:
-    """Where calls branch, the conversation goes on with the longest branch of its own kind."""
-    length: dict[Entry, int] = {}
-    heirs: dict[Entry, Entry] = {}
+def _number(entries: list[PlacedCall]) -> None:
+    """Number the conversations. At a branch, one goes on with the longest of its own kind."""
+    length: dict[PlacedCall, int] = {}
+    successors: dict[PlacedCall, PlacedCall] = {}
     for entry in reversed(entries):
-        length[entry] = 1 + (length[heirs[entry]] if entry in heirs else 0)
+        length[entry] = 1 + (length[successors[entry]] if entry in successors else 0)
         before = entry.waits_for or entry.parent
         if before is None:
             continue
         old, new = before.outline, entry.outline
         goes_on = old.same_role(new) or (new.tools and old.tools == new.tools) or new.previous
-        if goes_on and (before not in heirs or length[entry] > length[heirs[before]]):
-            heirs[before] = entry
+        if goes_on and (before not in successors or length[entry] > length[successors[before]]):
+            successors[before] = entry
     count = 0
     for entry in entries:
         if not entry.conversation:
             entry.conversation = count = count + 1
-        if heir := heirs.get(entry):
-            heir.conversation, heir.position = entry.conversation, entry.position + 1
+        if successor := successors.get(entry):
+            successor.conversation, successor.position = entry.conversation, entry.position + 1
 
 
-def main_conversations(entries: list[Entry]) -> set[int]:
+def main_conversations(entries: list[PlacedCall]) -> set[int]:
     """The first conversation with tools (or else the longest), and its sequels after compaction."""
     sizes = Counter(entry.conversation for entry in entries)
     firsts = [entry for entry in entries if entry.position == 1]

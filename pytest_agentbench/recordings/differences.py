@@ -9,7 +9,7 @@ from os.path import commonprefix
 
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.models.protocols.json_values import mappings
-from pytest_agentbench.recordings.outline import Outline, PromptText
+from pytest_agentbench.recordings.outline import PromptText, RequestOutline
 from pytest_agentbench.recordings.packing import unmarked
 
 _KINDS = {
@@ -30,12 +30,12 @@ def _contrast(old: str, new: str) -> str:
     return f"{excerpt(old, start)} is now {excerpt(new, start)}"
 
 
-def _tools(outline: Outline) -> str:
+def _tools(outline: RequestOutline) -> str:
     tools = [unmarked(tool) for tool in mappings(outline.request.get("tools"))]
     return json.dumps(tools, sort_keys=True, ensure_ascii=False)
 
 
-def differences(old: Outline, new: Outline) -> Iterator[tuple[str, str]]:
+def differences(old: RequestOutline, new: RequestOutline) -> Iterator[tuple[str, str]]:
     """Each kind of change with its place, in the order of the request."""
     if old.protocol != new.protocol:
         yield "the protocol", f"{old.protocol} is now {new.protocol}"

@@ -10,9 +10,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from pytest_agentbench.core.text import counted
-from pytest_agentbench.recordings.conversations import Entry, parent_of, sort_calls
+from pytest_agentbench.recordings.conversations import PlacedCall, parent_of, place_calls
 from pytest_agentbench.recordings.differences import differences, excerpt
-from pytest_agentbench.recordings.outline import ALIKE, Outline, PromptText, PromptTexts
+from pytest_agentbench.recordings.outline import ALIKE, PromptText, PromptTexts, RequestOutline
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 
 
@@ -21,14 +21,14 @@ class Diverged(Exception):
 
 
 class Matcher:
-    """``take`` is for one thread at a time. ``notes`` may be read from any."""
+    """Gives out each recorded reply once. Only ``notes`` may be used from several threads."""
 
     def __init__(self, recording: Recording) -> None:
-        entries = self._entries = sort_calls(recording)
+        entries = self._entries = place_calls(recording)
         self._turns = {entry.said for entry in entries} | {e.outline.turn for e in entries}
         self._ids = {entry.ids for entry in entries} | {e.outline.ids for e in entries}
-        self._systems = {entry.outline.system.steady for entry in entries}
-        self._served: dict[Entry, Outline] = {}
+        self._systems = {entry.outline.system.without_stamps for entry in entries}
+        self._served: dict[PlacedCall, RequestOutline] = {}
         self._changes: dict[str, str] = {}
 
     @property
@@ -42,7 +42,7 @@ class Matcher:
         return notes
 
     def take(self, protocol: str, request: Mapping[str, Any]) -> RecordedCall:
-        live = Outline(protocol, request, PromptTexts())
+        live = RequestOutline(protocol, request, PromptTexts())
         # An opening that the recording knows is not a changed form of another one.
         known = any(
             entry.outline.opening.same(live.opening) and entry.outline.same_role(live)
@@ -65,7 +65,7 @@ class Matcher:
             )
         return entry.call
 
-    def _same_step(self, old: Outline, live: Outline) -> bool:
+    def _same_step(self, old: RequestOutline, live: RequestOutline) -> bool:
         if any(
             getattr(old, name) != getattr(live, name)
             for name in ("protocol", "streams", "previous", "opens")
@@ -80,16 +80,16 @@ class Matcher:
             or PromptText(live.turn).likeness(PromptText(old.turn)) >= ALIKE
         )
 
-    def _belongs(self, old: Outline, live: Outline, known: bool) -> bool:
+    def _belongs(self, old: RequestOutline, live: RequestOutline, known: bool) -> bool:
         # An id that only one reply holds outweighs the opening, which compaction rewrites.
         proven = bool(live.previous) or (bool(live.ids) and self._unique(live.ids))
         if known and not proven and not old.opening.same(live.opening):
             return False
         system = old.system.likeness(live.system) >= ALIKE
-        if not system and live.system.steady in self._systems:
+        if not system and live.system.without_stamps in self._systems:
             return False
         if bool(old.tools) != bool(live.tools):
-            return system and old.asks == live.asks and old.news.likeness(live.news) >= ALIKE
+            return system and old.asks == live.asks and old.latest.likeness(live.latest) >= ALIKE
         if system or old.opening.likeness(live.opening) >= ALIKE:
             return True
         tools = old.tool_likeness(live) >= ALIKE
@@ -101,14 +101,14 @@ class Matcher:
     def _any_tools_served(self) -> bool:
         return any(entry.outline.tools for entry in self._served)
 
-    def _rank(self, entry: Entry, live: Outline) -> tuple[bool, bool, float, int]:
-        """Of equals, the first recorded wins."""
+    def _rank(self, entry: PlacedCall, live: RequestOutline) -> tuple[bool, bool, float, int]:
+        """The sort key of a candidate. Of equal ones, the first recorded wins."""
         old = entry.outline
         due = entry.waits_for is None or entry.waits_for in self._served
         closeness = old.likeness(live), -old.stamps_apart(live)
         return old.history == live.history, due or _same(old, live), *closeness
 
-    def _explain(self, live: Outline) -> str:
+    def _explain(self, live: RequestOutline) -> str:
         served = list(self._served)
         if parent := parent_of(live, served):
             length = sum(entry.conversation == parent.conversation for entry in self._entries)
@@ -128,7 +128,9 @@ class Matcher:
             text += f" Its last message, from the {last.role}: {excerpt(last.said, length=200)}."
         return f"{text} {self._first_difference(live, parent, nearest)}"
 
-    def _first_difference(self, live: Outline, parent: Entry | None, nearest: Entry | None) -> str:
+    def _first_difference(
+        self, live: RequestOutline, parent: PlacedCall | None, nearest: PlacedCall | None
+    ) -> str:
         pairs = [
             (entry, request)
             for entry, request in self._served.items()
@@ -145,5 +147,5 @@ class Matcher:
         return f"The first difference is in {kind}, against {place}."
 
 
-def _same(old: Outline, live: Outline) -> bool:
-    return old.tools == live.tools and old.system.same(live.system) and old.news.same(live.news)
+def _same(old: RequestOutline, live: RequestOutline) -> bool:
+    return old.tools == live.tools and old.system.same(live.system) and old.latest.same(live.latest)

@@ -32,7 +32,7 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Message:
-    """``role`` is system, user, assistant or tool. A tool's message ``answers`` a call's id."""
+    """A system, user, assistant or tool message. A tool's message ``answers`` a call's id."""
 
     role: str
     text: str = ""

@@ -26,12 +26,12 @@ class PromptText:
         self.raw = raw
 
     @cached_property
-    def steady(self) -> str:
+    def without_stamps(self) -> str:
         return _VOLATILE.sub("#", self.raw)
 
     @cached_property
     def _terms(self) -> frozenset[int]:
-        words = _WORD.findall(self.steady)
+        words = _WORD.findall(self.without_stamps)
         return frozenset(map(hash, [*words, *pairwise(words)]))
 
     @cached_property
@@ -39,24 +39,27 @@ class PromptText:
         return frozenset(_VOLATILE.findall(self.raw))
 
     def same(self, other: PromptText) -> bool:
-        return self.raw == other.raw or self.steady == other.steady
+        return self.raw == other.raw or self.without_stamps == other.without_stamps
 
     def likeness(self, other: PromptText) -> float:
-        """From 0 to 1: the share of words, and of pairs of words, that both have."""
+        """The share of words, and of pairs of words, that both texts have."""
         if self.same(other):
             return 1.0
         return 2 * len(self._terms & other._terms) / (len(self._terms) + len(other._terms) + 1)
 
 
 class PromptTexts(dict[str, PromptText]):
-    """One Text for a prompt that many requests repeat."""
+    """A cache, so that a prompt which many requests repeat is analysed once."""
 
     def __missing__(self, raw: str) -> PromptText:
         return self.setdefault(raw, PromptText(raw))
 
 
-class Outline:
-    """``opening`` precedes the model's first turn, ``turn`` is its last, ``news`` follows that."""
+class RequestOutline:
+    """The parts of a request that matching compares.
+
+    ``opening`` precedes the model's first turn, ``turn`` is its last, and ``latest`` follows that.
+    """
 
     def __init__(self, protocol: str, request: Mapping[str, Any], texts: PromptTexts) -> None:
         self.protocol = protocol
@@ -80,7 +83,7 @@ class Outline:
             frozenset(call.id for call in messages[turns[-1]].calls) if turns else frozenset()
         )
         self.recent = messages[turns[-1] + 1 :] if turns else messages
-        self.news = texts["\n".join(one.text for one in self.recent if one.role != "system")]
+        self.latest = texts["\n".join(one.text for one in self.recent if one.role != "system")]
         self.asks = any(one.role == "user" for one in self.recent)
 
     def messages(self) -> list[Message]:
@@ -91,24 +94,28 @@ class Outline:
     def opens(self) -> bool:
         return not self.depth and not self.previous
 
-    def tool_likeness(self, other: Outline) -> float:
+    def tool_likeness(self, other: RequestOutline) -> float:
         either = self.tools | other.tools
         return len(self.tools & other.tools) / len(either) if either else 1.0
 
-    def likeness(self, other: Outline) -> float:
+    def likeness(self, other: RequestOutline) -> float:
         return (
             self.system.likeness(other.system)
             + self.opening.likeness(other.opening)
-            + self.news.likeness(other.news)
+            + self.latest.likeness(other.latest)
             + self.tool_likeness(other)
             + (self.asks == other.asks)
         )
 
-    def stamps_apart(self, other: Outline) -> int:
-        """Subagents' tasks may differ in nothing but a date or a UUID."""
-        pairs = (self.system, other.system), (self.opening, other.opening), (self.news, other.news)
+    def stamps_apart(self, other: RequestOutline) -> int:
+        """The number of dates, times and UUIDs that differ, as subagents' tasks may."""
+        pairs = (
+            (self.system, other.system),
+            (self.opening, other.opening),
+            (self.latest, other.latest),
+        )
         return sum(len(mine.stamps ^ theirs.stamps) for mine, theirs in pairs)
 
-    def same_role(self, other: Outline) -> bool:
+    def same_role(self, other: RequestOutline) -> bool:
         """Whether both could come from the same part of an agent."""
         return bool(self.tools) == bool(other.tools) and self.system.likeness(other.system) >= ALIKE

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 
 
 class Replayer:
-    """Just before each reply is sent, ``on_reply`` and then ``on_exchange`` run on the loop.
+    """Serves one trial's model calls from a recording.
 
+    Just before each reply is sent, ``on_reply`` and then ``on_exchange`` run on the loop.
     ``on_reply`` gets the time at which the reply ended in the recorded trial. Conversations may
     overtake each other, so it can be earlier than the last. ``divergence`` describes the first
     request that had no reply; other conversations go on.

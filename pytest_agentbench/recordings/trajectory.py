@@ -6,7 +6,8 @@ import math
 from datetime import datetime, timedelta
 from typing import Any
 
-from pytest_agentbench.recordings.conversations import Entry, main_conversations, sort_calls
+from pytest_agentbench.models.protocols.json_values import present
+from pytest_agentbench.recordings.conversations import PlacedCall, main_conversations, place_calls
 from pytest_agentbench.recordings.messages import Message
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 from pytest_agentbench.results.record import Tokens
@@ -25,23 +26,19 @@ def trajectory(
 ) -> dict[str, Any]:
     calls = recording.calls if recording else ()
     if recording and calls:
-        steps = _Steps(sort_calls(recording), started).steps
+        steps = _StepBuilder(place_calls(recording), started).steps
     else:
         steps = [{"timestamp": started.isoformat(), "source": "user", "message": prompt}]
     return {
         "schema_version": "ATIF-v1.8",
-        "agent": _present(name=agent, version=version, model_name=model),
+        "agent": present(name=agent, version=version, model_name=model),
         "steps": [{"step_id": number, **step} for number, step in enumerate(steps, 1)],
         "final_metrics": {**_totals(calls), "total_steps": len(steps)},
     }
 
 
-def _present(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
-
-
 def _metrics(tokens: Tokens | None, cost: float | None) -> dict[str, Any]:
-    return _present(
+    return present(
         prompt_tokens=tokens and tokens.input,
         completion_tokens=tokens and tokens.output,
         cached_tokens=tokens and tokens.cached,
@@ -58,12 +55,12 @@ def _totals(calls: tuple[RecordedCall, ...]) -> dict[str, Any]:
     return {f"total_{name}": value for name, value in totals.items()}
 
 
-class _Steps:
-    def __init__(self, entries: list[Entry], started: datetime) -> None:
+class _StepBuilder:
+    def __init__(self, entries: list[PlacedCall], started: datetime) -> None:
         self.steps: list[Step] = []
         self._started = started
         self._main = main_conversations(entries)
-        self._replies: dict[Entry, Step] = {}
+        self._replies: dict[PlacedCall, Step] = {}
         self._systems: dict[int, str] = {}
         for entry in entries:
             for message in self._new_messages(entry):
@@ -74,10 +71,10 @@ class _Steps:
                         step["extra"]["role"] = message.role
             self._add_reply(entry)
 
-    def _new_messages(self, entry: Entry) -> list[Message]:
+    def _new_messages(self, entry: PlacedCall) -> list[Message]:
         outline = entry.outline
-        changed = self._systems.get(entry.conversation) != outline.system.steady
-        self._systems[entry.conversation] = outline.system.steady
+        changed = self._systems.get(entry.conversation) != outline.system.without_stamps
+        self._systems[entry.conversation] = outline.system.without_stamps
         if entry.parent is None and entry.position == 1:
             return outline.messages()
         messages = entry.unseen
@@ -92,7 +89,7 @@ class _Steps:
         system = [Message("system", outline.system.raw)] if changed and outline.system.raw else []
         return system + messages
 
-    def _observe(self, entry: Entry, message: Message) -> bool:
+    def _observe(self, entry: PlacedCall, message: Message) -> bool:
         """Attach a tool's output to the step that called the tool. The first report stands."""
         if message.role != "tool" or entry.parent is None:
             return False
@@ -102,13 +99,13 @@ class _Steps:
         ids = [
             call.id for call in entry.parent.reply.calls if _bare(call.id) == _bare(message.answers)
         ]
-        result = _present(source_call_id=ids[0] if ids else None, content=message.text)
+        result = present(source_call_id=ids[0] if ids else None, content=message.text)
         reports = sum(old.get("source_call_id") in ids for old in results)
         if reports < len(ids) or (not ids and result not in results):
             results.append(result)
         return True
 
-    def _add(self, entry: Entry, source: str, message: str, offset: float = 0.0) -> Step:
+    def _add(self, entry: PlacedCall, source: str, message: str, offset: float = 0.0) -> Step:
         moment = self._started + timedelta(seconds=max(entry.call.at + offset, 0))
         extra = {"conversation": entry.conversation}
         if entry.conversation not in self._main:
@@ -118,7 +115,7 @@ class _Steps:
         )
         return self.steps[-1]
 
-    def _add_reply(self, entry: Entry) -> None:
+    def _add_reply(self, entry: PlacedCall) -> None:
         call, reply = entry.call, entry.reply
         if call.rejected:
             self._add(entry, "system", call.reply)["extra"]["status"] = call.status
@@ -131,7 +128,7 @@ class _Steps:
         metrics = _metrics(call.tokens, call.cost)
         if call.tokens and call.tokens.cache_write:
             metrics["extra"] = {"cache_write_tokens": call.tokens.cache_write}
-        step |= _present(
+        step |= present(
             reasoning_content=reply.reasoning or None,
             tool_calls=tool_calls or None,
             metrics=metrics or None,

@@ -8,7 +8,7 @@ import uuid
 import pytest
 
 from pytest_agentbench.gateway.gateway import refusal
-from pytest_agentbench.models import attempt
+from pytest_agentbench.models import watchdog
 from pytest_agentbench.testing import Failure, ScriptedModel
 from tests.support.endpoints import KEY, dead_endpoint, in_order, raw_endpoint
 from tests.support.gateway_agent import COMPLETION, DONE, USAGE, agent_of, chunk
@@ -112,7 +112,7 @@ def test_a_slow_endpoint_that_is_alive_is_waited_for():
 
 
 def test_keep_alives_do_not_make_the_wait_endless(monkeypatch):
-    monkeypatch.setattr(attempt, "LONGEST_SILENCE", 1)
+    monkeypatch.setattr(watchdog, "LONGEST_SILENCE", 1)
 
     def behave(exchange):
         exchange.stream(chunk("a"), *[": wait\n\n", lambda: time.sleep(0.02)] * 2000)

@@ -109,3 +109,7 @@ def tools_of(body: Json) -> list[Json]:
     items = mappings(body.get("input"))
     holders = [body, *(item for item in items if item.get("type") == "additional_tools")]
     return [tool for holder in holders for tool in mappings(holder.get("tools"))]
+
+
+def offers_tools(body: Json) -> bool:
+    return bool(body.get("tools") or tools_of(body))

@@ -21,7 +21,7 @@ _SOURCES = ("url", "image_url", "file_url", "data", "file_data", "file_id")
 
 @dataclass(frozen=True)
 class Attachment:
-    """``source`` is its address or its encoded content."""
+    """A file in a request. ``source`` is its address or its encoded content."""
 
     kind: str
     source: str
@@ -78,7 +78,7 @@ def _attachment(part: object) -> Attachment | None:
 
 
 def _joined(parts: list[object]) -> object:
-    """Some endpoints for text alone take no list of parts."""
+    """Join parts that are all text, since some text-only endpoints take no list."""
     blocks = [mapping(part) for part in parts]
     if all(block.keys() == {"type", "text"} and block["type"] == "text" for block in blocks):
         return "\n\n".join(str(block["text"]) for block in blocks)

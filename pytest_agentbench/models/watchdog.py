@@ -13,12 +13,12 @@ from pytest_agentbench.models.spec import Model
 
 T = TypeVar("T")
 
-# How many times the patience a live endpoint may think before it says a word.
+# The longest that a reachable endpoint may send nothing, as a multiple of the patience.
 LONGEST_SILENCE = 15
 
 
-class Silence(CallFailed):
-    """The endpoint took the request and said nothing."""
+class NoAnswer(CallFailed):
+    """The endpoint took the request and sent no answer."""
 
 
 class Pingable(Protocol):
@@ -41,20 +41,20 @@ async def is_alive(endpoint: Pingable, seconds: float) -> bool:
     return False
 
 
-class Attempt:
-    """One request to the endpoint, and how long the model has kept it waiting."""
+class AttemptWatchdog:
+    """Watches one attempt at a request, and gives up on it if the endpoint stops responding."""
 
     def __init__(self, endpoint: Pingable) -> None:
         self._endpoint = endpoint
         self._waiting = False
-        self.started = self._heard = self._alive = time.monotonic()
+        self.started = self._last_data = self._last_alive = time.monotonic()
 
     @property
     def silence(self) -> float:
-        return time.monotonic() - self._heard if self._waiting else 0.0
+        return time.monotonic() - self._last_data if self._waiting else 0.0
 
-    def heard(self) -> None:
-        self._heard = self._alive = time.monotonic()
+    def data_arrived(self) -> None:
+        self._last_data = self._last_alive = time.monotonic()
 
     async def wait_for(self, work: Awaitable[T]) -> T:
         """Wait for the endpoint as long as it shows signs of life."""
@@ -62,7 +62,7 @@ class Attempt:
         self._waiting = True
         try:
             while not task.done():
-                quiet = self._alive + self._endpoint.patience / 2 - time.monotonic()
+                quiet = self._last_alive + self._endpoint.patience / 2 - time.monotonic()
                 await asyncio.wait([task], timeout=max(quiet, 0))
                 if not task.done():
                     await self._check_on_endpoint(task)
@@ -80,11 +80,11 @@ class Attempt:
             try:
                 await asyncio.wait([task, probe], return_when=asyncio.FIRST_COMPLETED)
                 if task.done() or probe.result():
-                    self._alive = time.monotonic()
+                    self._last_alive = time.monotonic()
                     return
             finally:
                 probe.cancel()
-        raise Silence(
+        raise NoAnswer(
             "lasting",
             f"no answer for {self.silence:.0f} s. If it is only slow, raise {PATIENCE_VARIABLE}",
         )

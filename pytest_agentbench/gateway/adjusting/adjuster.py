@@ -1,4 +1,4 @@
-"""Finding, by experiment, the form of a request that an endpoint takes."""
+"""Finding, by trial and error, the form of a request that an endpoint accepts."""
 
 from __future__ import annotations
 
@@ -6,22 +6,22 @@ import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from pytest_agentbench.gateway.fitting import changes
-from pytest_agentbench.gateway.fitting.attachments import Attachment, attachments_in, replaced
-from pytest_agentbench.gateway.fitting.changes import RequestChange, names
-from pytest_agentbench.gateway.fitting.hosted_tools import offline
-from pytest_agentbench.gateway.fitting.opaque import OpaqueFields, with_stand_in_signatures
+from pytest_agentbench.gateway.adjusting import changes
+from pytest_agentbench.gateway.adjusting.attachments import Attachment, attachments_in, replaced
+from pytest_agentbench.gateway.adjusting.changes import RequestChange, names
+from pytest_agentbench.gateway.adjusting.hosted_tools import offline
+from pytest_agentbench.gateway.adjusting.opaque_fields import OpaqueFields, with_stand_in_signatures
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.protocols.json_values import Json
-from pytest_agentbench.models.protocols.requests import tools_of
-from pytest_agentbench.models.spec import OPENAI_CHAT, Model
-from pytest_agentbench.models.stated import (
+from pytest_agentbench.models.protocols.requests import offers_tools
+from pytest_agentbench.models.request_settings import (
     effort_of,
     merged,
     with_output_limit,
     with_stated_effort,
     with_stated_limit,
 )
+from pytest_agentbench.models.spec import OPENAI_CHAT, Model
 
 _MOST_TRIES = 12
 # Some endpoints put a request's id into each message.
@@ -36,8 +36,11 @@ _OFFLINE = RequestChange(
 Changes = tuple[RequestChange, ...]
 
 
-class Fitter:
-    """What one trial knows of its endpoint. ``built_in``: we set the agent up ourselves."""
+class RequestAdjuster:
+    """Applies the changes that the model's table states, and those that this trial has learned.
+
+    ``built_in`` says that we set the agent up ourselves.
+    """
 
     def __init__(self, model: Model, *, built_in: bool = False, internet: bool = True) -> None:
         self.model = model
@@ -45,12 +48,12 @@ class Fitter:
         self.internet = internet
         self.opaque = OpaqueFields(model.protocol)
         self.learned: list[RequestChange] = []
-        self.last_taken: Json = {}
+        self.last_accepted: Json = {}
         self.effort: str | None = None
-        """That of the last request with tools, or of the last one if none had any."""
+        """The effort of the last request with tools, or of the last one if none had any."""
         self._has_had_tools = False
 
-    def fitted(self, body: Json, more: Collection[RequestChange]) -> tuple[Json, list[str]]:
+    def adjusted(self, body: Json, more: Collection[RequestChange]) -> tuple[Json, list[str]]:
         """The request as it is to be sent, and the notes of the changes that it needed."""
         model, notes = self.model, []
         # "models" lists fallbacks at routers, and would let another model answer.
@@ -74,42 +77,42 @@ class Fitter:
             yield _no_attachments({"picture", "document"})
 
     def _final(self) -> Iterator[RequestChange]:
-        """No experiment undoes these."""
+        """The changes that come last, so that no other change can undo them."""
         yield RequestChange("", partial(merged, more=self.model.extra_body))
         if not self.internet:
             yield _OFFLINE
 
-    def took(self, body: Json, needed: Collection[RequestChange]) -> None:
+    def learn(self, body: Json, needed: Collection[RequestChange]) -> None:
         self.learned += [one for one in needed if one.lasting and one not in self.learned]
-        if (has_tools := bool(tools_of(body))) or not self._has_had_tools:
+        if (has_tools := offers_tools(body)) or not self._has_had_tools:
             self._has_had_tools = has_tools
-            self.last_taken, self.effort = body, effort_of(body, self.model.protocol)
+            self.last_accepted, self.effort = body, effort_of(body, self.model.protocol)
 
 
-class Fitting:
+class AdjustedRequest:
     """One call's request. ``body`` is its form for the next attempt."""
 
-    def __init__(self, fitter: Fitter, asked: Json, *, translated: bool = False) -> None:
-        self._fitter = fitter
+    def __init__(self, adjuster: RequestAdjuster, asked: Json, *, translated: bool = False) -> None:
+        self._adjuster = adjuster
         self._asked = asked
-        self._is_ours = translated or fitter.built_in
+        self._is_ours = translated or adjuster.built_in
         self._needed: Changes = ()
         self._trying: Changes = ()
         self._tried: set[tuple[str, ...]] = set()
         self._last_message = ""
-        self.body, self.notes = fitter.fitted(asked, ())
+        self.body, self.notes = adjuster.adjusted(asked, ())
 
-    def refit(self, refusal: CallFailed) -> bool:
-        """Whether there is another form to try. A change stays if the refusal is now another."""
+    def adjust(self, refusal: CallFailed) -> bool:
+        """Make the next change to try, if any. The last one stays if the refusal has changed."""
         if refusal.kind != "request" and refusal.status != 500 and not refusal.is_about_media:
             return False
         message = _REQUEST_ID.sub("", refusal.message)
         if message != self._last_message:
             self._needed += self._trying
         self._trying, self._last_message = (), message
-        self.body, self.notes = self._fitter.fitted(self._asked, self._needed)
+        self.body, self.notes = self._adjuster.adjusted(self._asked, self._needed)
         for candidate in self._candidates(refusal) if len(self._tried) < _MOST_TRIES else ():
-            body, notes = self._fitter.fitted(self._asked, self._needed + candidate)
+            body, notes = self._adjuster.adjusted(self._asked, self._needed + candidate)
             useful = tuple(one for one in candidate if one.note in notes)
             key = tuple(one.note for one in useful)
             if body != self.body and key not in self._tried:
@@ -118,11 +121,11 @@ class Fitting:
                 return True
         return False
 
-    def taken(self) -> None:
-        self._fitter.took(self.body, self._needed + self._trying)
+    def mark_accepted(self) -> None:
+        self._adjuster.learn(self.body, self._needed + self._trying)
 
     def _candidates(self, refusal: CallFailed) -> Iterator[Changes]:
-        protocol = self._fitter.model.protocol
+        protocol = self._adjuster.model.protocol
         if refusal.kind == "request":
             yield from zip(changes.output_limit_changes(self.body, protocol, refusal))
         if refusal.is_overlong or refusal.status == 413:
@@ -133,22 +136,22 @@ class Fitting:
         yield (changes.JSON_ARGUMENTS,)
         if refusal.kind != "request":
             return
-        optional = changes.optional_settings(self.body, protocol, built_in=self._fitter.built_in)
+        optional = changes.optional_settings(self.body, protocol, built_in=self._adjuster.built_in)
         yield from zip(self._for_what_it_names(refusal, optional))
         yield from self._for_any_refusal(optional, attachments)
 
     def _for_what_it_names(
         self, refusal: CallFailed, optional: list[str]
     ) -> Iterator[RequestChange]:
-        fitter = self._fitter
+        adjuster = self._adjuster
         if names(refusal, "thought_signature"):
             yield RequestChange(
                 "had a stand-in for an unknown thought signature", with_stand_in_signatures
             )
-        yield from changes.reasoning_changes(self.body, fitter.model.protocol, refusal)
+        yield from changes.reasoning_changes(self.body, adjuster.model.protocol, refusal)
         if names(refusal, "reasoning_content", "reasoning", "thinking"):
             yield RequestChange(
-                "had reasoning put back that the endpoint missed", fitter.opaque.with_reasoning
+                "had reasoning put back that the endpoint missed", adjuster.opaque.with_reasoning
             )
         yield from changes.named_omissions(self.body, optional, refusal)
         if self._is_ours:
@@ -157,7 +160,7 @@ class Fitting:
     def _for_any_refusal(
         self, optional: list[str], attachments: list[RequestChange]
     ) -> Iterator[Changes]:
-        """Some endpoints do not say what they mind. From the least loss to the most."""
+        """Changes for an endpoint that names no cause, from the least loss to the most."""
         role = changes.DEVELOPER_AS_SYSTEM
         yield (role,)
         yield from ((role, one) for one in attachments)
@@ -169,11 +172,11 @@ class Fitting:
             yield from ((role, settings, one) for one in attachments[-1:])
 
     def _attachment_changes(self, refusal: CallFailed) -> list[RequestChange]:
-        """One bad file is no reason to withhold those that the model has taken, or later ones."""
-        present, taken = attachments_in(self.body), attachments_in(self._fitter.last_taken)
+        """Changes that leave out new files. A whole kind goes only if the model takes none."""
+        present, taken = attachments_in(self.body), attachments_in(self._adjuster.last_accepted)
         new = present - taken
         kinds = {one.kind for one in new} - {one.kind for one in taken}
-        if self._fitter.model.traits.images:
+        if self._adjuster.model.traits.images:
             kinds.discard("picture")
         if kinds and refusal.is_about_media and not _ABOUT_ONE_FILE.search(refusal.message[:400]):
             return [_no_attachments(kinds)]

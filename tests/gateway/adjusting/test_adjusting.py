@@ -8,7 +8,7 @@ import random
 import pytest
 
 from pytest_agentbench import ModelTraits
-from pytest_agentbench.gateway.fitting.fitter import Fitter, Fitting
+from pytest_agentbench.gateway.adjusting.adjuster import AdjustedRequest, RequestAdjuster
 from pytest_agentbench.models.failures import status_failure
 from pytest_agentbench.testing import Failure, Reply, ScriptedModel, ToolCall
 from tests.support.endpoints import model_at
@@ -397,9 +397,13 @@ def test_any_request_runs_out_of_forms_and_is_never_changed_in_place():
         model = model_at("http://model.test/v1", protocol=chance.choice(PROTOCOLS))
         asked = {name: value(4) for name in chance.sample(words, 12)}
         before = copy.deepcopy(asked)
-        fitting = Fitting(Fitter(model, built_in=chance.random() < 0.5, internet=False), asked)
+        fitting = AdjustedRequest(
+            RequestAdjuster(model, built_in=chance.random() < 0.5, internet=False), asked
+        )
         for _ in range(20):
-            if not fitting.refit(status_failure(model, 400, " ".join(chance.sample(words, 6)), {})):
+            if not fitting.adjust(
+                status_failure(model, 400, " ".join(chance.sample(words, 6)), {})
+            ):
                 break
         else:
             pytest.fail(f"no end to the forms of {asked}")

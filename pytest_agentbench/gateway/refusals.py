@@ -1,4 +1,4 @@
-"""Whose fault it is that a trial ended on a refused call. Experiments decide."""
+"""Finding out, with requests of our own, whose fault it is that a trial ended on a refusal."""
 
 from __future__ import annotations
 
@@ -20,7 +20,10 @@ _TEXT_FIELDS = ("content", "text", "output", "input", "system", "instructions")
 
 @dataclass(frozen=True)
 class RefusedCall:
-    """``sent`` is None if it never left. ``shaped_by`` is None if the user's agent wrote it."""
+    """A call that was refused.
+
+    ``sent`` is None if it never left. ``shaped_by`` is None if the user's agent wrote it.
+    """
 
     failure: CallFailed
     at: float
@@ -31,8 +34,8 @@ class RefusedCall:
     headers: Mapping[str, str] = field(default_factory=dict)
 
 
-async def refusal_of_all(upstream: Upstream, meter: Meter, *, streamed: bool) -> str | None:
-    """Why the endpoint takes not even the smallest request. If it refuses, the run remembers."""
+async def probe_for_refusal(upstream: Upstream, meter: Meter, *, streamed: bool) -> str | None:
+    """Send the smallest request, and say why it failed if it did. The run remembers a refusal."""
     if not (failure := await try_smallest(upstream, meter, streamed=streamed)):
         return None
     if not failure.is_refusal:
@@ -47,7 +50,7 @@ async def refusal_of_all(upstream: Upstream, meter: Meter, *, streamed: bool) ->
     return reason
 
 
-async def not_the_agents(
+async def why_not_the_agents_fault(
     call: RefusedCall, upstream: Upstream, meter: Meter, *, is_opening: bool
 ) -> str | None:
     """Why the refusal must not count against the agent, or None if it does.
@@ -56,7 +59,7 @@ async def not_the_agents(
     """
     if call.sent is None:
         return f"{call.failure}. That is no fault of the agent's"
-    if reason := await refusal_of_all(upstream, meter, streamed=call.streamed):
+    if reason := await probe_for_refusal(upstream, meter, streamed=call.streamed):
         return reason
     if not call.shaped_by:
         return None
@@ -74,7 +77,7 @@ async def not_the_agents(
 
 
 async def _is_too_long(call: RefusedCall, sent: Json, upstream: Upstream, meter: Meter) -> bool:
-    """It is if it passes with its texts cut short, and not with harmless ones of their length."""
+    """Whether the request passes with its texts cut short, but not with filler of their length."""
     if call.failure.is_overlong or call.failure.status == 413:
         return True
     short = _with_long_texts(sent, lambda text: text[:_SHORT_TEXT])

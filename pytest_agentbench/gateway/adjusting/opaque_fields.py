@@ -1,4 +1,4 @@
-"""What a model wants back in later requests, for an agent of its own protocol that drops it."""
+"""Restoring reasoning and signatures that an agent of the model's own protocol has dropped."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _NO_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validat
 
 
 @dataclass(frozen=True)
-class _Kept:
+class _RememberedCall:
     """``extra`` belongs to one tool call, and ``reasoning`` to the reply that held it."""
 
     extra: Json
@@ -29,7 +29,7 @@ class OpaqueFields:
 
     def __init__(self, protocol: str) -> None:
         self._protocol = protocol
-        self._kept: dict[object, list[_Kept]] = defaultdict(list)
+        self._kept: dict[object, list[_RememberedCall]] = defaultdict(list)
         self._is_signed = False
 
     def keep(self, parts: list[Part]) -> None:
@@ -37,16 +37,16 @@ class OpaqueFields:
         for call in calls_of(parts):
             self._is_signed |= bool(call.extra) or any("reasoning_details" in r for r in reasoning)
             for key in _keys(str(call.id), call.name, call.arguments):
-                self._kept[key].append(_Kept(call.extra, reasoning))
+                self._kept[key].append(_RememberedCall(call.extra, reasoning))
 
     def with_signatures(self, body: Json) -> Json:
-        """They cost no tokens, so they go back before the endpoint has to ask."""
+        """Restore signatures. They cost no tokens, so this does not wait for a refusal."""
         if not self._is_signed:
             return body
         return self._with_chat_messages(body, lambda message, thought: message)
 
     def with_reasoning(self, body: Json) -> Json:
-        """For an endpoint that has said that it misses some."""
+        """Restore reasoning, for an endpoint that has refused a request without it."""
         if self._protocol == OPENAI_CHAT:
             return self._with_chat_messages(body, _with_thought)
         name = "messages" if self._protocol == ANTHROPIC else "input"
@@ -87,13 +87,13 @@ class OpaqueFields:
                         yield {key: thought[key] for key in thought if key != "status"}
             yield item
 
-    def _find(self, call: Json, function: Json, seen: Counter[object]) -> _Kept:
+    def _find(self, call: Json, function: Json, seen: Counter[object]) -> _RememberedCall:
         arguments = function.get("arguments", function.get("input"))
         for key in _keys(str(call.get("id")), function.get("name"), arguments):
             if kept := self._kept.get(key):
                 seen[key] += 1
                 return kept[-min(seen[key], len(kept))]
-        return _Kept({}, [])
+        return _RememberedCall({}, [])
 
 
 def with_stand_in_signatures(body: Json) -> Json:
@@ -108,7 +108,7 @@ def with_stand_in_signatures(body: Json) -> Json:
 
 
 def _keys(call_id: str, name: object, arguments: object) -> list[object]:
-    """From the surest to the least sure. Some endpoints repeat an id, or give none."""
+    """The keys of a call, the surest first. Some endpoints repeat an id, or give none."""
     parsed = parse_object(arguments) if isinstance(arguments, str) else arguments
     made = str(name), hash(json.dumps(parsed or {}, sort_keys=True))
     return [(plain_id(call_id), made), *filter(None, [plain_id(call_id)]), made]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_agentbench.gateway.fitting.attachments import replaced
+from pytest_agentbench.gateway.adjusting.attachments import replaced
 from pytest_agentbench.models.protocols.json_values import Json, mapping, mappings
 from pytest_agentbench.models.protocols.requests import tools_of
 

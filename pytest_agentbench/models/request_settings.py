@@ -1,4 +1,4 @@
-"""Putting into a request what its model's table states."""
+"""Reading and setting a request's reasoning effort and output limit, in any protocol."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ EFFORT_FIELDS = {
 
 
 def merged(body: Json, more: Mapping[str, Any]) -> Json:
-    """``more`` wins, and tables that both have are merged in turn."""
+    """The body with ``more`` laid over it. Tables that both have are merged in turn."""
     return body | {
         name: merged(mapping(body.get(name)), value) if isinstance(value, dict) else value
         for name, value in more.items()
@@ -37,7 +37,7 @@ def with_effort(body: Json, protocol: str, effort: str) -> Json:
 
 
 def with_stated_effort(body: Json, model: Model) -> Json:
-    """A request that says how to reason keeps its own word."""
+    """Add the model's stated effort, unless the request says how to reason."""
     effort, protocol = model.traits.reasoning_effort, model.protocol
     if (
         not effort
@@ -51,7 +51,7 @@ def with_stated_effort(body: Json, model: Model) -> Json:
 
 
 def with_stated_limit(body: Json, model: Model) -> Json:
-    """On Chat Completions, a request with no limit may get far less than the model can write."""
+    """Add the model's stated limit, since a Chat Completions default may be far lower."""
     most, context = model.traits.max_output_tokens, model.traits.context_window
     if not most or model.protocol != OPENAI_CHAT or any(map(body.get, OUTPUT_LIMITS)):
         return body

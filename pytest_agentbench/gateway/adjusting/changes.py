@@ -13,14 +13,14 @@ from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.protocols.conversation import ToolUse
 from pytest_agentbench.models.protocols.json_values import Json, mapping, mappings, parse_object
 from pytest_agentbench.models.protocols.thinking import as_adaptive, as_budget
-from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT
-from pytest_agentbench.models.stated import (
+from pytest_agentbench.models.request_settings import (
     EFFORT_FIELDS,
     OUTPUT_LIMITS,
     effort_of,
     with_effort,
     with_output_limit,
 )
+from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT
 
 REASONING = ("reasoning", "reasoning_effort", "thinking", "output_config")
 _RANGES = {
@@ -85,7 +85,10 @@ _OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "
 
 @dataclass(frozen=True)
 class RequestChange:
-    """``note`` follows "N model calls". A ``lasting`` change is made to later calls unasked."""
+    """A change to a request.
+
+    ``note`` follows "N model calls". A ``lasting`` change that helped is made to later calls too.
+    """
 
     note: str
     apply: Callable[[Json], Json]
@@ -93,14 +96,14 @@ class RequestChange:
 
 
 def names(refusal: CallFailed, *fields: str) -> bool:
-    """Whether it names one of the fields, in snake case or in camel case."""
+    """Whether the refusal names one of the fields, in snake case or in camel case."""
     either = "|".join(re.escape(field).replace("_", "_?") for field in fields)
     said = f"{refusal.param} {refusal.message[:600]}"
     return bool(re.search(rf"(?<![A-Za-z_])({either})(?![A-Za-z_])", said, re.IGNORECASE))
 
 
 def optional_settings(body: Json, protocol: str, *, built_in: bool) -> list[str]:
-    """What may be left out. A value that no endpoint would take stays, as the agent's mistake."""
+    """The settings that may be left out. An invalid value stays, as the agent's mistake."""
     required = (*_ESSENTIAL, "max_tokens") if protocol == ANTHROPIC else _ESSENTIAL
     return [
         name
@@ -176,7 +179,7 @@ def named_omissions(
 
 
 def omission(body: Json, fields: Collection[str]) -> RequestChange:
-    """A JSON schema for the reply stays, though it shares a field with settings that go."""
+    """A change that leaves the fields out, bar any that holds the reply's JSON schema."""
     fields = [name for name in fields if "format" not in mapping(body[name])]
     return RequestChange(_went_without(fields), partial(_without, fields=fields))
 
@@ -200,7 +203,7 @@ DEVELOPER_AS_SYSTEM = RequestChange("had developer messages sent as system messa
 
 
 def _with_json_arguments(body: Json) -> Json:
-    """The output limit can cut a call short, and some servers then cannot read their own reply."""
+    """Mend tool calls that the output limit cut short, which some servers cannot read back."""
 
     def mended(value: Any) -> Any:
         if isinstance(value, list):

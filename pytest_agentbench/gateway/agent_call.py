@@ -1,4 +1,4 @@
-"""One call of an agent, carried to the endpoint and back."""
+"""Sending one call of an agent to the endpoint, and the reply back."""
 
 from __future__ import annotations
 
@@ -10,29 +10,30 @@ from collections.abc import Callable
 import aiohttp
 from aiohttp import web
 
-from pytest_agentbench.gateway.call_log import CallLog, EndpointHealth
+from pytest_agentbench.gateway.call_log import CallLog
+from pytest_agentbench.gateway.endpoint_health import EndpointHealth
 from pytest_agentbench.gateway.forwarding import Forwarding
 from pytest_agentbench.gateway.upstream import Upstream
 from pytest_agentbench.models.api_server import error_response, text_response
-from pytest_agentbench.models.attempt import Attempt
 from pytest_agentbench.models.failures import CallFailed, status_failure
 from pytest_agentbench.models.meter import Meter, Usage
 from pytest_agentbench.models.protocols.protocol import ReplyProgress
 from pytest_agentbench.models.protocols.sse import EventSplitter, ServerEvent
 from pytest_agentbench.models.redaction import redact_error, redact_reply
 from pytest_agentbench.models.retries import Retries
+from pytest_agentbench.models.watchdog import AttemptWatchdog
 from pytest_agentbench.recordings.exchange import Exchange
 from pytest_agentbench.results.record import Tokens
 
 _EVENT_STREAM = "text/event-stream"
 
 
-class _Refitted(Exception):
-    """The request was refused, and now has another form to try."""
+class _RetryAdjusted(Exception):
+    """The request was refused, and has been adjusted for another attempt."""
 
 
-class Call:
-    """Retries out of the agent's sight until the first part of a reply has gone to it.
+class AgentCall:
+    """One call. It is retried, unseen by the agent, until a part of a reply has been sent.
 
     A reply is read to its end even when the agent hangs up, because its usage comes last.
     """
@@ -58,10 +59,10 @@ class Call:
         self._log = log
         self._health = health
         self._stream: web.StreamResponse | None = None
-        self._delivered = self._is_taken = False
+        self._delivered = self._is_accepted = False
         self._retries = Retries(upstream.patience, upstream.state)
-        self._unpaid: ReplyProgress | None = None
-        self.attempt = Attempt(upstream)
+        self._uncharged: ReplyProgress | None = None
+        self.watchdog = AttemptWatchdog(upstream)
 
     @property
     def _abandoned(self) -> bool:
@@ -69,11 +70,11 @@ class Call:
         return transport is None or transport.is_closing()
 
     @property
-    def owed(self) -> Tokens | None:
+    def uncharged_tokens(self) -> Tokens | None:
         """An estimate, if the agent has hung up on a reply that is still to be charged."""
         return (
-            self._forwarding.usage(self._unpaid).tokens
-            if self._unpaid and self._abandoned
+            self._forwarding.usage(self._uncharged).tokens
+            if self._uncharged and self._abandoned
             else None
         )
 
@@ -82,25 +83,25 @@ class Call:
         failure = None
         while True:
             await self._wait_for_turn(failure)
-            self.attempt = Attempt(self._upstream)
-            started = self.attempt.started
+            self.watchdog = AttemptWatchdog(self._upstream)
+            started = self.watchdog.started
             try:
                 response = await self._try()
-            except _Refitted:
+            except _RetryAdjusted:
                 self._log.wait(started, time.monotonic())
                 failure = None
             except CallFailed as error:
                 failure = error
                 if self._abandoned and self._health.answered_after(started):
                     return await self.report(str(failure))  # The agent has moved on.
-                self._health.failed(str(failure))
+                self._health.attempt_failed(str(failure))
                 self._log.wait(started, time.monotonic())
                 if self._stream is not None:
                     raise
                 self._retries.failed(failure, started)
             else:
                 if self._delivered or not self._abandoned:
-                    self._health.answered(started)
+                    self._health.reply_ended(started)
                 return response
 
     async def _wait_for_turn(self, failure: CallFailed | None) -> None:
@@ -108,7 +109,7 @@ class Call:
             if failure is None:
                 failure = CallFailed("passing", "it is limiting the rate of this run's requests")
                 failure.status = 429
-                self._health.failed(str(failure))
+                self._health.attempt_failed(str(failure))
             if self._abandoned:
                 break
             self._log.wait(time.monotonic(), time.monotonic() + pause)
@@ -134,29 +135,29 @@ class Call:
         return self._stream
 
     async def _try(self) -> web.StreamResponse:
-        self._forwarding.begin()
+        self._forwarding.start_attempt()
         self._held = ""
-        reply = self._unpaid = self._upstream.protocol.reply(self._model)
+        reply = self._uncharged = self._upstream.protocol.reply(self._model)
         try:
             return await self._ask(reply)
-        except (CallFailed, _Refitted):
+        except (CallFailed, _RetryAdjusted):
             if not reply.begun:  # Endpoints do not bill a request that they have not begun on.
-                self._unpaid = None
+                self._uncharged = None
             raise
         finally:
             self._charge()
 
     async def _ask(self, reply: ReplyProgress) -> web.StreamResponse:
         forwarding = self._forwarding
-        posted = self._upstream.post(forwarding.fitting.body, forwarding.headers, forwarding.query)
-        answer = await self.attempt.wait_for(posted)
+        posted = self._upstream.post(forwarding.outgoing.body, forwarding.headers, forwarding.query)
+        answer = await self.watchdog.wait_for(posted)
         async with answer:
             streamed = answer.content_type == _EVENT_STREAM or (
                 forwarding.streamed and answer.content_type != "application/json"
             )
             if answer.status == 200 and streamed:
                 return await self._relay_stream(answer, reply)
-            text = (await self.attempt.wait_for(answer.read())).decode("utf-8-sig", "replace")
+            text = (await self.watchdog.wait_for(answer.read())).decode("utf-8-sig", "replace")
         try:
             if answer.status != 200:
                 raise status_failure(self._model, answer.status, text, answer.headers)
@@ -165,35 +166,35 @@ class Call:
             self._refused(failure, reply)
             text = redact_error(text, self._model.api_key)
             return self._answer(*forwarding.rejection(failure, answer.status, text))
-        self._taken()
+        self._mark_accepted()
         text, streamed = forwarding.whole(text, reply)
         return self._answer(200, redact_reply(text, self._model.api_key), streamed)
 
     def _refused(self, failure: CallFailed, reply: ReplyProgress) -> None:
-        """Returns only if the agent is to be told."""
+        """Handle a failed reply. This returns only if the agent is to be told of it."""
         forwarding = self._forwarding
-        if self._stream is None and not self._abandoned and forwarding.fitting.refit(failure):
-            raise _Refitted
+        if self._stream is None and not self._abandoned and forwarding.outgoing.adjust(failure):
+            raise _RetryAdjusted
         if failure.kind != "request":
             raise failure
         if not reply.begun:
-            self._unpaid = None
+            self._uncharged = None
         self._log.remark("had a request that the endpoint rejected", example=str(failure))
-        self._health.refusing(forwarding.refused(failure))
+        self._health.call_refused(forwarding.refused(failure))
 
-    def _taken(self) -> None:
-        if self._is_taken:
+    def _mark_accepted(self) -> None:
+        if self._is_accepted:
             return
-        self._is_taken = True
-        fitting = self._forwarding.fitting
-        fitting.taken()
+        self._is_accepted = True
+        outgoing = self._forwarding.outgoing
+        outgoing.mark_accepted()
         self._retries.answered()
-        self._health.serving(self.attempt.started, has_tools=self._forwarding.has_tools)
-        for note in fitting.notes:
+        self._health.call_accepted(self.watchdog.started, has_tools=self._forwarding.has_tools)
+        for note in outgoing.notes:
             self._log.remark(note)
 
     def _charge(self) -> Usage | None:
-        reply, self._unpaid = self._unpaid, None
+        reply, self._uncharged = self._uncharged, None
         if reply is None:
             return None
         usage = self._forwarding.usage(reply)
@@ -204,13 +205,13 @@ class Call:
         return usage
 
     def _answer(self, status: int, text: str, streamed: bool) -> web.Response:
-        self._announce(status, text, streamed)
+        self._charge_and_record(status, text, streamed)
         return text_response(status, text, streamed)
 
-    def _announce(self, status: int, text: str, streamed: bool) -> None:
-        is_heard = self._delivered or not self._abandoned
+    def _charge_and_record(self, status: int, text: str, streamed: bool) -> None:
+        reaches_agent = self._delivered or not self._abandoned
         usage = self._charge()
-        if is_heard:
+        if reaches_agent:
             forwarding = self._forwarding
             asked, times = (
                 (forwarding.agent.name, forwarding.body),
@@ -230,10 +231,10 @@ class Call:
             if not reply.finished:
                 raise
         if not rejection:
-            self._taken()
+            self._mark_accepted()
         last = self._held + (rejection or self._forwarding.closing(reply))
         last = redact_reply(last, self._model.api_key)
-        self._announce(200, "".join(self._sent) + last, True)
+        self._charge_and_record(200, "".join(self._sent) + last, True)
         await self._send(last)
         assert self._stream is not None
         return self._stream
@@ -241,10 +242,10 @@ class Call:
     async def _relay_events(
         self, answer: aiohttp.ClientResponse, reply: ReplyProgress
     ) -> str | None:
-        """All but the last event. Returns the refusal for the agent, if the stream ends in one."""
+        """Relay all but the last event. Returns the refusal, if the stream ends in one."""
         splitter = EventSplitter()
         while True:
-            data = await self.attempt.wait_for(answer.content.readany())
+            data = await self.watchdog.wait_for(answer.content.readany())
             for event in splitter.feed(data):
                 try:
                     reply.read_event(event)
@@ -267,11 +268,11 @@ class Call:
             return
         self._held += self._forwarding.event(event, reply)
         if reply.begun and self._held:
-            self._taken()
+            self._mark_accepted()
             text, self._held = self._held, ""
             await self._send(redact_reply(text, self._model.api_key))
         if not event.is_keep_alive:
-            self.attempt.heard()
+            self.watchdog.data_arrived()
 
     async def _send(self, text: str) -> None:
         self._sent.append(text)
@@ -281,5 +282,5 @@ class Call:
                 self._stream = web.StreamResponse(headers=headers)
                 await self._stream.prepare(self._incoming)
                 self._delivered = True
-                self._health.answering(self.attempt.started)
+                self._health.reply_began(self.watchdog.started)
             await self._stream.write(text.encode())

@@ -1,0 +1,1 @@
+"""Adjusting a request, in the model's protocol, until its endpoint accepts it."""

@@ -1,1 +1,0 @@
-"""Changing a request, in the model's protocol, into one that its endpoint takes."""
