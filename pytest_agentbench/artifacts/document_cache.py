@@ -14,7 +14,7 @@ from pytest_agentbench.artifacts.reader_call import call_reader, call_reader_in_
 from pytest_agentbench.core.errors import BenchError, describe
 
 SAMPLES = Path(__file__).with_name("samples")
-"""A small, valid file of each format whose reader leans on a library."""
+"""A small, valid file of each format whose reader uses a library."""
 
 
 class DocumentCache:

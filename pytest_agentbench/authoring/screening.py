@@ -9,7 +9,8 @@ from pathlib import Path
 
 from pytest_agentbench.authoring.file_text import FileText, file_text
 from pytest_agentbench.authoring.sensitive import find
-from pytest_agentbench.tasks.digest import REVIEW_FILE, is_litter
+from pytest_agentbench.tasks.digest import REVIEW_FILE
+from pytest_agentbench.tasks.leftovers import is_system_file
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def screen_folder(folder: Path) -> Screening:
         else:
             seen.add(path.resolve())
             try:
-                children = (child for child in path.iterdir() if not is_litter(child.name))
+                children = (child for child in path.iterdir() if not is_system_file(child.name))
                 pending += sorted(children, reverse=True)
                 continue
             except OSError as error:

@@ -18,19 +18,19 @@ from pytest_agentbench.tasks.model import Check
 
 
 @dataclass
-class Prepared:
+class PreparedArguments:
     args: dict[str, Any] = field(default_factory=dict)
     paths: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def prepare(check: Check, types: Mapping[str, CheckType]) -> Prepared:
+def prepare(check: Check, types: Mapping[str, CheckType]) -> PreparedArguments:
     if check.type not in types:
         hint = did_you_mean(check.type, types) or f" Use one of {', '.join(sorted(types))}."
-        return Prepared(errors=[f"unknown type {check.type!r}.{hint}"])
+        return PreparedArguments(errors=[f"unknown type {check.type!r}.{hint}"])
     kind = types[check.type]
-    prepared = Prepared()
+    prepared = PreparedArguments()
     args = dict(_dates_as_text(check.args))
     testbed = str(args.pop("testbed_dir", "") or check.testbed_dir)
     for alias, name in kind.aliases.items():
@@ -56,7 +56,9 @@ def _dates_as_text(value: Any) -> Any:
     return str(value) if isinstance(value, datetime.date) else value
 
 
-def _with_paths(value: Any, schema: Any, key: str, testbed: str, prepared: Prepared) -> Any:
+def _with_paths(
+    value: Any, schema: Any, key: str, testbed: str, prepared: PreparedArguments
+) -> Any:
     if not isinstance(schema, Mapping):
         return value
     if isinstance(value, str) and schema.get("format") == PATH["format"]:
@@ -85,7 +87,7 @@ def _with_paths(value: Any, schema: Any, key: str, testbed: str, prepared: Prepa
     return value
 
 
-def _path(given: str, key: str, testbed: str, prepared: Prepared) -> str:
+def _path(given: str, key: str, testbed: str, prepared: PreparedArguments) -> str:
     path = task_path(given)
     if path.partition("/")[0] not in RUN_ROOTS:
         path = task_path(posixpath.join(testbed, given))

@@ -1,4 +1,4 @@
-"""Whether a check that raised has tripped over the agent's data, or has a bug of its own."""
+"""Whether the agent's data made a check raise, or the check has a bug of its own."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _NOT_A_VALUE = re.compile(
 )
 
 
-def tripped_over_agents_data(error: BaseException, trial: Trial) -> bool:
+def caused_by_agents_data(error: BaseException, trial: Trial) -> bool:
     """Whether data can cause the exception, and the expression that raised it had the agent's."""
     source, steps = trial.reads.source, list(_steps(error.__traceback__))
     own = [step for step in steps if step.tb_frame.f_code.co_filename == source]
@@ -57,7 +57,7 @@ def tripped_over_agents_data(error: BaseException, trial: Trial) -> bool:
         flow.enter(call, callee)
     in_our_code = bool(own[-1].tb_next and _is_ours(own[-1].tb_next.tb_frame))
     names = flow.names_at(nodes[-1])
-    suspects = _suspects(error, nodes[-1], flow, in_our_code=in_our_code)
+    suspects = _possible_causes(error, nodes[-1], flow, in_our_code=in_our_code)
     return any(flow.depends(one, names) for one in suspects)
 
 
@@ -85,7 +85,7 @@ def _fits_another_value(error: AttributeError) -> bool:
     return not kind.__module__.startswith((_PACKAGE.name, "pathlib"))
 
 
-def _suspects(
+def _possible_causes(
     error: BaseException, node: ast.AST, flow: DataFlow, *, in_our_code: bool
 ) -> list[ast.AST]:
     """The parts of the source that decided the exception."""

@@ -196,7 +196,7 @@ class DataFlow:
         if isinstance(node, _DEFINITIONS):
             names.add(node.name)
         nodes = list(ast.walk(node))
-        changed = {name for one in nodes for name in (*_changed(one), *_handed_over(one))}
+        changed = {name for one in nodes for name in (*_changed(one), *_passed_names(one))}
         changed |= {alias for name in changed for alias in self._aliases.get(name, ())}
         bound = {name for one in nodes for name in _bound(one)}
         if isinstance(node, ast.Assert | ast.Return | ast.Expr):
@@ -256,7 +256,7 @@ def _changed(node: ast.AST) -> list[str]:
     return []
 
 
-def _handed_over(node: ast.AST) -> list[str]:
+def _passed_names(node: ast.AST) -> list[str]:
     """A function whose result is dropped may be called to fill its arguments."""
     match node:
         case ast.Expr(value=ast.Call(func=ast.Name(id=name), args=arguments)) if name != "print":

@@ -1,4 +1,4 @@
-"""A task's evaluator/checks.py."""
+"""Listing and loading the check_* functions of a task's evaluator/checks.py."""
 
 from __future__ import annotations
 

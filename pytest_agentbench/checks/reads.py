@@ -9,7 +9,7 @@ from types import CodeType
 from pytest_agentbench.checks.data_flow import Span
 
 
-class Reads:
+class ReadSites:
     def __init__(self) -> None:
         self.source: str | None = None
         """The file of the check that is running, unless that check is built in."""

@@ -13,7 +13,7 @@ from pathlib import Path
 from pytest_agentbench.artifacts.reader import Unreadable
 from pytest_agentbench.checks import functions
 from pytest_agentbench.checks.arguments import prepare
-from pytest_agentbench.checks.blame import tripped_over_agents_data
+from pytest_agentbench.checks.blame import caused_by_agents_data
 from pytest_agentbench.checks.rewriting import FAILED, SKIPPED, RewriteAsserts
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import CheckSkipped, CheckType
@@ -153,7 +153,7 @@ def _verdict(error: BaseException, trial: Trial) -> tuple[CheckStatus, str]:
             name = trial.name_of(error.filename)
             cause = trial.files.why_left_out(name) or error.strerror
             return "failed", f"expected {name} to be readable, but found: {cause}"
-    if tripped_over_agents_data(error, trial):
+    if caused_by_agents_data(error, trial):
         return "failed", f"the agent's data is not as the check expects: {_spelled(error)}"
     return "error", describe(error)
 

@@ -18,7 +18,7 @@ from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable
 from pytest_agentbench.artifacts.text.data import csv_rows, json_value
 from pytest_agentbench.artifacts.workbook import Value, Workbook, column_number
 from pytest_agentbench.checks.keywords import Keyword, SearchableText
-from pytest_agentbench.checks.reads import Reads
+from pytest_agentbench.checks.reads import ReadSites
 from pytest_agentbench.core.errors import SandboxError, TaskError
 from pytest_agentbench.core.protocols import Completed, Sandbox
 from pytest_agentbench.results.files import RUN_ROOTS, TrialFiles, task_path
@@ -73,10 +73,10 @@ class Trial:
         self.outputs = files.trial_dir.absolute() / RUN_ROOTS["run_outputs"]
         self.workspace = files.trial_dir.absolute() / RUN_ROOTS["run_workspace"]
         self.logs = files.trial_dir.absolute() / RUN_ROOTS["run_logs"]
-        self.reads = Reads()
-        self._library = library
+        self.reads = ReadSites()
+        self._documents = library
         self._fresh_sandbox = fresh_sandbox
-        self._haystacks: dict[tuple[str, str], SearchableText] = {}
+        self._searchable: dict[tuple[str, str], SearchableText] = {}
 
     def name_of(self, path: AnyPath) -> str:
         """The path as checks.yaml would spell it."""
@@ -136,7 +136,7 @@ class Trial:
 
     def document(self, path: AnyPath, doc_type: str | None = None) -> Document:
         try:
-            return self._library.read(self.path(path), doc_type)
+            return self._documents.read(self.path(path), doc_type)
         except Unreadable as error:
             raise self.unreadable(path, str(error)) from None
         except (Unsupported, ReaderError) as error:
@@ -158,7 +158,7 @@ class Trial:
         """The keyword's first occurrence, with some context, in the part that could be read."""
         document = self.document(path, doc_type)
         key = (self.name_of(path), document.format)
-        return self._haystacks.setdefault(key, SearchableText(document)).find(keyword)
+        return self._searchable.setdefault(key, SearchableText(document)).find(keyword)
 
     def json(self, path: AnyPath) -> Any:
         """The value of a JSON file, or the list of values of a JSON Lines file."""

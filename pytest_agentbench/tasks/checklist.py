@@ -1,4 +1,4 @@
-"""evaluator/checks.yaml. What each type's arguments mean is the business of that type."""
+"""Reading evaluator/checks.yaml. Each check type validates its own arguments later."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _FLAT_LINE = re.compile(r"(- id|\w+):\s*([^\s|>#&].*)")
 
 
 def read_checks(path: Path, warnings: list[str]) -> tuple[Check, ...]:
-    data = parse_yaml(_straightened(read_text(path)), path, text_keys=_TEXT_KEYS)
+    data = parse_yaml(_as_valid_yaml(read_text(path)), path, text_keys=_TEXT_KEYS)
     if data is None or isinstance(data, list):
         data = {"checks": data}
     if isinstance(data, dict) and isinstance(data.get("checks", ""), list | None):
@@ -47,7 +47,7 @@ def read_checks(path: Path, warnings: list[str]) -> tuple[Check, ...]:
     )
 
 
-def _straightened(text: str) -> str:
+def _as_valid_yaml(text: str) -> str:
     """Make YAML of a file in the published form, where each line is a whole `key: value`.
 
     The published runner reads such files line by line, so their indentation may be anything,

@@ -18,8 +18,7 @@ from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.task_version import TaskVersion, short_listing
 from pytest_agentbench.tasks.check_outputs import check_outputs
 from pytest_agentbench.tasks.git_index import staged
-from pytest_agentbench.tasks.leftovers import is_leftover_in
-from pytest_agentbench.tasks.leftovers import is_litter as is_litter
+from pytest_agentbench.tasks.leftovers import is_leftover_in, is_system_file
 
 REVIEW_FILE = "review.json"
 
@@ -139,7 +138,7 @@ def _list(into: Snapshot, parts: tuple[str, ...], ancestors: set[tuple[int, int]
     if ".git" not in parts:
         into.folders[prefix] = _stamp(os.stat(folder))
     for name in names:
-        if is_litter(name) or not (status := _status(f"{folder}/{name}")):
+        if is_system_file(name) or not (status := _status(f"{folder}/{name}")):
             continue
         if is_leftover_in(parts, name, names):
             if name != ".agentbench":
@@ -162,8 +161,8 @@ def _hashes_below(task: Path, name: str) -> dict[str, bytes]:
         return {name: _hash(task / name)}
     hashes = {}
     for folder, folders, files in os.walk(task / name):
-        folders[:] = [one for one in folders if not is_litter(one)]
-        for file in (Path(folder, one) for one in files if not is_litter(one)):
+        folders[:] = [one for one in folders if not is_system_file(one)]
+        for file in (Path(folder, one) for one in files if not is_system_file(one)):
             if file.is_file():
                 hashes[file.relative_to(task).as_posix()] = _hash(file)
     return hashes

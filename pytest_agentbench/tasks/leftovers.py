@@ -6,7 +6,7 @@ import fnmatch
 import re
 from collections.abc import Collection, Sequence
 
-_LITTER = {"__pycache__", "__macosx", ".ds_store", "thumbs.db", "desktop.ini"}
+_SYSTEM_FILES = {"__pycache__", "__macosx", ".ds_store", "thumbs.db", "desktop.ini"}
 _EDITORS = (
     *("*~", ".sw[a-p]", ".*.sw[a-px]", "*.swp", "4913", "#*#", ".#*", "*.kate-swp", ".subl*.tmp"),
     *("*___jb_tmp___", "*___jb_old___", ".goutputstream-*", "*.crswap", "~$*", "~wr*.tmp"),
@@ -20,14 +20,14 @@ _COPY = re.compile(r"(.+)\.(bak|orig|save|tmp)")
 SHOWN_TO_AGENTS = ("workspace_seed", "environment", "web")
 
 
-def is_litter(name: str) -> bool:
+def is_system_file(name: str) -> bool:
     """Whether Python or a file manager leaves files of this name behind unasked."""
-    return name.lower() in _LITTER or name.startswith("._")
+    return name.lower() in _SYSTEM_FILES or name.startswith("._")
 
 
 def is_leftover(name: str) -> bool:
-    """Whether this is litter, a tool's cache, or an editor's swap, backup or lock file."""
-    return is_litter(name) or bool(_ANYWHERE.match(name.lower()))
+    """Whether this is a system file, a tool's cache, or an editor's swap, backup or lock file."""
+    return is_system_file(name) or bool(_ANYWHERE.match(name.lower()))
 
 
 def is_leftover_in(folder: Sequence[str], name: str, siblings: Collection[str]) -> bool:

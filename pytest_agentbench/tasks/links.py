@@ -19,12 +19,12 @@ def link_warnings(task: Task) -> list[str]:
 
     This walks the whole seed, so it is not for collection.
     """
-    search = _Search(task.path)
+    search = _LinkSearch(task.path)
     given = find(task.path, "instruction.md"), task.seed_dir, task.chat_history, task.web_dir
     return list(dict.fromkeys(text for path in given if path for text in search.at(path)))
 
 
-class _Search:
+class _LinkSearch:
     def __init__(self, task: Path) -> None:
         self._task = task
         self._home = _real(task)

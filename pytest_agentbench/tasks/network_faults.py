@@ -1,4 +1,4 @@
-"""network_faults.yaml."""
+"""Reading a task's network_faults.yaml."""
 
 from __future__ import annotations
 

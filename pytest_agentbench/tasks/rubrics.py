@@ -28,7 +28,7 @@ _NO_DELIVERABLE = {"file_not_exist", "file_not_exists", "files_unchanged"}
 
 
 def read_rubrics(task: Path, checks: Sequence[Check], warnings: list[str]) -> tuple[Rubric, ...]:
-    reader = _Reader(task, warnings)
+    reader = _RubricReader(task, warnings)
     if manifest := find(task, _MANIFEST):
         rubrics = reader.from_manifest(manifest)
     else:
@@ -52,7 +52,7 @@ def _rubric_files(task: Path) -> Iterator[Path]:
 
 
 @dataclass
-class _Reader:
+class _RubricReader:
     task: Path
     warnings: list[str]
     criteria_files: dict[Path, tuple[Criterion, ...]] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""A task's tool_faults.yaml."""
+"""Reading a task's tool_faults.yaml."""
 
 from __future__ import annotations
 
@@ -111,7 +111,7 @@ def _pruned(value: Any, key: str = "") -> Any:
 
 def _fault(given: dict[str, Any], where: str, warnings: list[str]) -> ToolFault:
     kind = given["kind"]
-    warnings += [f"{where}{doubt}" for doubt in _doubts(given)]
+    warnings += [f"{where}{doubt}" for doubt in _warnings(given)]
     fields = given.get("fields", given.get("missing_fields", ()))
     if isinstance(fields, str):
         fields = [name.strip() for name in fields.split(",") if name.strip()]
@@ -137,7 +137,7 @@ def _fault(given: dict[str, Any], where: str, warnings: list[str]) -> ToolFault:
     )
 
 
-def _doubts(given: dict[str, Any]) -> list[str]:
+def _warnings(given: dict[str, Any]) -> list[str]:
     kind = given["kind"]
     doubts = [
         f".{key} has no effect on the kind {kind}. Remove it, or use the kind {owner}."

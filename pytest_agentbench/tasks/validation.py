@@ -1,4 +1,4 @@
-"""Holding a task's files to the JSON Schemas in schemas/."""
+"""Validating a task's files against the JSON Schemas in schemas/."""
 
 from __future__ import annotations
 

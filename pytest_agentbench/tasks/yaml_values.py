@@ -60,7 +60,7 @@ def parse(text: str, text_keys: Collection[str]) -> Any:
             line = text.count("\n", 0, max(text.find(chr(code)), 0))
             raise YamlProblem(line, f"YAML allows no character U+{code:04X}. Remove it.") from None
         else:
-            return None if node is None else _Builder(text_keys).build(node, "", 0)
+            return None if node is None else _ValueBuilder(text_keys).build(node, "", 0)
     raise YamlProblem(0, "too many values need quotes. Put quotes around each description.")
 
 
@@ -83,12 +83,12 @@ def _refuse_deep_nesting(text: str) -> None:
 
 
 def _repair(text: str, error: yaml.MarkedYAMLError) -> str:
-    """Mend a line that published files get away with, since their runner reads line by line."""
+    """Repair a line that published files have wrong, since their runner reads line by line."""
     lines = text.split("\n")
     marks = [mark for mark in (error.context_mark, error.problem_mark) if mark]
     numbers = [min(mark.line, len(lines) - 1) for mark in marks] or [0]
     for number in numbers:
-        if (mended := _mend(lines[number])) != lines[number]:
+        if (mended := _repair_line(lines[number])) != lines[number]:
             lines[number] = mended
             return "\n".join(lines)
     # A line that is no `key: value` is often noticed only on the next one.
@@ -104,7 +104,7 @@ def _repair(text: str, error: yaml.MarkedYAMLError) -> str:
     )
 
 
-def _mend(line: str) -> str:
+def _repair_line(line: str) -> str:
     # JSON writes an emoji as two escapes, which libyaml refuses.
     if _ESCAPED_PAIR.search(line):
         return _ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), line)
@@ -122,7 +122,7 @@ def _mend(line: str) -> str:
 
 
 @dataclass
-class _Builder:
+class _ValueBuilder:
     text_keys: Collection[str]
     built: int = 0
 

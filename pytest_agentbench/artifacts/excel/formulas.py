@@ -59,7 +59,7 @@ def _compute(source: Source, path: Path) -> dict[Key, str]:
                 result = model.get_cell_value(index, *cell)
                 sheet.put(cell, _to_15_digits(formula, result))
             cause = doubts.about(formula)
-            if not cause and _gave_up(formula, result):
+            if not cause and _engine_failed(formula, result):
                 cause = f"the formula engine cannot compute {formula[:80]}"
             if cause:
                 unknown[index, *place] = cause
@@ -94,7 +94,7 @@ def _without_percent_criteria(formula: str) -> str:
     return "".join(pieces)
 
 
-def _gave_up(formula: str, result: object) -> bool:
+def _engine_failed(formula: str, result: object) -> bool:
     if result == "#VALUE!":
         # Excel accepts ranges of unequal size there, and the engine does not.
         return bool(re.search(r"(?i)(SUM|AVERAGE)IF\(", formula))

@@ -1,4 +1,4 @@
-"""The cells of an xlsx sheet. This is the hot loop: openpyxl's own takes several times as long."""
+"""The cells of an xlsx sheet. openpyxl's own reader takes several times as long."""
 
 from __future__ import annotations
 

@@ -95,7 +95,7 @@ class UnreliableCells:
         if not _is_well_formed(tokens(formula)):
             return "the formula engine cannot parse a formula"
         for token in tokens(formula):
-            if self._is_many(token) and (name := _wanting_one(calls)):
+            if self._is_many(token) and (name := _single_value_caller(calls)):
                 return f"the formula engine cannot apply {name} to a range"
             if token.subtype == "OPEN":
                 name = _function(token) if token.type == "FUNC" else ""
@@ -142,7 +142,7 @@ class UnreliableCells:
         return self._probe.get_cell_value(0, 1, 1) == "#NAME?"
 
 
-def _wanting_one(calls: list[tuple[str, int]]) -> str | None:
+def _single_value_caller(calls: list[tuple[str, int]]) -> str | None:
     for name, position in reversed(calls):
         if name not in _KEEPS_SHAPE:
             return name if position in _ONE_VALUE_AT.get(name, ()) else None

@@ -9,7 +9,7 @@ from pytest_agentbench.artifacts.reader import Media
 from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.artifacts.text.markup import (
     Element,
-    Rendering,
+    TextAround,
     flatten,
     name_of,
     parse_xml,
@@ -38,7 +38,7 @@ def _in_label(element: Element) -> bool:
     return any(name_of(one) in _LABELS for one in (element, *element.iterancestors()))
 
 
-def _render(element: Element) -> Rendering:
+def _render(element: Element) -> TextAround:
     name = name_of(element)
     if not name:
         # Matplotlib draws a label as outlines, and keeps its words in a comment.

@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from pytest_agentbench.artifacts.reader import Document, Unreadable, parsing
-from pytest_agentbench.artifacts.text.markup import Element, Rendering, flatten, name_of, parse_xml
+from pytest_agentbench.artifacts.text.markup import Element, TextAround, flatten, name_of, parse_xml
 
 _FORMATS = {"text": "odt", "spreadsheet": "ods", "presentation": "odp"}
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -44,7 +44,7 @@ def _in_paragraph(element: Element) -> bool:
     return any(name_of(one) in ("p", "h") for one in (element, *element.iterancestors()))
 
 
-def _render(element: Element) -> Rendering:
+def _render(element: Element) -> TextAround:
     name = name_of(element)
     if name in ("", "tracked-changes", "binary-data", "note-citation", "creator"):
         return None

@@ -47,7 +47,11 @@ class Theme:
         for change in element:
             kind, amount = tag(change), _share(change.get("val"))
             if kind in ("lumMod", "lumOff"):
-                rgb = _relit(rgb, amount, 0) if kind == "lumMod" else _relit(rgb, 1, amount)
+                rgb = (
+                    _with_lightness(rgb, amount, 0)
+                    if kind == "lumMod"
+                    else _with_lightness(rgb, 1, amount)
+                )
             elif kind in ("shade", "tint"):
                 white = 1 - amount if kind == "tint" else 0
                 rgb = tuple(_gamma(_linear(one) * amount + white) for one in rgb)
@@ -61,8 +65,8 @@ def hex_color(text: str | None) -> str | None:
     return found[1] if found else None
 
 
-def relit(color: str, factor: float, offset: float) -> str:
-    return _hex(_relit(_channels(color), factor, offset))
+def with_lightness(color: str, factor: float, offset: float) -> str:
+    return _hex(_with_lightness(_channels(color), factor, offset))
 
 
 def color_distance(one: str, other: str) -> int:
@@ -96,7 +100,7 @@ def _hex(rgb: Channels) -> str:
     return "".join(f"{round(_bounded(one) * 255):02X}" for one in rgb)
 
 
-def _relit(rgb: Channels, factor: float, offset: float) -> Channels:
+def _with_lightness(rgb: Channels, factor: float, offset: float) -> Channels:
     hue, light, saturation = colorsys.rgb_to_hls(*rgb)
     return colorsys.hls_to_rgb(hue, _bounded(light * factor + offset), saturation)
 

@@ -39,7 +39,7 @@ def render(job: RenderJob) -> Rendering:
     copy = folder / f"document.{job.format}"
     lost = write_copy(job.path, copy, job.format)
     command = [
-        *_jail(program, folder),
+        *_sandbox_command(program, folder),
         str(program),
         f"-env:UserInstallation={(folder / 'profile').as_uri()}",
         *("--headless", "--norestore", "--nolockcheck", f"--infilter={import_filter}"),
@@ -67,7 +67,7 @@ def _write_profile(profile: Path) -> None:
     )
 
 
-def _jail(program: Path, folder: Path) -> list[str]:
+def _sandbox_command(program: Path, folder: Path) -> list[str]:
     """Where bubblewrap works, LibreOffice has no network and sees only the system's programs."""
     if not (bwrap := shutil.which("bwrap")):
         return []

@@ -22,12 +22,12 @@ _OFF = ("0", "false")
 def read(path: Path) -> Document:
     with zipfile.ZipFile(path) as archive:
         try:
-            return _Deck(Package(archive, _WHAT)).document()
+            return _Presentation(Package(archive, _WHAT)).document()
         except RecursionError:
             raise Unreadable("its content is nested too deeply") from None
 
 
-class _Deck:
+class _Presentation:
     def __init__(self, package: Package) -> None:
         self.package = package
         self.xml = cache(package.xml)
@@ -74,7 +74,7 @@ class _Deck:
 
 
 class _Slide:
-    def __init__(self, deck: _Deck, part: str, place: int) -> None:
+    def __init__(self, deck: _Presentation, part: str, place: int) -> None:
         self._deck, self._part, self._place = deck, part, place
         self._root = deck.package.xml(part)
         self._layout = deck.linked(part, "slideLayout")

@@ -1,4 +1,4 @@
-"""XML that nobody vouches for, and the text of a tree of elements."""
+"""Parsing untrusted XML, and the text of a tree of elements."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from pytest_agentbench.artifacts.reader import Document
 from pytest_agentbench.artifacts.text.encoding import decode
 
 Element = Any
-Rendering = tuple[str, str] | None
+TextAround = tuple[str, str] | None
 """What goes before and after an element's content, or None to leave the element out."""
 
 
@@ -42,7 +42,7 @@ def name_of(element: Element) -> str:
 
 def flatten(
     root: Element,
-    render: Callable[[Element], Rendering],
+    render: Callable[[Element], TextAround],
     holds_text: Callable[[Element], bool] = lambda element: True,
 ) -> str:
     """The text below ``root``, with white space collapsed as a browser does."""
@@ -88,7 +88,7 @@ def read_xml(path: Path) -> Document:
     return Document("xml", text, spellings=(fields, flowing), fields=fields, defect=defect)
 
 
-def _in_prose(element: Element) -> Rendering:
+def _in_prose(element: Element) -> TextAround:
     """An element with text beside it is part of a sentence. Any other is a value of its own."""
     previous, parent = element.getprevious(), element.getparent()
     before = previous.tail if previous is not None else getattr(parent, "text", "")

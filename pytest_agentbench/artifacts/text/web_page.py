@@ -11,7 +11,7 @@ from pytest_agentbench.artifacts.reader import Document, parsing
 from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.artifacts.text.markup import (
     Element,
-    Rendering,
+    TextAround,
     flatten,
     name_of,
     with_source,
@@ -52,7 +52,7 @@ def is_hidden(element: Element) -> bool:
     return "hidden" in element.attrib or bool(_HIDDEN.search(element.get("style") or ""))
 
 
-def render_html(element: Element) -> Rendering:
+def render_html(element: Element) -> TextAround:
     name = name_of(element)
     if name in _UNSEEN:
         return None

@@ -24,7 +24,7 @@ _SHARED = ("styles", "numbering", "theme", "settings")
 _DRAWINGS = {"chart": "chart", "chartEx": "chart", "diagramData": "diagram"}
 
 
-class _Block(NamedTuple):
+class _TextBlock(NamedTuple):
     text: str
     labelled: str
     """With the automatic number that Word puts in front."""
@@ -47,7 +47,7 @@ def _document(package: Package) -> Document:
         raise Unreadable("it is not a valid Word document (it has no body)")
     links = list(package.related(main))
     shared = {kind: package.xml(part) for _, kind, part in links if kind in _SHARED}
-    walker = _Walker(shared, body)
+    walker = _BodyReader(shared, body)
     blocks = list(walker.blocks(body))
     used = {value for element in body.iter() for value in element.attrib.values()}
     for link, kind, part in links:
@@ -57,7 +57,7 @@ def _document(package: Package) -> Document:
             blocks += _titled(kind, list(walker.blocks(package.xml(part))))
         elif kind in _DRAWINGS:
             lines = drawing_lines(package.xml(part))
-            blocks += _titled(_DRAWINGS[kind], [_Block(line, line, line) for line in lines])
+            blocks += _titled(_DRAWINGS[kind], [_TextBlock(line, line, line) for line in lines])
     text = "\n".join(block.text for block in blocks)
     labelled = "\n".join(block.labelled for block in blocks)
     outline = [block.outline for block in blocks]
@@ -75,7 +75,7 @@ def _document(package: Package) -> Document:
     )
 
 
-def _titled(title: str, blocks: list[_Block]) -> list[_Block]:
+def _titled(title: str, blocks: list[_TextBlock]) -> list[_TextBlock]:
     if blocks:
         blocks[0] = blocks[0]._replace(outline=f"[{title}]\n{blocks[0].outline}")
     return blocks
@@ -90,7 +90,7 @@ def _find(parent: Element, *names: str) -> Iterator[Element]:
             yield from _find(child, *names)
 
 
-class _Walker:
+class _BodyReader:
     def __init__(self, shared: dict[str, Element], body: Element) -> None:
         self._lists = Lists(shared.get("numbering"))
         self._styles = WordStyles(shared, self._lists, body.find("{*}sectPr/{*}docGrid"))
@@ -98,7 +98,7 @@ class _Walker:
         self._counted = 0
         self.paragraphs: list[Paragraph] = []
 
-    def blocks(self, parent: Element, cell: CellStyle = OUTSIDE) -> Iterator[_Block]:
+    def blocks(self, parent: Element, cell: CellStyle = OUTSIDE) -> Iterator[_TextBlock]:
         runs: list[Run] = []
         carried = ""
         for element in _find(parent, "p", "tbl"):
@@ -121,14 +121,14 @@ class _Walker:
                 runs = []
                 if text.strip():
                     labelled = self._lists.next_label(*style.list_item) + text
-                    yield _Block(text, labelled, _heading_mark(style.lineage) + labelled)
+                    yield _TextBlock(text, labelled, _heading_mark(style.lineage) + labelled)
             for box in _find(element, "txbxContent"):
                 yield from _titled("text box", list(self.blocks(box)))
         if carried.strip():
             self.paragraphs.append(Paragraph(tuple(runs), None, self._styles.layout(style, None)))
-            yield _Block(carried, carried, carried)
+            yield _TextBlock(carried, carried, carried)
 
-    def _table(self, table: Element) -> _Block:
+    def _table(self, table: Element) -> _TextBlock:
         grid = [
             list(_find(row, "tc"))
             for row in _find(table, "tr")
@@ -143,10 +143,10 @@ class _Walker:
             for down, row in enumerate(grid)
         ]
 
-        def cells(row: list[list[_Block]], form: str) -> list[str]:
+        def cells(row: list[list[_TextBlock]], form: str) -> list[str]:
             return ["\n".join(getattr(block, form) for block in cell) for cell in row]
 
-        return _Block(
+        return _TextBlock(
             "\n".join("\t".join(cells(row, "text")) for row in rows),
             "\n".join("\t".join(cells(row, "labelled")) for row in rows),
             "\n".join(

@@ -8,7 +8,12 @@ from xml.etree.ElementTree import Element
 
 from pytest_agentbench.artifacts.office.package import attribute, is_on, number, setting
 from pytest_agentbench.artifacts.office.styled_text import Font, Layout
-from pytest_agentbench.artifacts.office.theme import Theme, color_distance, hex_color, relit
+from pytest_agentbench.artifacts.office.theme import (
+    Theme,
+    color_distance,
+    hex_color,
+    with_lightness,
+)
 from pytest_agentbench.artifacts.word.lists import Lists
 from pytest_agentbench.artifacts.word.properties import THEME_FONT, Properties, properties
 from pytest_agentbench.artifacts.word.tables import CellStyle
@@ -159,9 +164,9 @@ class WordStyles:
         if color is None:
             return saved
         if tint := _byte_share(values["color.themeTint"]):
-            color = relit(color, tint, 1 - tint)
+            color = with_lightness(color, tint, 1 - tint)
         elif shade := _byte_share(values["color.themeShade"]):
-            color = relit(color, shade, 0)
+            color = with_lightness(color, shade, 0)
         # Word saves its own rounding of the theme's colour, which is stale if the theme changed.
         return saved if saved and color_distance(saved, color) <= 3 else color
 

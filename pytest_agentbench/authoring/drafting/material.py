@@ -9,7 +9,7 @@ from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.core.errors import BenchError, TaskError
 from pytest_agentbench.guest.tree import walk_trusted
 from pytest_agentbench.judging.evidence import fair_limit
-from pytest_agentbench.tasks.digest import is_litter
+from pytest_agentbench.tasks.leftovers import is_system_file
 from pytest_agentbench.tasks.reading import find, read_text
 from pytest_agentbench.tasks.references import default_references
 
@@ -43,7 +43,7 @@ def material(task_dir: Path) -> tuple[dict[str, str], list[str]]:
 
 def _reference_files(task_dir: Path) -> dict[str, Path]:
     def is_clutter(path: str) -> bool:
-        return Path(path).name in (".git", "node_modules") or is_litter(Path(path).name)
+        return Path(path).name in (".git", "node_modules") or is_system_file(Path(path).name)
 
     listed = [reference.path for reference in default_references(task_dir, [])]
     files: dict[str, Path] = {}

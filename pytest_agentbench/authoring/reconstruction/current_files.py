@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.tasks.digest import is_litter
+from pytest_agentbench.tasks.leftovers import is_system_file
 
 _MOST_FILES = 20_000
 _MOST_MEGABYTES = 500
@@ -33,7 +33,8 @@ class CurrentFiles:
 
 def is_state(path: str) -> bool:
     return any(
-        name in _STATE or name.startswith(".aider") or is_litter(name) for name in path.split("/")
+        name in _STATE or name.startswith(".aider") or is_system_file(name)
+        for name in path.split("/")
     )
 
 

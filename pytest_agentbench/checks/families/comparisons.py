@@ -53,14 +53,14 @@ def exact_match(trial: Trial, args: Args) -> None:
         sides = [["".join("".join(map(str, side)).split())] for side in sides]
     for number, (wanted, found) in enumerate(zip_longest(*sides), 1):
         if wanted != found:
-            raise AssertionError(f"{lead} line {number} {_contrast(wanted, found)}")
+            raise AssertionError(f"{lead} line {number} {_first_difference(wanted, found)}")
 
 
 def _trimmed(row: list[str]) -> str:
     return _composed("\t".join(cell.strip() for cell in row)).rstrip("\t")
 
 
-def _contrast(wanted: object, found: object) -> str:
+def _first_difference(wanted: object, found: object) -> str:
     pairs = enumerate(zip_longest(str(wanted), str(found)))
     start = max(next((at for at, (a, b) in pairs if a != b), 0) - 60, 0)
     shown = ["absent" if one is None else repr(str(one)[start:][:160]) for one in (found, wanted)]
@@ -76,7 +76,7 @@ def _same_values(gold: Workbook, result: Workbook, lead: str) -> None:
             continue
         wanted, found = (_composed(plain(cell.value)).strip() for cell in cells)
         if wanted != found:
-            raise AssertionError(f"{lead} {address(*place)} {_contrast(wanted, found)}")
+            raise AssertionError(f"{lead} {address(*place)} {_first_difference(wanted, found)}")
     if doubt:
         raise ReaderError(doubt)
 

@@ -66,7 +66,7 @@ def no_extra_files(trial: Trial, args: Args) -> None:
     extra = [
         shown
         for folder in folders
-        for path, shown in _holdings(trial, folder)
+        for path, shown in _files_below(trial, folder)
         if path not in expected and not _ignored(path, folder, patterns)
     ]
     more = f" and {len(extra) - _SHOWN:,} more" if len(extra) > _SHOWN else ""
@@ -74,7 +74,7 @@ def no_extra_files(trial: Trial, args: Args) -> None:
     expect(not extra, f"expected no other files in {' or '.join(folders)}, but found {found}")
 
 
-def _holdings(trial: Trial, root: str) -> list[tuple[str, str]]:
+def _files_below(trial: Trial, root: str) -> list[tuple[str, str]]:
     """The files below ``root``, and how to name each. A cut listing stands as ``folder/``."""
     if not trial.exists(root) and (cause := uncollected(trial, root)):
         raise AssertionError(f"expected to list {root}, but {cause}")
