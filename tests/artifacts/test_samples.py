@@ -38,7 +38,7 @@ def test_each_reader_accepts_its_sample(format):
         ("pdf", "pypdfium2:PdfDocument"),
         ("docx", "xml.etree.ElementTree:fromstring"),
         ("pptx", "xml.etree.ElementTree:fromstring"),
-        ("xlsx", "pytest_agentbench.artifacts.excel.package:Styles"),
+        ("xlsx", "pytest_agentbench.artifacts.excel.package:WorkbookStyles"),
         ("xls", "xlrd:open_workbook"),
         ("odt", "zipfile.ZipFile:testzip"),
         ("zip", "zipfile.ZipFile:open"),
