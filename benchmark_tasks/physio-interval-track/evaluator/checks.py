@@ -9,9 +9,10 @@ from pathlib import Path
 import av
 
 from pytest_agentbench import Trial
-from pytest_agentbench.artifacts.media import open_container
 
 TRACK = "run_outputs/abara_knee.mp3"
+# Before version 19, PyAV must be told to accept tags that are not UTF-8.
+ANY_TAGS = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 RATE, STEP = 8000, 80
 PER_SECOND = RATE // STEP
 # The half second that was asked for, and what two MP3 encoders may add to it.
@@ -21,7 +22,7 @@ TOLERANCE = 0.65
 def loudness(path: Path) -> list[float]:
     """The mean amplitude of every 10 ms, for ten minutes at most."""
     samples, resampler = array("h"), av.AudioResampler("s16", "mono", RATE)
-    with path.open("rb") as raw, open_container(raw, "mp3", {}) as file:
+    with path.open("rb") as raw, av.open(raw, "r", "mp3", **ANY_TAGS) as file:
         for decoded in file.decode(audio=0):
             decoded.pts = None
             for frame in resampler.resample(decoded):
