@@ -159,9 +159,9 @@ def _wait_for(work: Future[int], model: ModelConnection | None, limit: float) ->
 
 def _ending(agent: Agent, work: Future[int], log: AgentLog, redact: Callable[[str], str]) -> Ending:
     if error := work.exception():
-        log.write("".join(traceback.format_exception(error)).encode(errors="replace"))
         if isinstance(error, Stopped):
             return Ending("agent_failed", str(error))
+        log.write("".join(traceback.format_exception(error)).encode(errors="replace"))
         built_in = type(agent).__module__.startswith("pytest_agentbench.")
         if built_in or isinstance(error, BenchError):
             return Ending("error", describe(error))

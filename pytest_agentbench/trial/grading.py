@@ -54,9 +54,8 @@ def grade(bench: Bench, task: Task, work: SavedWork) -> Grade:
         # The agent read the task's web pages all along, so there an undone edit counts too.
         if files := now.edited_since(loaded) or _touched(task.web_dir, loaded, now):
             raise TaskChanged(task.path, "during its trial", files)
-        trial = open_trial(
-            bench, task, work
-        )  # Anew, since it remembers the files that it has read.
+        # Opened anew, since it remembers the files that it has read.
+        trial = open_trial(bench, task, work)
         with fresh_imports(task.path), listing_check_outputs(task.path):
             types = bench.registry.check_types
             return Grade.of(run_checks(task, trial, types, bench.rewrite_asserts))
