@@ -15,8 +15,8 @@ def encoding_of(data: bytes) -> str:
     found = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        # Or it takes one Western table in four for Central European, and reads £5 as Ł5.
-        exclude_encodings=["cp1250"],
+        # Or it takes many Western tables for Central European or Baltic, and reads £5 as Ł5.
+        exclude_encodings=["cp1250", "cp1257"],
         # Or it reads only the start, and misses a first accent that comes late.
         max_bytes=len(data) + 1,
     )

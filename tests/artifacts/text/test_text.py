@@ -21,6 +21,7 @@ UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
         ("shift_jis", "売上の報告書です"),
         ("cp1252", "Müller’s café costs €5"),
         ("cp1252", "Äpfel, Größe"),
+        ("cp1252", "name,total\nSão_Paulo,12\nSmith,7\nnaïve,3\nPeña,9"),
         ("cp1251", "Это годовой отчёт о продажах нашей компании за прошлый год, и он готов."),
     ],
 )
