@@ -81,3 +81,10 @@ def test_layers():
     (layers,) = [c["layers"] for c in project["tool"]["importlinter"]["contracts"] if "layers" in c]
     listed = [row[0] for row in table("internals/development.md", "Layout")]
     assert listed == [set(layer.split(" | ")) for layer in layers]
+
+
+def test_the_walk_through_the_code_names_only_what_the_code_has():
+    files = REPOSITORY.glob("pytest_agentbench/**/*.py")
+    source = "\n".join(file.read_text("utf-8") for file in files)
+    defined = set(re.findall(r"(?m)^ *(?:def|class) (\w+)", source))
+    assert set(re.findall(r"`(\w+)`", read("internals/trial.md"))) <= defined
