@@ -67,6 +67,8 @@ class _LinkSearch:
     def _warning(self, link: Path, known: Path) -> str | None:
         """``known`` is a folder outside the task that a link above was already reported for."""
         target = _real(link)
+        if not os.path.exists(target):  # Copying it in fails, and that failure names it.
+            return None
         if name := self._grading_folder(link, target):
             harm = f"so the agent can read what is in the task's {name}/"
         elif target.is_relative_to(self._home) or target.is_relative_to(known):
