@@ -25,7 +25,9 @@ def encoding_of(data: bytes) -> str:
 
 
 def is_binary(head: bytes) -> bool:
-    sample = head.decode(encoding_of(head), "replace")
+    encoding = encoding_of(head)
+    # A few bytes of anything can look like UTF-16, but not an odd number of them.
+    sample = head.decode("latin-1" if len(head) % 2 and "-16-" in encoding else encoding, "replace")
     return len(_CONTROL.findall(sample)) > max(1, len(sample) // 25)
 
 
