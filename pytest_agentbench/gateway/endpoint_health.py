@@ -32,7 +32,10 @@ class EndpointHealth:
     def call_accepted(self, started: float, *, has_tools: bool) -> None:
         """Note an accepted call. One without tools does not clear a refusal of one with tools."""
         self.has_served_tools |= has_tools
-        if self.refused and started >= self.refused.at and has_tools >= self.refused.has_tools:
+        if not (refused := self.refused):
+            return
+        is_repeated = has_tools == refused.has_tools and started >= refused.at
+        if is_repeated or has_tools > refused.has_tools:
             self.refused = None
 
     def attempt_failed(self, reason: str) -> None:

@@ -10,6 +10,7 @@ from pytest_agentbench.testing import Failure, Reply, ScriptedModel
 from tests.support.endpoints import in_order, model_at, raw_endpoint
 from tests.support.gateway_agent import agent_of
 from tests.support.react import SOLVES, bash, configure
+from tests.support.sandboxes import eventually
 
 OWN_AGENT = """
     import json, os, socket, sys, time, urllib.parse, urllib.request
@@ -135,6 +136,20 @@ def test_a_refusal_that_the_agent_gets_past_needs_no_probe():
     with ScriptedModel(script) as model, agent_of(model.url, model.api_key) as agent:
         assert [agent.ask()[0] for _ in range(2)] == [400, 200]
     assert (len(model.requests), agent.gateway.failure) == (2, None)
+
+
+def test_a_refused_side_call_does_not_spoil_the_work_that_was_under_way():
+    refused = threading.Event()
+    with (
+        ScriptedModel(lambda one: refused.wait() and "hi" if one.tools else Failure(400)) as model,
+        agent_of(model.url, model.api_key, built_in=True) as agent,
+    ):
+        work = agent.send(tools=[{"type": "function", "function": {"name": "ls"}}])
+        eventually(lambda: model.requests)
+        assert agent.ask()[0] == 400
+        refused.set()
+        assert work.getresponse().status == 200
+    assert agent.gateway.failure is None
 
 
 def test_a_side_call_does_not_hide_a_refusal():
