@@ -14,20 +14,47 @@ ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".tox" / "quick"
 # Each end has a Python from conda-forge, and a way for uv to choose the dependencies.
 ENDS = {"newest": ("python", "highest"), "lowest": ("python 3.11.*", "lowest-direct")}
-TESTS = [
-    "tests/artifacts/test_samples.py",
-    "tests/artifacts/excel/test_excel.py",
+# What leans most on other people's libraries runs at both ends.
+AT_BOTH = [
+    "tests/agents/test_react.py::test_it_solves_a_task_with_its_cost_and_trajectory_on_record",
+    "tests/artifacts/excel",
+    "tests/artifacts/slides",
     "tests/artifacts/test_formats.py",
-    "tests/artifacts/text/test_text.py",
-    "tests/checks/test_blame.py",
+    "tests/artifacts/test_samples.py",
+    "tests/artifacts/text",
+    "tests/artifacts/word",
     "tests/checks/families/test_calendar.py",
     "tests/checks/families/test_media.py",
     "tests/conditions/noise/test_noise.py::test_each_kind_opens_and_differs_as_it_says",
     "tests/gateway/test_gateway.py",
-    "tests/models/test_prices.py",
+    "tests/models",
     "tests/network/test_egress.py",
-    "tests/agents/test_react.py",
 ]
+# The quick tests of the other parts run once, shared out so that both ends take about as long.
+AT_ONE = {
+    "newest": [
+        "tests/checks/families/test_cells.py",
+        "tests/checks/families/test_content.py",
+        "tests/checks/families/test_files.py",
+        "tests/checks/families/test_formatting.py",
+        "tests/checks/families/test_sheets.py",
+        "tests/checks/test_blame.py",
+        "tests/checks/test_general.py",
+        "tests/checks/test_runner.py",
+        "tests/recordings/test_matching.py",
+        "tests/recordings/test_trajectory.py",
+        "tests/results/test_comparison.py",
+        "tests/results/test_summary.py",
+        "tests/tasks/test_checklist.py",
+        "tests/tasks/test_rubrics.py",
+    ],
+    "lowest": [
+        "tests/conditions/test_schedule.py",
+        "tests/gateway/test_protocols.py",
+        "tests/released/test_interface.py",
+        "tests/released/test_stored_run.py",
+    ],
+}
 
 
 async def fetch_python(spec: str) -> Path:
@@ -55,8 +82,9 @@ def prepare(end: str) -> Path:
     return venv
 
 
-def test(venv: Path) -> int:
-    command = [venv / "bin" / "python", "-m", "pytest", "-q", *(sys.argv[1:] or TESTS)]
+def test(end: str, venv: Path) -> int:
+    tests = sys.argv[1:] or AT_BOTH + AT_ONE[end]
+    command = [venv / "bin" / "python", "-m", "pytest", "-q", *tests]
     # The tests start Python many times, which is slow without bytecode.
     variables = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
     done = subprocess.run(
@@ -69,4 +97,4 @@ def test(venv: Path) -> int:
 if __name__ == "__main__":
     venvs = [prepare(end) for end in ENDS]
     with ThreadPoolExecutor() as pool:
-        sys.exit(int(any(list(pool.map(test, venvs)))))
+        sys.exit(int(any(list(pool.map(test, ENDS, venvs)))))
