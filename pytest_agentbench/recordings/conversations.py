@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from os.path import commonprefix
 
+from pytest_agentbench.recordings.common_text import common_ends
 from pytest_agentbench.recordings.messages import Message, reply_message
 from pytest_agentbench.recordings.outline import ALIKE, PromptTexts, RequestOutline
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
@@ -120,8 +120,7 @@ def _predecessor(entry: PlacedCall, earlier: list[PlacedCall]) -> PlacedCall | N
 
 
 def _grew(old: str, new: str, reply: str) -> bool:
-    head = len(commonprefix([old, new]))  # noqa: RUF071
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
+    head, tail = common_ends(old, new)
     return head + tail == len(old) and len(new) - len(old) > len(reply) * ALIKE
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from itertools import zip_longest
-from os.path import commonprefix
 
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.models.protocols.json_values import mappings
+from pytest_agentbench.recordings.common_text import common_start
 from pytest_agentbench.recordings.outline import PromptText, RequestOutline
 from pytest_agentbench.recordings.packing import unmarked
 
@@ -26,7 +26,7 @@ def excerpt(text: str, start: int = 0, length: int = 60) -> str:
 
 
 def _contrast(old: str, new: str) -> str:
-    start = max(len(commonprefix([old, new])) - 20, 0)  # noqa: RUF071
+    start = max(common_start(old, new) - 20, 0)
     return f"{excerpt(old, start)} is now {excerpt(new, start)}"
 
 

@@ -6,8 +6,9 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
-from os.path import commonprefix
 from typing import Any
+
+from pytest_agentbench.recordings.common_text import common_ends
 
 Edits = list[int | list[int]]
 Fields = dict[str, int | list[int]]
@@ -122,8 +123,7 @@ class Packer:
         """A prompt with a clock in it, or one that holds the history, is stored as a change."""
         if like is not None and len(new := self._texts[number]) > _LONG:
             old = self._texts[like]
-            head = len(commonprefix([new, old]))  # noqa: RUF071
-            tail = len(commonprefix([new[head:][::-1], old[head:][::-1]]))  # noqa: RUF071
+            head, tail = common_ends(old, new)
             if head + tail > _LONG:
                 text = new[head : len(new) - tail]
                 return {"like": like, "head": head, "text": text, "tail": tail}
