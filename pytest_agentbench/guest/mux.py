@@ -46,6 +46,8 @@ class Mux:
         self, read_fd: int, write_fd: int, on_message: Callable[[dict[str, Any]], None]
     ) -> None:
         self.open = True
+        self.resets_due: set[int] = set()
+        """Streams that another thread is about to have reset, and whose end must not come first."""
         self._read_fd, self._write_fd = read_fd, write_fd
         self._on_message = on_message
         self._selector = selectors.DefaultSelector()
@@ -84,6 +86,7 @@ class Mux:
 
     def reset(self, number: int) -> None:
         """Abort a stream, so that a TCP client at the other end sees a reset."""
+        self.resets_due.discard(number)
         self._frame(_RESET, number)
         if stream := self._streams.get(number):
             self._drop(stream)
@@ -180,7 +183,7 @@ class Mux:
             stream.reading = _read(stream.fd, _CHUNK) != b""
             return
         data = _read(stream.fd, min(_CHUNK, stream.credit, stream.quota or _CHUNK))
-        if data is None:
+        if data is None or (not data and stream.number in self.resets_due):
             return
         if data:
             stream.credit -= len(data)

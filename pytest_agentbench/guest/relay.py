@@ -22,7 +22,7 @@ class GuestRelay:
         self._mux = mux
         self._listeners: dict[tuple[str, int], socket.socket] = {}
         self._closed: set[tuple[str, int]] = set()
-        self._doorbell: socket.socket | None = None
+        self._syn_watcher_socket: socket.socket | None = None
         self._numbers = itertools.count(1, 2)  # The host's streams are even.
         self._dns = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._dns.bind((NAMESERVER, 53))
@@ -49,15 +49,15 @@ class GuestRelay:
             self._mux.unwatch(listener.fileno())
             listener.close()
         self._closed.add((address, port))
-        if not self._doorbell:
+        if not self._syn_watcher_socket:
             with suppress(OSError):
-                self._doorbell = doorbell = _syn_watcher()
-                self._mux.watch(doorbell.fileno(), lambda: self._report_knock(doorbell))
+                self._syn_watcher_socket = syn_watcher = _syn_watcher()
+                self._mux.watch(syn_watcher.fileno(), lambda: self._report_attempt(syn_watcher))
 
-    def _report_knock(self, doorbell: socket.socket) -> None:
+    def _report_attempt(self, syn_watcher: socket.socket) -> None:
         """The kernel refuses a closed port by itself, so the host would not hear of the attempt."""
         with suppress(OSError):
-            packet = doorbell.recv(80)
+            packet = syn_watcher.recv(80)
             tcp = (packet[0] & 15) * 4
             address = socket.inet_ntoa(packet[16:20])
             port = int.from_bytes(packet[tcp + 2 : tcp + 4], "big")

@@ -35,8 +35,8 @@ class Connection:
             await self._round_trip("out")
             far = await dial()
             async with asyncio.TaskGroup() as both:
-                both.create_task(self._pour(near[0], far[1], "out", far[0]))
-                both.create_task(self._pour(far[0], near[1], "in", near[0]))
+                both.create_task(self._copy(near[0], far[1], "out", far[0]))
+                both.create_task(self._copy(far[0], near[1], "in", near[0]))
         except* (OSError, EOFError):
             self._reset()
         finally:
@@ -49,7 +49,7 @@ class Connection:
             self.target, chance, first=not self._slowed
         )
 
-    async def _pour(
+    async def _copy(
         self,
         source: asyncio.StreamReader,
         sink: asyncio.StreamWriter,

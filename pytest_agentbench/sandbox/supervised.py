@@ -45,7 +45,7 @@ class SupervisedSandbox:
         self._process = process
         self._enforced = {**enforced, "storage_mb": "polling"}
         self._services: dict[int, Callable[[socket.socket], None]] = {}
-        self._link = SupervisorPipe(process, self._on_event)
+        self._pipe = SupervisorPipe(process, self._on_event)
         try:
             system = self._call(
                 "setup",
@@ -79,13 +79,13 @@ class SupervisedSandbox:
     ) -> Completed:
         argv = ["bash", "-c", command] if isinstance(command, str) else list(command)
         variables = {**self._env, "PWD": cwd, **(env or {})}
-        number, reply, streams = self._link.ask("run", 3, argv=argv, env=variables, cwd=cwd)
+        number, reply, streams = self._pipe.ask("run", 3, argv=argv, env=variables, cwd=cwd)
         stdout, stderr, timed_out = exchange(
             streams,
             _as_bytes(stdin),
             log,
             timeout,
-            lambda: self._link.tell("interrupt", command=number),
+            lambda: self._pipe.tell("interrupt", command=number),
         )
         result = reply.result()
         if result.get("stopped"):
@@ -126,10 +126,10 @@ class SupervisedSandbox:
         self.listen("127.0.0.1", port)
 
     def listen(self, address: str, port: int) -> None:
-        self._link.tell("listen", address=address, port=port)
+        self._pipe.tell("listen", address=address, port=port)
 
     def unlisten(self, address: str, port: int) -> None:
-        self._link.tell("unlisten", address=address, port=port)
+        self._pipe.tell("unlisten", address=address, port=port)
 
     def stop(self) -> None:
         self._call("stop")
@@ -146,16 +146,16 @@ class SupervisedSandbox:
             return tree.receive(source, str(destination), links=False, on_link=links.__setitem__)
 
     def close(self) -> None:
-        self._link.close()
+        self._pipe.close()
         self.network.close()
         self._process.destroy()
 
     def _call(self, op: str, **details: Any) -> Message:
-        return _awaited(self._link.ask(op, **details)[1])
+        return _awaited(self._pipe.ask(op, **details)[1])
 
     @contextmanager
     def _transfer(self, op: str, purpose: str, **details: Any) -> Iterator[BufferedIOBase]:
-        _, reply, (data, complaints) = self._link.ask(op, 2, **details)
+        _, reply, (data, complaints) = self._pipe.ask(op, 2, **details)
         data.settimeout(_PATIENCE)
         failure = None
         with data, complaints:
@@ -178,17 +178,17 @@ class SupervisedSandbox:
         if event["op"] == "dns":
             self.network.resolve(
                 bytes.fromhex(event["packet"]),
-                lambda answer: self._link.tell("dns", client=event["client"], packet=answer.hex()),
+                lambda answer: self._pipe.tell("dns", client=event["client"], packet=answer.hex()),
             )
         elif event["op"] == "knock":
             self.network.knocked(event["address"], event["port"])
         elif event["op"] == "connect":
             stream, address, port = event["stream"], event["address"], event["port"]
-            client = self._link.accept(stream)
+            client = self._pipe.accept(stream)
             if address == "127.0.0.1":
                 self._services[port](client)
             else:
-                self.network.connect(address, port, client, lambda: self._link.reset(stream))
+                self.network.connect(address, port, client, lambda: self._pipe.reset(stream))
 
 
 def _awaited(reply: Future[Message]) -> Message:

@@ -75,7 +75,7 @@ class Process(Protocol):
 
 
 class SupervisorPipe:
-    """Safe to call from any thread; ``on_event`` runs on the link's own."""
+    """Safe to call from any thread; ``on_event`` runs on the pipe's own."""
 
     def __init__(self, process: Process, on_event: Callable[[Message], None]) -> None:
         self._process = process
@@ -92,7 +92,7 @@ class SupervisorPipe:
         self._write_fd = os.dup(process.channel.fileno())
         self._mux = Mux(process.channel.fileno(), self._write_fd, self._receive)
         self._mux.watch(self._wake.fileno(), self._run_calls)
-        self._thread = threading.Thread(target=self._serve, name="agentbench-link", daemon=True)
+        self._thread = threading.Thread(target=self._serve, name="agentbench-pipe", daemon=True)
         self._thread.start()
 
     def tell(self, op: str, **details: object) -> None:
@@ -125,6 +125,7 @@ class SupervisorPipe:
         return ours
 
     def reset(self, stream: int) -> None:
+        self._mux.resets_due.add(stream)
         self._soon(lambda: self._mux.reset(stream))
 
     def close(self) -> None:

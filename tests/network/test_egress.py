@@ -34,7 +34,8 @@ def test_a_dead_upstream_is_a_reset_and_not_an_empty_answer(bubblewrap):
     with web_server() as server:
         pass
     with opened(bubblewrap, NetworkRouter(Policy(True, ("*",), (server.port,)))) as box:
-        assert box.run(f"curl ok.loop.example:{server.port}").exit_code in (55, 56)
+        # The reset can reach curl while it connects, sends or receives.
+        assert box.run(f"curl ok.loop.example:{server.port}").exit_code in (7, 55, 56)
 
 
 @contextmanager
