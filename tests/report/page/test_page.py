@@ -57,12 +57,12 @@ def steps(*moments, text="hello"):
 
 def record_calls(folder, ends):
     """A real recording and its trajectory, of an agent that takes a second to start up."""
-    recorder = Recorder(folder / "recording.jsonl.gz", model="m", protocol="chat", redact=str)
+    recorder = Recorder(folder / "recording.jsonl.gz", model="m", protocol="openai-chat", redact=str)
     reply = json.dumps({"choices": [{"message": {"role": "assistant", "content": "hello"}}]})
     for end in ends:
         request = {"messages": [{"role": "user", "content": f"question {end}"}]}
         exchange = SimpleNamespace(
-            protocol="chat",
+            protocol="openai-chat",
             request=request,
             reply=reply,
             status=200,
