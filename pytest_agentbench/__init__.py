@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> object:
-    if name[0].isupper() or name in ("__all__", "load_task"):
+    if name[0].isupper() or name in ("__all__", "load_task", "required"):
         host = import_module("pytest_agentbench.core.host")
         if host.is_windows():
             raise ImportError(host.NEEDS_WSL)

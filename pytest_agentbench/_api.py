@@ -1,6 +1,7 @@
 """The names that the package offers."""
 
 from pytest_agentbench.artifacts.reader import Document, Reader, Unreadable
+from pytest_agentbench.checks.functions import required
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import CheckType
 from pytest_agentbench.conditions.faults import Faults
@@ -54,4 +55,5 @@ __all__ = [
     "Trial",
     "Unreadable",
     "load_task",
+    "required",
 ]

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
 
 from pytest_agentbench.agents.runtimes import conda_programs, python_packages
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
+from pytest_agentbench.results.steps import ToolCall
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.tasks.reading import read_text
 
@@ -53,6 +57,19 @@ class Oracle(Noop):
             if (file := solution / name).is_file() and b"\r\n" in (script := file.read_bytes()):
                 sandbox.write(f"/solution/{name}", script.replace(b"\r\n", b"\n"))
         return sandbox.run(["bash", f"/solution/{self.script}"], log=job.log).exit_code
+
+    def stated_calls(self, logs: Path) -> list[ToolCall] | None:
+        """A script has no model, so it lists the calls that it stands for, or else gives None."""
+        if not (file := logs / "tool_calls.jsonl").is_file():
+            return None
+        try:
+            calls = filter(bytes.strip, file.read_bytes().splitlines())
+            return [msgspec.json.decode(line, type=ToolCall) for line in calls]
+        except msgspec.DecodeError as error:
+            raise TaskError(
+                f"the solution's /logs/{file.name} is not valid ({error}). Write a line such as "
+                '{"name": "refund", "arguments": {}} for each call.'
+            ) from None
 
 
 class WrongSolution(Oracle):

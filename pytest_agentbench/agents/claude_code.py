@@ -6,12 +6,12 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts, model_facts
+from pytest_agentbench.agents.cli import Cli
+from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts
 from pytest_agentbench.agents.runtimes import npm_package
-from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, Sandbox
+from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, McpServer, Sandbox
 from pytest_agentbench.tasks.model import Task
 
-_SMALLEST_CONTEXT = 32_000
 # What it assumes of a Claude model behind a gateway, whatever the variables say.
 _CLAUDE_CONTEXT = 200_000
 _SMALLEST_WINDOW = 100_000
@@ -25,27 +25,27 @@ _WAITS = ("API_TIMEOUT_MS", "CLAUDE_STREAM_IDLE_TIMEOUT_MS", "CLAUDE_ASYNC_AGENT
 _SETTINGS = '{"skipWebFetchPreflight": true}'
 
 
-class ClaudeCode:
+class ClaudeCode(Cli):
     name = "claude-code"
-    needs_model = True
-    told: ModelFacts | None = None
+    pinned = "2.1.212"
+    smallest_context = 32_000
+    instructions = ".claude/CLAUDE.md"
+    skills = ".claude/skills"
 
-    def __init__(self, version: str | None = None) -> None:
-        self.version = version or "2.1.212"
-        self._package = npm_package("@anthropic-ai/claude-code", self.version)
+    @property
+    def _package(self) -> Bundle:
+        return npm_package("@anthropic-ai/claude-code", self.version)
 
     def bundles(self, task: Task) -> Sequence[Bundle]:
         return (self._package,)
 
-    def run(self, sandbox: Sandbox, job: Job) -> int:
-        assert job.endpoint
-        told = self.told = model_facts(job.endpoint, self.name, _SMALLEST_CONTEXT)
-        model = job.endpoint.model
+    def _take_turn(self, sandbox: Sandbox, job: Job, endpoint: Endpoint, told: ModelFacts) -> int:
+        model = endpoint.model
         if _is_claude(model) and told.context > _CLAUDE_CONTEXT:
             model += "[1m]"
         env = {
-            "ANTHROPIC_BASE_URL": job.endpoint.url,
-            "ANTHROPIC_API_KEY": job.endpoint.token,
+            "ANTHROPIC_BASE_URL": endpoint.url,
+            "ANTHROPIC_API_KEY": endpoint.token,
             "CLAUDE_CODE_SUBAGENT_MODEL": model,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
@@ -53,21 +53,30 @@ class ClaudeCode:
             "CLAUDE_ENABLE_BYTE_WATCHDOG": "0",
             **dict.fromkeys(_WAITS, str(WAIT_SECONDS * 1000)),
             **{f"ANTHROPIC_DEFAULT_{size}_MODEL": model for size in ("HAIKU", "SONNET", "OPUS")},
-            **_limits(job.endpoint, told),
+            **_limits(endpoint, told),
             **_reasoning(told.effort),
         }
         command = [f"{self._package.target}/bin/claude", "--print", f"--model={model}"]
         command += ["--output-format=stream-json", "--verbose", "--dangerously-skip-permissions"]
         command += ["--settings", _SETTINGS]
         # The search runs at the provider. Without it, the model would make the results up.
-        searches = job.endpoint.web_search and job.endpoint.protocol == "anthropic"
+        searches = endpoint.web_search and endpoint.protocol == "anthropic"
         if not searches and not told.as_recorded:
             command += ["--disallowedTools=WebSearch"]
-        done = sandbox.run(command, stdin=job.prompt, env=env, log=job.log)
+        if job.mcp:
+            servers = {name: _server(one) for name, one in job.mcp.items()}
+            command += [f"--mcp-config={json.dumps({'mcpServers': servers})}"]
+        done = self._launch(sandbox, job, command, env)
         if failure := _failure(done.stdout):
             job.log(f"{failure}\n".encode(errors="replace"))
             return done.exit_code or 1
         return done.exit_code
+
+
+def _server(server: McpServer) -> dict[str, object]:
+    if server.url:
+        return {"type": "http", "url": server.url, "headers": server.headers}
+    return {"command": server.command[0], "args": server.command[1:], "env": server.env}
 
 
 def _is_claude(model: str) -> bool:

@@ -5,12 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts, model_facts
+import yaml
+
+from pytest_agentbench.agents.cli import Cli
+from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts
 from pytest_agentbench.agents.runtimes import python_application, ripgrep
-from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
+from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, McpServer, Sandbox
+from pytest_agentbench.models.protocols.json_values import mapping
+from pytest_agentbench.models.request_settings import merged
 from pytest_agentbench.tasks.model import Task
 
-_SMALLEST_CONTEXT = 64_000
 _HOME = "/home/agent/.hermes"
 _USAGE = f"{_HOME}/usage.json"
 _MODES = {
@@ -28,65 +32,83 @@ _WAITS = (
 )
 _SIDE_CALLS = ("compression", "vision", "web_extract")
 # It takes the prompt only as an argument, and the system limits an argument's size. It puts the
-# folder of argv[0] on its shell's PATH, and in this mode it would switch its own log off and
-# ignore the configured effort.
+# folder of argv[0] on its shell's PATH. In this mode it would switch its own log off, ignore the
+# configured effort, and start before its MCP servers have.
 _LAUNCHER = f"""
-import functools, logging, os, sys
-os.mkdir("/logs/hermes")
-os.symlink("/logs/hermes", "{_HOME}/logs")
+import functools, json, logging, os, sys
+if not os.path.lexists("{_HOME}/logs"):
+    os.makedirs("/logs/hermes", exist_ok=True)
+    os.symlink("/logs/hermes", "{_HOME}/logs")
 logging.disable = lambda level=None: None
-prompt, effort = sys.stdin.buffer.read().decode(), sys.argv[1]
-sys.argv = [sys.prefix + "/commands/hermes", "--yolo", "--usage-file={_USAGE}", "-z", prompt]
+prompt, options, own = sys.stdin.buffer.read().decode(), json.loads(sys.argv[1]), sys.argv[2:]
+sys.argv = [sys.prefix + "/commands/hermes", "--yolo", "--usage-file={_USAGE}", *own]
+sys.argv.append("--oneshot=" + prompt)
 from hermes_cli.main import main
-if effort:
-    os.environ["HERMES_YOLO_MODE"] = "1"  # It is read on import, which now precedes the flags.
+os.environ["HERMES_YOLO_MODE"] = "1"  # It is read on import, which now precedes the flags.
+if options["mcp"]:
+    from tools.mcp_tool import discover_mcp_tools
+    discover_mcp_tools()
+if options["effort"]:
     from hermes_constants import parse_reasoning_effort
     from run_agent import AIAgent
-    reasoning = parse_reasoning_effort(effort)
+    reasoning = parse_reasoning_effort(options["effort"])
     AIAgent.__init__ = functools.partialmethod(AIAgent.__init__, reasoning_config=reasoning)
 sys.exit(main())
 """
 
 
-class Hermes:
+class Hermes(Cli):
     name = "hermes"
-    needs_model = True
-    told: ModelFacts | None = None
+    pinned = "0.19.0"
+    smallest_context = 64_000
+    skills = ".hermes/skills"
 
-    def __init__(self, version: str | None = None) -> None:
-        self.version = version or "0.19.0"
-        self._package = python_application("hermes-agent", self.version, "hermes", "anthropic")
+    @property
+    def _package(self) -> Bundle:
+        return python_application("hermes-agent", self.version, "hermes", "anthropic,mcp")
 
     def bundles(self, task: Task) -> Sequence[Bundle]:
         return self._package, ripgrep()
 
-    def run(self, sandbox: Sandbox, job: Job) -> int:
-        assert job.endpoint
-        told = self.told = model_facts(job.endpoint, self.name, _SMALLEST_CONTEXT)
+    def _take_turn(self, sandbox: Sandbox, job: Job, endpoint: Endpoint, told: ModelFacts) -> int:
         provider = {
-            "base_url": f"{job.endpoint.url}/v1",
+            "base_url": f"{endpoint.url}/v1",
             "key_env": "BENCH_API_KEY",
-            "api_mode": _MODES[job.endpoint.protocol],
+            "api_mode": _MODES[endpoint.protocol],
         }
         traits = {"context_length": told.context, "max_tokens": told.output}
         if not told.as_recorded:
             traits["supports_vision"] = told.images
         # Chat Completions allows no picture in a tool's result, so there it asks in a side call.
-        pictures = "text" if job.endpoint.protocol == "openai-chat" else "auto"
-        config = {
-            "model": {"provider": "custom:bench", "default": job.endpoint.model, **traits},
-            "agent": {"image_input_mode": pictures},
+        pictures = "text" if endpoint.protocol == "openai-chat" else "auto"
+        defaults = {
+            "model": traits,
+            "agent": {"image_input_mode": pictures, "environment_hint": self._tuning.instructions},
             "auxiliary": {call: {"timeout": WAIT_SECONDS} for call in _SIDE_CALLS},
-            "providers": {"bench": provider},
-            "terminal": {"backend": "local", "cwd": "/workspace"},
             "security": {"tirith_enabled": False, "allow_lazy_installs": False},
             "model_catalog": {"enabled": False},
         }
-        sandbox.write(f"{_HOME}/config.yaml", json.dumps(config, ensure_ascii=False))
-        env = {"HERMES_HOME": _HOME, "BENCH_API_KEY": job.endpoint.token}
+        fixed = {
+            "model": {"provider": "custom:bench", "default": endpoint.model},
+            "providers": {"bench": provider},
+            "terminal": {"backend": "local", "cwd": "/workspace"},
+            "mcp_servers": {name: _server(one) for name, one in job.mcp.items()},
+        }
+        own = self._tuning.settings(".hermes/config.yaml", yaml.safe_load)
+        config = merged(merged(defaults, own), fixed)
+        sandbox.write(f"{_HOME}/config.yaml", json.dumps(config, ensure_ascii=False, default=str))
+        env = {"HERMES_HOME": _HOME, "BENCH_API_KEY": endpoint.token}
         env |= {f"HERMES_{wait}": str(WAIT_SECONDS) for wait in _WAITS}
-        command = [f"{self._package.target}/bin/python", "-I", "-c", _LAUNCHER, told.effort or ""]
-        status = sandbox.run(command, stdin=job.prompt, env=env, log=job.log).exit_code
+        effort = mapping(config["agent"]).get("reasoning_effort") or told.effort
+        options = json.dumps({"effort": effort, "mcp": bool(config["mcp_servers"])})
+        command = [f"{self._package.target}/bin/python", "-I", "-c", _LAUNCHER, options]
+        status = self._launch(sandbox, job, command, env).exit_code
         # It exits with 0 whenever it has something to print, even an error.
         gave_up = ["grep", "-qE", '"failed": true|"completed": false', _USAGE]
         return status or int(sandbox.run(gave_up).exit_code == 0)
+
+
+def _server(server: McpServer) -> dict[str, object]:
+    if server.url:
+        return {"url": server.url, "headers": server.headers, "skip_preflight": True}
+    return {"command": server.command[0], "args": server.command[1:], "env": server.env}

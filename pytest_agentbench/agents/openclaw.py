@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts, model_facts
+from pytest_agentbench.agents.cli import MCP_START_SECONDS, Cli
+from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts
 from pytest_agentbench.agents.runtimes import npm_package, ripgrep
-from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
+from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, McpServer, Sandbox
 from pytest_agentbench.tasks.model import Task
 
-_SMALLEST_CONTEXT = 32_000
 # Its default both for the room to keep free and for the history that compaction keeps.
 _KEPT_TOKENS = 20_000
 _HOME = "/home/agent/.openclaw"
@@ -22,33 +23,30 @@ _APIS = {
 }
 
 
-class OpenClaw:
+class OpenClaw(Cli):
     name = "openclaw"
-    needs_model = True
-    told: ModelFacts | None = None
+    pinned = "2026.7.1-2"
+    smallest_context = 32_000
+    skills = ".openclaw/skills"
 
-    def __init__(self, version: str | None = None) -> None:
-        self.version = version or "2026.7.1-2"
-        self._package = npm_package("openclaw", self.version)
+    @property
+    def _package(self) -> Bundle:
+        return npm_package("openclaw", self.version)
 
     def bundles(self, task: Task) -> Sequence[Bundle]:
         return self._package, ripgrep()
 
-    def run(self, sandbox: Sandbox, job: Job) -> int:
-        assert job.endpoint
-        told = self.told = model_facts(job.endpoint, self.name, _SMALLEST_CONTEXT)
-        name = job.endpoint.model
-        api, path = _APIS[job.endpoint.protocol]
+    def _take_turn(self, sandbox: Sandbox, job: Job, endpoint: Endpoint, told: ModelFacts) -> int:
+        name = endpoint.model
+        api, path = _APIS[endpoint.protocol]
         provider = {
-            "baseUrl": job.endpoint.url + path,
-            "apiKey": job.endpoint.token,
+            "baseUrl": endpoint.url + path,
+            "apiKey": endpoint.token,
             "api": api,
             "models": [{"id": name, "name": name, **_traits(told)}],
             "timeoutSeconds": WAIT_SECONDS,
         }
         defaults: dict[str, object] = {
-            "model": {"primary": f"bench/{name}"},
-            "workspace": "/workspace",
             "skipBootstrap": True,  # Or it adds files to the workspace.
             "sandbox": {"mode": "off"},
             "compaction": _compaction(told.context),
@@ -66,24 +64,45 @@ class OpenClaw:
             "logging": {"file": "/logs/openclaw.log"},
             "diagnostics": {"stuckSessionAbortMs": WAIT_SECONDS * 1000},
             "plugins": {"enabled": False},
-            "models": {"mode": "replace", "providers": {"bench": provider}},
             "agents": {"defaults": defaults},
             "tools": {"profile": "coding", "exec": shell, "web": web, "media": media},
         }
-        sandbox.write(f"{_HOME}/openclaw.json", json.dumps(config))
-        sandbox.write(f"{_HOME}/prompt", job.prompt)
-        env = {"OPENCLAW_STATE_DIR": _HOME, "OPENCLAW_CONFIG_PATH": f"{_HOME}/openclaw.json"}
+        fixed = {
+            "models": {"mode": "replace", "providers": {"bench": provider}},
+            "agents": {
+                "defaults": {"model": {"primary": f"bench/{name}"}, "workspace": "/workspace"}
+            },
+            "mcp": {"servers": {label: _server(one) for label, one in job.mcp.items()}},
+        }
+        home = self._tuning.home
+        own = ["./openclaw.json"] if home and (home / ".openclaw/openclaw.json").is_file() else []
+        sandbox.write(f"{_HOME}/defaults.json", json.dumps(config))
+        sandbox.write(
+            f"{_HOME}/bench.json", json.dumps({"$include": ["./defaults.json", *own], **fixed})
+        )
+        # It reads standing instructions only from the workspace, which is the task's.
+        opening = [self._tuning.instructions] if self._tuning.instructions else []
+        sandbox.write(f"{_HOME}/prompt", "\n\n".join([*opening, job.prompt]))
+        env = {"OPENCLAW_STATE_DIR": _HOME, "OPENCLAW_CONFIG_PATH": f"{_HOME}/bench.json"}
         command = [f"{self._package.target}/bin/openclaw", "agent", "--local", "--json"]
         command += [
             "--session-id=bench",
             f"--message-file={_HOME}/prompt",
             f"--timeout={WAIT_SECONDS}",
         ]
-        done = sandbox.run(command, env=env, log=job.log)
+        done = self._launch(sandbox, replace(job, prompt=""), command, env)
         if failure := _failure(done.stdout):
             job.log(f"{failure}\n".encode(errors="replace"))
             return done.exit_code or 1
         return done.exit_code
+
+
+def _server(server: McpServer) -> dict[str, object]:
+    common = {"connectTimeout": MCP_START_SECONDS}
+    if server.url:
+        remote = {"url": server.url, "transport": "streamable-http", "headers": server.headers}
+        return {**common, **remote}
+    return {**common, "command": server.command[0], "args": server.command[1:], "env": server.env}
 
 
 def _traits(told: ModelFacts) -> dict[str, object]:

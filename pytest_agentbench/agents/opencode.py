@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts, model_facts
+from pytest_agentbench.agents.cli import MCP_START_SECONDS, Cli
+from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts
 from pytest_agentbench.agents.runtimes import npm_package, ripgrep
-from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
+from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, McpServer, Sandbox
 from pytest_agentbench.tasks.model import Task
 
-_SMALLEST_CONTEXT = 16_000
 _CONFIG = "/home/agent/opencode.json"
+# It reads this first, so a user's opencode.json beside it has the last word.
+_DEFAULTS = ".config/opencode/config.json"
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE")
 _WAITS = ("timeout", "headerTimeout", "chunkTimeout")
 _LIBRARIES = {
@@ -23,48 +25,58 @@ _LIBRARIES = {
 _SCRIPT = """
 mkdir -p ~/.config/opencode && touch ~/.config/opencode/.gitignore && chmod 555 ~/.config/opencode
 exec "$0" run --pure --format json --auto --title bench --dir /workspace \
-    --print-logs --log-level WARN
+    --print-logs --log-level WARN "$@"
 """
 
 
-class OpenCode:
+class OpenCode(Cli):
     name = "opencode"
-    needs_model = True
-    told: ModelFacts | None = None
+    pinned = "1.18.4"
+    smallest_context = 16_000
+    instructions = ".config/opencode/AGENTS.md"
+    skills = ".config/opencode/skills"
 
-    def __init__(self, version: str | None = None) -> None:
-        self.version = version or "1.18.4"
-        self._package = npm_package("opencode-ai", self.version)
+    @property
+    def _package(self) -> Bundle:
+        return npm_package("opencode-ai", self.version)
 
     def bundles(self, task: Task) -> Sequence[Bundle]:
         return self._package, ripgrep()
 
-    def run(self, sandbox: Sandbox, job: Job) -> int:
-        assert job.endpoint
-        told = self.told = model_facts(job.endpoint, self.name, _SMALLEST_CONTEXT)
+    def _take_turn(self, sandbox: Sandbox, job: Job, endpoint: Endpoint, told: ModelFacts) -> int:
         provider = {
-            "npm": _LIBRARIES[job.endpoint.protocol],
+            "npm": _LIBRARIES[endpoint.protocol],
             "options": {
-                "baseURL": f"{job.endpoint.url}/v1",
-                "apiKey": job.endpoint.token,
+                "baseURL": f"{endpoint.url}/v1",
+                "apiKey": endpoint.token,
                 **dict.fromkeys(_WAITS, WAIT_SECONDS * 1000),
             },
-            "models": {job.endpoint.model: _model(told, job.endpoint.protocol)},
+            "models": {endpoint.model: _model(told, endpoint.protocol)},
         }
         config = {
             "autoupdate": False,
             "share": "disabled",
             "snapshot": False,
-            "permission": {"*": "allow"},
             "enabled_providers": ["bench"],
-            "model": f"bench/{job.endpoint.model}",
+            "model": f"bench/{endpoint.model}",
             "provider": {"bench": provider},
+            "mcp": {name: _server(one) for name, one in job.mcp.items()},
         }
+        if not (self._tuning.home and (self._tuning.home / _DEFAULTS).is_file()):
+            sandbox.write(f"/home/agent/{_DEFAULTS}", json.dumps({"permission": {"*": "allow"}}))
         sandbox.write(_CONFIG, json.dumps(config))
         env = {f"OPENCODE_DISABLE_{feature}": "1" for feature in _SWITCHED_OFF}
         command = ["bash", "-c", _SCRIPT, f"{self._package.target}/bin/opencode"]
         env["OPENCODE_CONFIG"] = _CONFIG
-        return sandbox.run(command, stdin=job.prompt, env=env, log=job.log).exit_code
+        return self._launch(sandbox, job, command, env).exit_code
+
+
+def _server(server: McpServer) -> dict[str, object]:
+    common = {"timeout": MCP_START_SECONDS * 1000}
+    if server.url:
+        remote = {"type": "remote", "url": server.url, "headers": server.headers, "oauth": False}
+        return {**common, **remote}
+    return {**common, "type": "local", "command": server.command, "environment": server.env}
 
 
 def _model(told: ModelFacts, protocol: str) -> dict[str, object]:

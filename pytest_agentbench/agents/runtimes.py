@@ -29,6 +29,11 @@ def ripgrep() -> Bundle:
     return Bundle("ripgrep", target, conda=("ripgrep",), path=(f"{target}/bin",))
 
 
+def uv() -> Bundle:
+    target = f"{_PLACE}/uv"
+    return Bundle("uv", target, conda=("uv",), path=(f"{target}/bin",))
+
+
 def npm_package(package: str, version: str) -> Bundle:
     """Its commands are in ``{target}/bin``."""
     target = f"{_PLACE}/agent"

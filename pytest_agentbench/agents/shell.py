@@ -12,6 +12,9 @@ def run_command(sandbox: Sandbox, job: Job, command: str) -> tuple[int, str]:
     job.log(f"$ {command}\n".encode(errors="replace"))
     # From a file, since one argument holds only 128 KB, and no NUL.
     script = 'exec 2>&1; file=$(mktemp); cat >"$file"; exec bash "$file" </dev/null'
-    done = sandbox.run(script, stdin=command, timeout=_COMMAND_SECONDS, log=job.log)
+    # Wrapped, so that what a command prints cannot pass for the agent's answer.
+    done = sandbox.run(
+        script, stdin=command, timeout=_COMMAND_SECONDS, log=lambda data: job.log(data)
+    )
     ending = f"\n[killed after {_COMMAND_SECONDS} s]" if done.timed_out else ""
     return done.exit_code, done.stdout + ending

@@ -8,16 +8,16 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from pytest_agentbench.agents.command import CommandAgent, model_variables
+from pytest_agentbench.agents.command import TableAgent, model_variables
 from pytest_agentbench.agents.shell import run_command
+from pytest_agentbench.agents.table import AgentTable
 from pytest_agentbench.core.config import FILE_NAME
 from pytest_agentbench.core.errors import ConfigError
-from pytest_agentbench.core.protocols import Bundle, Job, Sandbox, Stopped
+from pytest_agentbench.core.protocols import Bundle, Job, Sandbox, Stopped, stdout_of
 from pytest_agentbench.tasks.model import Task
 
 _MOST_STEPS = 20
@@ -28,22 +28,22 @@ _RULES = (
 )
 
 
-class StepAgent(CommandAgent):
-    def __init__(self, name: str, table: Mapping[str, Any], root: Path) -> None:
-        super().__init__(name, table, root)
-        self._root = root
-        if unused := [key for key in ("install", "runtime") if key in table]:
+class StepAgent(TableAgent):
+    def __init__(self, table: AgentTable) -> None:
+        super().__init__(table)
+        if unused := [key for key in ("install", "runtime") if key in table.settings]:
             raise ConfigError(
-                f"agents.{name} in {FILE_NAME} runs on the host, so remove {' and '.join(unused)}."
+                f"agents.{table.name} in {FILE_NAME} runs on the host, so remove "
+                f"{' and '.join(unused)}."
             )
 
     def bundles(self, task: Task) -> Sequence[Bundle]:
-        self._passed()
+        _ = self.secrets
         return ()
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
         history: list[dict[str, Any]] = []
-        most = self._table.get("max_steps", _MOST_STEPS)
+        most = self._table.settings.get("max_steps", _MOST_STEPS)
         for step in range(1, most + 1):
             state = {
                 "schema_version": "0.1",
@@ -59,6 +59,7 @@ class StepAgent(CommandAgent):
                 return status
             action = _action(said)
             if action.get("finish") is True:
+                stdout_of(job.log)(f"{action.get('reason') or ''}\n".encode(errors="replace"))
                 return 0
             if not isinstance(action.get("command"), str):
                 job.log(
@@ -77,7 +78,7 @@ class StepAgent(CommandAgent):
         return 1
 
     def _ask(self, state: bytes, job: Job) -> tuple[int, str]:
-        env = {**os.environ, **self._table.get("env", {})}
+        env = {**os.environ, **self._table.env}
         if job.endpoint:
             env |= model_variables(job.endpoint, job.endpoint.host_url)
             env["no_proxy"] = env["NO_PROXY"] = (
@@ -88,8 +89,8 @@ class StepAgent(CommandAgent):
             given.write(state)
             given.seek(0)
             program = subprocess.Popen(
-                ["bash", "-c", self._table["command"]],
-                cwd=self._root,
+                ["bash", "-c", self._table.settings["command"]],
+                cwd=self._table.project,
                 env=env,
                 stdin=given,
                 stdout=subprocess.PIPE,

@@ -23,6 +23,7 @@ class PreparedArguments:
     paths: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    required: bool = False
 
 
 def prepare(check: Check, types: Mapping[str, CheckType]) -> PreparedArguments:
@@ -33,6 +34,12 @@ def prepare(check: Check, types: Mapping[str, CheckType]) -> PreparedArguments:
     prepared = PreparedArguments()
     args = dict(_dates_as_text(check.args))
     testbed = str(args.pop("testbed_dir", "") or check.testbed_dir)
+    is_flag = check.required or args.get("required") is False
+    if is_flag and "required" not in kind.schema.get("properties", {}):
+        prepared.required = check.required
+        # A type that takes any key may read this one.
+        if kind.schema.get("additionalProperties", True) is False:
+            del args["required"]
     for alias, name in kind.aliases.items():
         if alias in args:
             value = args.pop(alias)

@@ -10,12 +10,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import TypeVar
 
 from pytest_agentbench.checks.rewriting import RewriteAsserts, compile_with_rewriting
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.core.errors import TaskError
 
 PREFIX = "check_"
+CheckFunction = TypeVar("CheckFunction", bound=Callable[..., object])
+
+
+def required(check: CheckFunction) -> CheckFunction:
+    """Mark a check_* function, so that its failure in any trial fails the gate."""
+    vars(check)["required"] = True
+    return check
 
 
 def declared(path: Path) -> list[str]:

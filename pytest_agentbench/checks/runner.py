@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pytest_agentbench.artifacts.reader import Unreadable
 from pytest_agentbench.checks import functions
-from pytest_agentbench.checks.arguments import prepare
+from pytest_agentbench.checks.arguments import PreparedArguments, prepare
 from pytest_agentbench.checks.blame import caused_by_agents_data
 from pytest_agentbench.checks.rewriting import FAILED, SKIPPED, RewriteAsserts
 from pytest_agentbench.checks.trial import Trial
@@ -73,9 +73,11 @@ def _stray_paths(task: Task, paths: list[str]) -> list[str]:
 def run_checks(
     task: Task, trial: Trial, types: Mapping[str, CheckType], rewrite: RewriteAsserts | None = None
 ) -> list[CheckResult]:
-    results = [
-        _result(check.id, partial(_run_listed, check, trial, types), trial) for check in task.checks
-    ]
+    results = []
+    for check in task.checks:
+        prepared = prepare(check, types)
+        result = _result(check.id, partial(_run_listed, check, prepared, trial, types), trial)
+        results.append(replace(result, required=prepared.required))
     if task.checks_module:
         results += _run_functions(task.checks_module, trial, rewrite)
     taken: set[str] = set()
@@ -87,8 +89,9 @@ def run_checks(
     return results
 
 
-def _run_listed(check: Check, trial: Trial, types: Mapping[str, CheckType]) -> object:
-    prepared = prepare(check, types)
+def _run_listed(
+    check: Check, prepared: PreparedArguments, trial: Trial, types: Mapping[str, CheckType]
+) -> object:
     if prepared.errors:
         raise TaskError(" ".join(prepared.errors))
     function = types[check.type].function
@@ -110,7 +113,13 @@ def _run_functions(path: Path, trial: Trial, rewrite: RewriteAsserts | None) -> 
     trial.reads.source = str(path)
     try:
         with functions.loaded(path, rewrite) as found:
-            return [_result(name, partial(_call, one, trial), trial) for name, one in found.items()]
+            return [
+                replace(
+                    _result(name, partial(_call, one, trial), trial),
+                    required=getattr(one, "required", False) is True,
+                )
+                for name, one in found.items()
+            ]
     except KeyboardInterrupt:
         raise
     except BaseException as error:

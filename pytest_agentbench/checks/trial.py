@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import csv
+import json
 import os
 import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from copy import deepcopy
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +22,11 @@ from pytest_agentbench.artifacts.text.data import csv_rows, json_value
 from pytest_agentbench.artifacts.workbook import Value, Workbook, column_number
 from pytest_agentbench.checks.keywords import Keyword, SearchableText
 from pytest_agentbench.checks.reads import ReadSites
-from pytest_agentbench.core.errors import SandboxError, TaskError
+from pytest_agentbench.checks.types import CheckSkipped
+from pytest_agentbench.core.errors import BenchError, SandboxError, TaskError
 from pytest_agentbench.core.protocols import Completed, Sandbox
-from pytest_agentbench.results.files import RUN_ROOTS, TrialFiles, task_path
+from pytest_agentbench.results.files import RUN_ROOTS, TRAJECTORY, TrialFiles, task_path
+from pytest_agentbench.results.steps import ToolCall, tool_calls
 from pytest_agentbench.tasks.model import Task
 
 AnyPath = str | os.PathLike[str]
@@ -77,6 +82,26 @@ class Trial:
         self._documents = library
         self._fresh_sandbox = fresh_sandbox
         self._searchable: dict[tuple[str, str], SearchableText] = {}
+
+    @property
+    def answer(self) -> str:
+        """What the agent answered, which is the text of run_logs/answer.md."""
+        return self.text("run_logs/answer.md")
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        """The calls that the agent's model made, in order, as the gateway saw them."""
+        self.reads.note()
+        if self.trajectory.get("extra", {}).get("tool_calls") == "unknown":
+            raise CheckSkipped("the solution lists no calls in /logs/tool_calls.jsonl")
+        return deepcopy(tool_calls(self.trajectory["steps"]))
+
+    @cached_property
+    def trajectory(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.files.trial_dir / TRAJECTORY).read_bytes()))
+        except (OSError, ValueError) as error:
+            raise BenchError(f"the trial's {TRAJECTORY} cannot be read: {error}") from None
 
     def name_of(self, path: AnyPath) -> str:
         """The path as checks.yaml would spell it."""

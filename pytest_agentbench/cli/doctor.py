@@ -130,7 +130,7 @@ def _agents(config: Config, backend: Backend | None) -> Iterator[Row]:
     bundler = Bundler(backend, _offline, print) if backend and _has_system(backend) else None
 
     def inspect(name: str) -> tuple[str, str]:
-        agent = find_agent(name, factories, config)
+        agent = find_agent(name, factories, config, {})
         bundles = agent.bundles(Task("", config.root, ""))
         if not backend:
             return _MISSING, "it needs a sandbox"

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import os
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -38,12 +39,22 @@ _MODEL = mapping_of(
         },
     ),
 )
+_VARIABLES = {"type": "object", "additionalProperties": {"type": "string"}}
+_WORDS = {"type": "array", "items": {"type": "string"}}
+_MCP_SERVER = mapping_of(
+    command={**_TEXTS, "type": ["string", "array"], "minLength": 1, "minItems": 1},
+    args=_WORDS,
+    env=_VARIABLES,
+    url={"type": "string", "pattern": "^https?://", "description": "an http or https URL"},
+    headers=_VARIABLES,
+)
+MCP_NAME = {"pattern": "^[A-Za-z0-9_-]+$", "description": "named with letters, digits, _ and -"}
 _AGENT = mapping_of(
-    "command",
     command=_TEXT,
     protocol={"enum": ["prompt", "step"]},
     max_steps={"type": "integer", "minimum": 1},
     files=_TEXT,
+    gitignore={"type": "boolean"},
     install=_TEXT,
     runtime={
         "type": "string",
@@ -51,8 +62,14 @@ _AGENT = mapping_of(
         "description": '"python", "node" or "node@VERSION"',
     },
     image=_TEXT,
-    env={"type": "object", "additionalProperties": {"type": "string"}},
+    env=_VARIABLES,
     pass_env=_TEXTS,
+    models={"type": "object", "additionalProperties": _TEXT},
+    preamble={"type": ["string", "boolean"]},
+    extends=_TEXT,
+    home=_TEXT,
+    args=_WORDS,
+    mcp={"type": "object", "propertyNames": MCP_NAME, "additionalProperties": _MCP_SERVER},
 )
 _PORTS = {"type": "array", "items": {"type": "integer", "minimum": 1, "maximum": 65535}}
 _SCHEMA = mapping_of(
@@ -61,6 +78,7 @@ _SCHEMA = mapping_of(
     models={"type": "object", "additionalProperties": _MODEL},
     agents={"type": "object", "additionalProperties": _AGENT},
     network=mapping_of(allow_hosts=_TEXTS, ports=_PORTS),
+    replay=mapping_of(ignore=_TEXTS),
 )
 
 
@@ -75,6 +93,7 @@ class Config:
     agents: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     allow_hosts: tuple[str, ...] = ()
     ports: tuple[int, ...] = ()
+    replay_ignore: tuple[str, ...] = ()
 
     def relative(self, path: Path) -> str:
         """A path as we store it: from the project if it is inside, so that both can move."""
@@ -113,7 +132,8 @@ def load_config(root: Path) -> Config:
     except (tomllib.TOMLDecodeError, OSError) as error:
         raise ConfigError(f"{path}: {error}") from None
     findings = validate(data, _SCHEMA)
-    if problems := findings.unknown_keys + findings.errors:
+    problems = findings.unknown_keys + findings.errors
+    if problems := problems + ([] if findings.errors else list(_contradictions(data))):
         raise ConfigError(f"{path}: {' '.join(problems)}")
     network = data.get("network", {})
     return Config(
@@ -124,4 +144,35 @@ def load_config(root: Path) -> Config:
         agents=data.get("agents", {}),
         allow_hosts=tuple(network.get("allow_hosts", ())),
         ports=tuple(network.get("ports", ())),
+        replay_ignore=tuple(data.get("replay", {}).get("ignore", ())),
     )
+
+
+def _contradictions(data: Mapping[str, Any]) -> Iterator[str]:
+    for index, pattern in enumerate(data.get("replay", {}).get("ignore", ())):
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            yield f"replay.ignore[{index}] is not a regular expression ({error}). Correct it."
+    for name, table in data.get("agents", {}).items():
+        yield from (f"agents.{name}.{problem}" for problem in _agent_problems(table))
+
+
+def _agent_problems(table: Mapping[str, Any]) -> Iterator[str]:
+    if "extends" in table:
+        for key in sorted(table.keys() & {"command", "protocol", "max_steps"}):
+            yield f"{key} does not go with extends, which runs that CLI. Remove one."
+    else:
+        if "command" not in table:
+            yield 'command is missing. Add it, or build on a CLI, as in extends = "opencode".'
+        for key in sorted(table.keys() & {"home", "args", "mcp"}):
+            yield f"{key} is for an agent that builds on a CLI. Add extends, or remove it."
+    for name, server in table.get("mcp", {}).items():
+        others = {"args", "env", "command"} if "url" in server else {"headers"}
+        if not server.keys() & {"command", "url"} or server.keys() & others:
+            yield f"mcp.{name} needs either a command, with any args and env, or a url."
+
+
+def read_preamble(value: str | bool | None) -> str | None:
+    """None stands for ours, and empty text for none."""
+    return value if isinstance(value, str) else "" if value is False else None

@@ -18,13 +18,19 @@ Log = Callable[[bytes], object]
 Progress = Callable[[str], object]
 
 
+def stdout_of(log: Log) -> Log:
+    """A job's log keeps standard output apart, since that can be the agent's answer."""
+    return getattr(log, "stdout", log)
+
+
 @dataclass(frozen=True)
 class Bundle:
     """A folder that is built once, cached, and mounted read-only at ``target``.
 
     It is filled with the ``conda`` packages or a copy of ``files``, and then ``install`` runs in
     it, in an online sandbox that also has the bundles it ``needs``. ``path`` and ``env`` apply
-    wherever it is mounted.
+    wherever it is mounted. ``skip`` says which of the files to leave out. ``downloads`` is where
+    the install finds a folder that is kept for the next install of that name.
     """
 
     name: str
@@ -35,6 +41,8 @@ class Bundle:
     needs: tuple[Bundle, ...] = ()
     path: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
+    skip: Callable[[str], bool] | None = None
+    downloads: str | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,16 @@ class Endpoint:
 
 
 @dataclass(frozen=True)
+class McpServer:
+    """A ``command`` that the agent starts and talks to over stdio, or a ``url``."""
+
+    command: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    url: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Job:
     """``prompt`` is ``preamble`` and the instruction. ``over`` is set when the trial ends."""
 
@@ -76,13 +94,15 @@ class Job:
     log: Log
     preamble: str = ""
     over: threading.Event = field(default_factory=threading.Event)
+    mcp: Mapping[str, McpServer] = field(default_factory=dict)
 
 
 class Agent(Protocol):
     """What ``--agent`` names.
 
     It may also have ``image`` (a Docker image to run in), ``secrets`` (values to redact from what
-    is stored) and ``takes_model = False`` (it has no use for ``--model``).
+    is stored), ``takes_model = False`` (it has no use for ``--model``), ``own_preamble`` (text in
+    place of ours) and ``other_models`` (labels of models, by the name that it asks for).
     """
 
     name: str

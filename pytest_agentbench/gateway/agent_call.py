@@ -173,7 +173,7 @@ class AgentCall:
     def _refused(self, failure: CallFailed, reply: ReplyProgress) -> None:
         """Handle a failed reply. This returns only if the agent is to be told of it."""
         forwarding = self._forwarding
-        if self._stream is None and not self._abandoned and forwarding.outgoing.adjust(failure):
+        if self._stream is None and not self._abandoned and forwarding.adjust(failure):
             raise _RetryAdjusted
         if failure.kind != "request":
             raise failure

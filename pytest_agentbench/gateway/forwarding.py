@@ -89,6 +89,10 @@ class Forwarding:
         self._pieces += [piece.text for piece in pieces]
         return pieces
 
+    def adjust(self, refusal: CallFailed) -> bool:
+        """Change the request for another attempt, if a change is left to try."""
+        return self.outgoing.adjust(refusal)
+
     def usage(self, reply: ReplyProgress) -> Usage:
         """The usage that the endpoint reported, or else an estimate of the reply so far."""
         if reply.usage and reply.has_final_usage:
@@ -113,3 +117,19 @@ class Forwarding:
             # The stream is not read past its error, and Codex waits for response.failed.
             return self.agent.error_event(400, failure.message, failure.code)
         return event.text
+
+
+class EmbeddingsForwarding(Forwarding):
+    """Changes only the model's name. Without a refused setting, the vectors would be others."""
+
+    def start_attempt(self) -> None:
+        pass
+
+    def whole(self, text: str, reply: ReplyProgress) -> tuple[str, bool]:
+        return text, False
+
+    def adjust(self, refusal: CallFailed) -> bool:
+        return False
+
+    def usage(self, reply: ReplyProgress) -> Usage:
+        return Usage(reply.usage) if reply.usage else estimate_usage(self.body, "")

@@ -15,7 +15,7 @@ from pytest_agentbench.gateway.call_log import CallLog
 from pytest_agentbench.models.endpoint_state import SharedState
 from pytest_agentbench.models.failures import CallFailed, explain, resolve_patience
 from pytest_agentbench.models.meter import Meter
-from pytest_agentbench.models.spec import Model
+from pytest_agentbench.models.spec import EMBEDDINGS, MAP_EMBEDDINGS, Model
 from pytest_agentbench.recordings.exchange import Exchange
 from pytest_agentbench.results.record import Tokens
 
@@ -40,7 +40,8 @@ class Gateway:
     agent has an answer to, once that is metered and before its last bytes reach the agent.
 
     ``built_in`` says that we set the agent up ourselves. ``shared`` is the folder in which the
-    run's processes tell each other of rate limits and refusals.
+    run's processes tell each other of rate limits and refusals. The gateways of a trial that has
+    several models share one ``log``.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class Gateway:
         built_in: bool = False,
         internet: bool = True,
         shared: Path | None = None,
+        log: CallLog | None = None,
     ) -> None:
         self.model = model
         self.token = f"sk-agentbench-{secrets.token_hex(16)}"
@@ -66,8 +68,8 @@ class Gateway:
         self._patience = resolve_patience(patience)
         self._state = SharedState(model, shared)
         self._adjuster = RequestAdjuster(model, built_in=built_in, internet=internet)
-        self._log = CallLog()
-        self._server: GatewayServer | None = None
+        self._log = log or CallLog()
+        self.server: GatewayServer | None = None
 
     @property
     def tokens(self) -> Tokens:
@@ -110,23 +112,25 @@ class Gateway:
             parts = self.token, self._adjuster, self.meter, self._log
             return GatewayServer(connect(), *parts, self._give_up, self._on_exchange)
 
-        self._server = loop.call(start())
+        self.server = loop.call(start())
         return self
 
     def __exit__(self, kind: object, *exception: object) -> None:
-        server, self._server = self._server, None
+        server, self.server = self.server, None
         if server and (reason := loop.call(server.close(None if kind else self.probes))):
             self.failure = self.failure or explain(self.model, reason)
 
     def accept(self, sock: socket.socket) -> None:
         """Serve HTTP on a connected socket, which the gateway then owns. Never blocks."""
-        if (server := self._server) is None:
+        if (server := self.server) is None:
             sock.close()
         else:
             loop.submit(server.serve(sock))
 
     async def _give_up(self, failure: CallFailed) -> None:
         reason = explain(self.model, failure)
+        if self.model.protocol == EMBEDDINGS and failure.status == 404:
+            reason += f". It was asked for embeddings. {MAP_EMBEDDINGS}"
         if failure.kind == "key":
             with self._state.edit() as state:
                 state.refusal = state.refusal or f"{failure} (check its key and account)"

@@ -17,7 +17,7 @@ from pytest_agentbench.models.meter import Meter, Usage
 from pytest_agentbench.models.protocols.json_values import Json, count
 from pytest_agentbench.models.protocols.sse import EventSplitter
 from pytest_agentbench.models.retries import Retries
-from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_RESPONSES, Model
+from pytest_agentbench.models.spec import ANTHROPIC, EMBEDDINGS, OPENAI_RESPONSES, Model
 from pytest_agentbench.models.watchdog import AttemptWatchdog
 
 _FEW_TOKENS = 16
@@ -47,6 +47,8 @@ async def try_smallest(upstream: Upstream, meter: Meter, *, streamed: bool) -> C
         if model.protocol == OPENAI_RESPONSES
         else {"messages": turns}
     )
+    if model.protocol == EMBEDDINGS:
+        body = {"input": "OK"}
     if model.protocol == ANTHROPIC:
         body["max_tokens"] = _FEW_TOKENS + count(model.extra_body.get("thinking"), "budget_tokens")
     sent = AdjustedRequest(

@@ -11,6 +11,7 @@ from pytest_agentbench.gateway.upstream import Upstream
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.meter import Meter
 from pytest_agentbench.models.protocols.json_values import Json
+from pytest_agentbench.models.spec import EMBEDDINGS, MAP_EMBEDDINGS
 
 TRANSLATION = "the gateway's translation"
 SET_UP = "agentbench's set-up of this agent"
@@ -45,6 +46,8 @@ async def probe_for_refusal(upstream: Upstream, meter: Meter, *, streamed: bool)
         f"{failure} (it refuses even the smallest valid request, so check the account's balance, "
         f"limits and region, and the model's name{extra})"
     )
+    if upstream.model.protocol == EMBEDDINGS:
+        reason += f". It was asked for embeddings. {MAP_EMBEDDINGS}"
     with upstream.state.edit() as state:
         state.refusal = reason
     return reason

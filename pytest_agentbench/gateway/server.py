@@ -17,7 +17,7 @@ from pytest_agentbench.gateway.adjusting.hosted_tools import is_only_a_search
 from pytest_agentbench.gateway.agent_call import AgentCall
 from pytest_agentbench.gateway.call_log import CallLog
 from pytest_agentbench.gateway.endpoint_health import EndpointHealth
-from pytest_agentbench.gateway.forwarding import Forwarding
+from pytest_agentbench.gateway.forwarding import EmbeddingsForwarding, Forwarding
 from pytest_agentbench.gateway.refusals import (
     RefusedCall,
     probe_for_refusal,
@@ -35,12 +35,13 @@ from pytest_agentbench.models.api_server import (
 from pytest_agentbench.models.estimates import estimate_tokens
 from pytest_agentbench.models.failures import CallFailed
 from pytest_agentbench.models.meter import Meter
-from pytest_agentbench.models.protocols import messages
+from pytest_agentbench.models.protocols import embeddings, messages
 from pytest_agentbench.models.protocols.conversation import MalformedRequest, Untranslatable
 from pytest_agentbench.models.protocols.json_values import Json, count, parse_object
 from pytest_agentbench.models.protocols.protocol import ModelProtocol
 from pytest_agentbench.models.protocols.requests import offers_tools
 from pytest_agentbench.models.redaction import one_line
+from pytest_agentbench.models.spec import MAP_EMBEDDINGS
 from pytest_agentbench.models.watchdog import is_alive
 from pytest_agentbench.recordings.exchange import Exchange
 
@@ -58,7 +59,7 @@ class GatewayServer(ApiServer):
         give_up: Callable[[CallFailed], Awaitable[None]],
         on_exchange: Callable[[Exchange], None],
     ) -> None:
-        super().__init__(upstream.model.name, token)
+        super().__init__([upstream.model.name], token)
         self._upstream = upstream
         self._adjuster = adjuster
         self._meter = meter
@@ -130,11 +131,11 @@ class GatewayServer(ApiServer):
             return f"no answer for {silence:.0f} s"
         return None
 
-    def _refuse_token(self, protocol: ModelProtocol) -> web.Response:
+    def refuse_token(self, protocol: ModelProtocol) -> web.Response:
         self._log.remark("lacked the key that the agent was given")
-        return super()._refuse_token(protocol)
+        return super().refuse_token(protocol)
 
-    async def _answer(
+    async def answer(
         self, request: web.BaseRequest, protocol: ModelProtocol, body: Json
     ) -> web.StreamResponse:
         self._meter.check(*filter(None, (call.uncharged_tokens for call in self._calls)))
@@ -158,7 +159,10 @@ class GatewayServer(ApiServer):
 
     def _forwarding(self, protocol: ModelProtocol, body: Json) -> Forwarding:
         if protocol is self._upstream.protocol:
-            return Forwarding(protocol, body, self._adjuster)
+            kind = EmbeddingsForwarding if protocol is embeddings.PROTOCOL else Forwarding
+            return kind(protocol, body, self._adjuster)
+        if protocol is embeddings.PROTOCOL:
+            raise Untranslatable(f"a call for embeddings. {MAP_EMBEDDINGS}")
         if is_only_a_search(body):
             raise Untranslatable("a provider's own web search, so there is none")
         return Translator(protocol, body, self._adjuster, self._memory, self._log)
@@ -179,7 +183,7 @@ class GatewayServer(ApiServer):
         self._on_exchange(Exchange(protocol.name, body, 400, False, text, None, now, now))
         return text_response(400, text)
 
-    async def _count_tokens(self, request: web.BaseRequest, body: Json) -> int:
+    async def count_tokens(self, request: web.BaseRequest, body: Json) -> int:
         return await self._endpoints_count(request, body) or estimate_tokens(body)
 
     async def _endpoints_count(self, request: web.BaseRequest, body: Json) -> int:

@@ -18,7 +18,7 @@ from pytest_agentbench.models.client import JsonClient
 from pytest_agentbench.models.meter import Meter
 from pytest_agentbench.models.redaction import one_line
 from pytest_agentbench.models.spec import Model
-from pytest_agentbench.results.files import TrialFiles
+from pytest_agentbench.results.files import ANSWER, TrialFiles
 from pytest_agentbench.results.record import ArtifactStatus, ArtifactVerdict, CriterionVerdict
 from pytest_agentbench.results.scores import artifact_score, median_level
 from pytest_agentbench.tasks.model import Criterion, Rubric
@@ -81,6 +81,8 @@ class Judge:
             cause = files.why_left_out(rubric.output_file)
             detail = f"it was not collected: {cause}" if cause else "it does not exist"
             return _verdict(rubric, "missing", 0.0, detail)
+        if rubric.output_file == f"run_{ANSWER}" and not path.read_bytes().strip():
+            return _verdict(rubric, "missing", 0.0, "the agent gave no answer")
         try:
             if not (artifact := collector.artifact(rubric.output_file, path)):
                 return _verdict(rubric, "missing", 0.0, "it is a folder with no files")

@@ -7,6 +7,7 @@ import json
 import logging
 import socket
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from aiohttp import web
 
@@ -20,7 +21,7 @@ MAX_REQUEST_BYTES = 128 * 2**20
 COUNT_TOKENS = "/count_tokens"
 _SERVED = (
     "Chat Completions (POST /v1/chat/completions), Responses (POST /v1/responses), "
-    "Anthropic Messages (POST /v1/messages) and GET /v1/models"
+    "Anthropic Messages (POST /v1/messages), Embeddings (POST /v1/embeddings) and GET /v1/models"
 )
 _ROUTES = {protocol.path: protocol for protocol in PROTOCOLS.values()} | {
     messages.PROTOCOL.path + COUNT_TOKENS: messages.PROTOCOL
@@ -40,8 +41,8 @@ def error_response(protocol: ModelProtocol, status: int, message: str) -> web.Re
 class ApiServer(ABC):
     """Routes requests, checks their token and reads their body. It runs on the background loop."""
 
-    def __init__(self, model_name: str, token: str) -> None:
-        self._model_name = model_name
+    def __init__(self, model_names: Sequence[str], token: str) -> None:
+        self._model_names = model_names
         self._token = token
         self._closed = False
         # An agent's malformed HTTP gets a 400, and is not worth a traceback in pytest's output.
@@ -67,15 +68,15 @@ class ApiServer(ABC):
         await self._http.shutdown(timeout=1)
 
     @abstractmethod
-    async def _answer(
+    async def answer(
         self, request: web.BaseRequest, protocol: ModelProtocol, body: Json
     ) -> web.StreamResponse:
         """Answer a call to the model."""
 
-    async def _count_tokens(self, request: web.BaseRequest, body: Json) -> int:
+    async def count_tokens(self, request: web.BaseRequest, body: Json) -> int:
         return estimate_tokens(body)
 
-    def _refuse_token(self, protocol: ModelProtocol) -> web.Response:
+    def refuse_token(self, protocol: ModelProtocol) -> web.Response:
         fix = "Send the key in OPENAI_API_KEY as a bearer token or as x-api-key."
         return error_response(protocol, 401, fix)
 
@@ -84,29 +85,29 @@ class ApiServer(ABC):
         if (request.method, path) == ("HEAD", ""):
             return web.Response()
         if (request.method, path) == ("GET", "/models"):
-            name = self._model_name
-            entry = {"id": name, "object": "model", "created": 0, "owned_by": "agentbench"}
-            return text_response(200, json.dumps({"object": "list", "data": [entry]}))
+            common = {"object": "model", "created": 0, "owned_by": "agentbench"}
+            entries = [{"id": name, **common} for name in self._model_names]
+            return text_response(200, json.dumps({"object": "list", "data": entries}))
         if request.method != "POST" or (protocol := _ROUTES.get(path)) is None:
             protocol = (
                 messages.PROTOCOL if "anthropic-version" in request.headers else chat.PROTOCOL
             )
             return error_response(protocol, 404, f"No such path. This gateway serves {_SERVED}.")
         if not _has_token(request, self._token):
-            return self._refuse_token(protocol)
+            return self.refuse_token(protocol)
         if (content := await _read_body(request)) is None:
             limit = f"A request may hold {MAX_REQUEST_BYTES >> 20} MiB at most."
             return error_response(protocol, 413, limit)
         if not isinstance(body := decode(content), dict):
             return error_response(protocol, 400, "The request's body must be a JSON object.")
         if path.endswith(COUNT_TOKENS):
-            size = await self._count_tokens(request, body)
+            size = await self.count_tokens(request, body)
             return text_response(200, json.dumps({"input_tokens": size}))
         if protocol is responses.PROTOCOL and body.get("background"):
             return error_response(
                 protocol, 400, "Background responses cannot be metered. Use stream."
             )
-        return await self._answer(request, protocol, body)
+        return await self.answer(request, protocol, body)
 
 
 def _has_token(request: web.BaseRequest, token: str) -> bool:

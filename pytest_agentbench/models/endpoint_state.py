@@ -35,7 +35,8 @@ class SharedState:
 
     def __init__(self, model: Model, folder: Path | None = None) -> None:
         self._model = model
-        name = hashlib.sha256(repr((model.label, model.base_url)).encode()).hexdigest()[:16]
+        who = repr((model.label, model.base_url, model.protocol))
+        name = hashlib.sha256(who.encode()).hexdigest()[:16]
         self._file = folder and folder / name
 
     def read(self) -> EndpointState:

@@ -26,7 +26,7 @@ def merged(body: Json, more: Mapping[str, Any]) -> Json:
 
 def effort_of(body: Json, protocol: str) -> str | None:
     value: object = body
-    for name in EFFORT_FIELDS[protocol]:
+    for name in EFFORT_FIELDS.get(protocol, ()):
         value = mapping(value).get(name)
     return value if isinstance(value, str) else None
 

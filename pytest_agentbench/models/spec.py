@@ -7,7 +7,7 @@ import math
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,6 +19,8 @@ from pytest_agentbench.models.aliases import ALIASES
 OPENAI_CHAT = "openai-chat"
 OPENAI_RESPONSES = "openai-responses"
 ANTHROPIC = "anthropic"
+EMBEDDINGS = "openai-embeddings"
+MAP_EMBEDDINGS = "Map the name that the agent asks for to an embeddings model, in its `models`"
 
 _PROVIDERS = {
     "openai": (OPENAI_CHAT, "https://api.openai.com/v1"),
@@ -114,6 +116,11 @@ def _alias_table(label: str, config: Config, environ: Mapping[str, str]) -> dict
             f"that host, or unset {provider}_BASE_URL, or set api_key_env in [models.{label}]."
         )
     return table
+
+
+def for_embeddings(model: Model) -> Model:
+    """The same model, at its endpoint's /embeddings."""
+    return replace(model, protocol=EMBEDDINGS, traits=ModelTraits())
 
 
 def key_header(protocol: str, key: str) -> dict[str, str]:

@@ -72,6 +72,8 @@ def pytest_configure(config: pytest.Config) -> None:
         start(config)
     elif options.has_gate(config.option) and not config.option.help:
         raise pytest.UsageError("a gate needs trials to judge by. Add --agent or --bench-replay.")
+    elif config.option.bench_replay_mode and not config.option.help:
+        raise pytest.UsageError("--bench-replay-mode needs a recording. Add --bench-replay=RUN.")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -6,7 +6,8 @@ A trial starts here. Its item asks for the fixtures in fixtures.py, and trials.p
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -75,7 +76,7 @@ class TaskFile(pytest.Module):
             yield item
 
     def _trials(self, name: str) -> Iterator[pytest.Item]:
-        from pytest_agentbench.plugin.state import TASK, bench_of
+        from pytest_agentbench.plugin.state import TASK, VARIANT, bench_of
         from pytest_agentbench.tasks.loader import task_keywords
 
         bench, folder = bench_of(self.config), self.path.parent
@@ -87,11 +88,30 @@ class TaskFile(pytest.Module):
             self.stash[TASK] = TaskError(describe(error))
             self.extra_keyword_matches.update(task_keywords(folder))
         self._shut_out_unrelated_fixtures()
-        for test in (saved_trial, new_trial):
-            self.variants = bench.variants_of(folder.name, saved=test is saved_trial)
-            setattr(self.obj, name, test)
-            if self.variants:
-                yield from compat.make_items(self, name, test)
+        saved = bench.saved_variants(folder.name)
+        for item, variant, arm in self._items(name, saved_trial, saved):
+            # An automatic fixture's parameters multiply these items too.
+            if arm is None or variant.arm in (None, arm) or f"-{arm}-" in f"-{variant.arm}-":
+                item.stash[VARIANT] = variant
+                yield item
+        for item, variant, arm in self._items(name, new_trial, bench.new_variants(folder.name)):
+            item.stash[VARIANT] = replace(variant, arm=arm)
+            if item.stash[VARIANT] not in saved.values():
+                yield item
+
+    def _items(
+        self, name: str, test: Callable[..., None], variants: dict[str, Variant]
+    ) -> Iterator[tuple[pytest.Item, Variant, str | None]]:
+        """Each item, with our parameter and the id of any that the project has added."""
+        from pytest_agentbench.plugin.node_ids import arm_of
+
+        self.variants = variants
+        setattr(self.obj, name, test)
+        names = {variant: name for name, variant in variants.items()}
+        for item in compat.make_items(self, name, test) if variants else ():
+            given = compat.parameters(item)
+            variant = given.pop("bench_variant", next(iter(names)))
+            yield item, variant, arm_of(item.nodeid, names[variant]) if given else None
 
     def _skip(self, name: str) -> pytest.Item:
         from pytest_agentbench.tasks.loader import task_keywords

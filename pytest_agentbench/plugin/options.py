@@ -19,6 +19,7 @@ WORKER_PATH = "--bench-worker-path"
 ON_ANOTHER_MACHINE = "agentbench_on_another_machine"
 """What a worker must learn from its controller before any plugin is configured."""
 UNRELATED = "bench_unrelated_fixtures"
+_GATES = ("baseline", "fail_under", "gate")
 _STARTERS = ("agent", "regrade", "replay", "resume")
 
 
@@ -45,8 +46,19 @@ def add_options(parser: pytest.Parser) -> None:
     add("run-cost", "Start no more trials once the run has cost this much.", "USD", type=_positive)
     add("baseline", "Fail if the run is worse than this run or summary.json.", "RUN")
     add("fail-under", "Fail if a configuration's mean score is under this.", "X", type=_fraction)
+    add(
+        "gate",
+        "strict also fails on what always passed in the baseline and now always fails.",
+        choices=("statistical", "strict"),
+    )
     add("resume", "Finish a run in place.", "RUN")
     add("replay", "Run the agent against a run's recorded model replies.", "RUN")
+    add(
+        "replay-mode",
+        "At a changed request, order (the default) answers it, strict diverges and continue "
+        "goes to the live model.",
+        choices=("order", "strict", "continue"),
+    )
     add("regrade", "Grade the saved files of a run again, into a new run.", "RUN")
     add("out", "The run directory. Default: a new one under .agentbench/runs.", "DIR")
     add(
@@ -82,7 +94,7 @@ def runs_tasks(option: argparse.Namespace) -> bool:
 
 
 def has_gate(option: argparse.Namespace) -> bool:
-    return option.bench_baseline is not None or option.bench_fail_under is not None
+    return any(getattr(option, f"bench_{name}") is not None for name in _GATES)
 
 
 def typed_path(config: pytest.Config, text: str) -> Path:

@@ -25,10 +25,12 @@ from pytest_agentbench.sandbox import builtin as backends
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.history import History, settle
-from pytest_agentbench.trial.settings import Settings
+from pytest_agentbench.trial.settings import Settings, Variant
 
 TASK = pytest.StashKey[Task | TaskError]()
 """On the node of a task's file: the task, or why it did not load."""
+VARIANT = pytest.StashKey[Variant]()
+"""On a trial's item: which of its task's trials it is."""
 _BENCH = pytest.StashKey[Bench]()
 
 

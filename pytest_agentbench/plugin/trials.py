@@ -8,6 +8,7 @@ record reaches the controller on pytest's report.
 from __future__ import annotations
 
 import json
+import textwrap
 import warnings
 from collections.abc import Generator
 from dataclasses import replace
@@ -21,7 +22,7 @@ from pytest_agentbench.plugin import compat, overrides
 from pytest_agentbench.plugin.collection import TaskFile, TaskWarning, new_trial
 from pytest_agentbench.plugin.fixtures import plan_of
 from pytest_agentbench.plugin.options import has_gate
-from pytest_agentbench.plugin.state import is_trial
+from pytest_agentbench.plugin.state import VARIANT, is_trial
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.tasks.links import link_warnings
 from pytest_agentbench.tasks.model import Task
@@ -48,10 +49,10 @@ class TrialHooks:
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         """Make one item for each agent, model, noise level and repeat."""
-        variants = self._bench.variants
-        if len(variants) > 1 and "bench_variant" in metafunc.fixturenames:
-            if isinstance(file := metafunc.definition.parent, TaskFile):
-                variants = file.variants
+        file = metafunc.definition.parent
+        variants = file.variants if isinstance(file, TaskFile) else self._bench.variants
+        has_names = len(self._bench.variants) > 1 or any(variants)
+        if has_names and "bench_variant" in metafunc.fixturenames:
             metafunc.parametrize(
                 "bench_variant", list(variants.values()), indirect=True, ids=list(variants)
             )
@@ -75,7 +76,7 @@ class TrialHooks:
         if _is_new(item):
             record = run_trial(plan_of(given["request"], task, self._name(item)), self._store)
         else:
-            record = self._saved_record(task, given["bench_variant"])
+            record = self._saved_record(task, item.stash[VARIANT])
         item.stash[_RECORD] = record
         if record.status == "error":
             raise BenchError(record.reason)
@@ -145,20 +146,14 @@ class TrialHooks:
 
     def _name(self, item: pytest.Item) -> TrialName:
         """Where a fixture was overridden, a trial is named for what really ran."""
-        variant = self.variant(item)
-        name = TrialName.of(item.path.parent.name, variant)
-        if compat.parameters(item).keys() - {"bench_variant"}:
-            name = replace(name, path=TrialName.of(item.name, variant).path)
+        variant = item.stash[VARIANT]
+        name = TrialName.of(item.path.parent.name, variant, item.name)
         given: Any = compat.fixture_values(item)
         agent, noise = given.get("agent"), given.get("noise")
         is_ours = overrides.is_our_kind
         if is_ours("agent", agent) and agent.name != self._bench.agents[variant.agent].name:
             name = replace(name, agent=agent.name)
         return replace(name, noise=noise.level) if is_ours("noise", noise) else name
-
-    def variant(self, item: pytest.Item) -> Variant:
-        only = next(iter(self._bench.variants.values()))
-        return compat.parameters(item).get("bench_variant") or only
 
 
 def _is_new(item: pytest.Item) -> bool:
@@ -178,6 +173,10 @@ def _failure_text(record: TrialRecord) -> str:
     if record.status != "finished":
         lines.append(f"{record.status}: {record.reason}")
     lines += [f"  {check.id}: {check.detail}".replace("\n", "\n      ") for check in failed]
+    if record.last_faults:
+        lines += ["faults that struck just before:", *(f"  {one}" for one in record.last_faults)]
+    if record.log_tail:
+        lines += ["the end of its log:", textwrap.indent(record.log_tail, "  | ", lambda _: True)]
     return "\n".join([*lines, *(f"note: {note}" for note in record.notes)])
 
 

@@ -18,7 +18,7 @@ from pytest_agentbench.authoring.validation.trials import (
 from pytest_agentbench.plugin import compat
 from pytest_agentbench.plugin.options import UNRELATED
 from pytest_agentbench.plugin.signals import Signals
-from pytest_agentbench.plugin.state import create_bench, is_trial
+from pytest_agentbench.plugin.state import VARIANT, create_bench, is_trial
 from pytest_agentbench.plugin.trials import HALTED, RECORD, TrialHooks
 from pytest_agentbench.results.past import tell
 from pytest_agentbench.results.run import RunDirectory
@@ -41,8 +41,7 @@ class Validation:
         self._bench.plan(task)
         self._bench.progress = tell
         Signals(config)
-        self._trials = TrialHooks(RunStore(self._bench, RunDirectory(self._folder)))
-        config.pluginmanager.register(self._trials)
+        config.pluginmanager.register(TrialHooks(RunStore(self._bench, RunDirectory(self._folder))))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -51,7 +50,7 @@ class Validation:
         outcomes, has_failed = [], set()
         items = list(filter(is_trial, session.items))
         for item, following in zip_longest(items, items[1:]):
-            variant = self._trials.variant(item)
+            variant = replace(item.stash[VARIANT], arm=None)
             if variant == DISTURBED and SOLUTION in has_failed:
                 item.add_marker(pytest.mark.skip("the solution fails as it is"))
             self._bench.settings = replace(self._bench.settings, faults=variant == DISTURBED)

@@ -40,7 +40,7 @@ class PlacedCall:
 def place_calls(recording: Recording) -> list[PlacedCall]:
     texts = PromptTexts()
     entries: list[PlacedCall] = []
-    for call in recording.calls:
+    for call in (one for one in recording.calls if not one.is_embedding):
         entry = PlacedCall(
             call, RequestOutline(call.protocol, call.request, texts), *reply_message(call)
         )
@@ -146,20 +146,36 @@ def _number(entries: list[PlacedCall]) -> None:
 
 
 def main_conversations(entries: list[PlacedCall]) -> set[int]:
-    """The first conversation with tools (or else the longest), and its sequels after compaction."""
-    sizes = Counter(entry.conversation for entry in entries)
+    """The agent's own loop, with its sequels after a compaction or a handoff."""
     firsts = [entry for entry in entries if entry.position == 1]
     ends = {entry.conversation: entry for entry in entries}
-    lead = next((entry for entry in firsts if entry.outline.tools), None) or max(
-        firsts, key=lambda entry: sizes[entry.conversation]
-    )
-    chain = [lead]
+    chain = [lead := _lead(firsts, Counter(entry.conversation for entry in entries))]
     for entry in firsts[firsts.index(lead) + 1 :]:
         last = ends[chain[-1].conversation]
         if (
             entries.index(entry) > entries.index(last)
-            and entry.outline.tools == last.outline.tools
+            and (entry.call.model, entry.outline.tools) == (last.call.model, last.outline.tools)
             and entry.outline.same_role(last.outline)
         ):
             chain.append(entry)
+    # Another prompt with other tools takes over where the last tool calls are left open.
+    while (last := ends[chain[-1].conversation]).reply.calls:
+        if not (heirs := [entry for entry in firsts if entry.parent is last]):
+            break
+        chain.append(heirs[-1])
     return {entry.conversation for entry in chain}
+
+
+def _lead(firsts: list[PlacedCall], sizes: Counter[int]) -> PlacedCall:
+    """The first conversation with a choice of tools, or else the longest, and of those the last.
+
+    An agent's other models do its side work, and a forced tool is only a form to fill in.
+    """
+    own = [entry for entry in firsts if entry.call.model is None]
+    for entry in (*own, *firsts):
+        is_forced = isinstance(choice := entry.call.request.get("tool_choice"), dict) and (
+            "name" in choice or "function" in choice
+        )
+        if entry.outline.tools and not (is_forced and sizes[entry.conversation] == 1):
+            return entry
+    return max(reversed(own or firsts), key=lambda entry: sizes[entry.conversation])

@@ -15,7 +15,8 @@ class Exchange:
 
     ``reply`` is the whole body that the agent was sent: JSON, or server-sent events if
     ``streamed``. ``tokens`` is None for a rejected request, and may be ``estimated``.
-    ``started`` (the request arrived) and ``ended`` are ``time.monotonic()`` readings.
+    ``started`` (the request arrived) and ``ended`` are ``time.monotonic()`` readings. ``model`` is
+    the label of the model that answered, unless that was the trial's own.
     """
 
     protocol: str
@@ -27,3 +28,5 @@ class Exchange:
     started: float
     ended: float
     estimated: bool = False
+    model: str | None = None
+    cost: float | None = None

@@ -12,6 +12,7 @@ from typing import Any
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.recordings.conversations import PlacedCall, parent_of, place_calls
 from pytest_agentbench.recordings.differences import differences, excerpt
+from pytest_agentbench.recordings.exact import RequestComparer
 from pytest_agentbench.recordings.outline import ALIKE, PromptText, PromptTexts, RequestOutline
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 
@@ -21,9 +22,13 @@ class Diverged(Exception):
 
 
 class Matcher:
-    """Gives out each recorded reply once. Only ``notes`` may be used from several threads."""
+    """Gives out each recorded reply once. With ``exact``, only for the request that it answered.
 
-    def __init__(self, recording: Recording) -> None:
+    Only ``notes`` may be used from several threads.
+    """
+
+    def __init__(self, recording: Recording, exact: RequestComparer | None = None) -> None:
+        self._exact = exact
         entries = self._entries = place_calls(recording)
         self._turns = {entry.said for entry in entries} | {e.outline.turn for e in entries}
         self._ids = {entry.ids for entry in entries} | {e.outline.ids for e in entries}
@@ -55,10 +60,15 @@ class Matcher:
             and self._same_step(entry.outline, live)
             and self._belongs(entry.outline, live, known)
         ]
+        if not fitting and self._exact and (nearest := self._nearest(live)):
+            fitting = [nearest]
         if not fitting:
             raise Diverged(self._explain(live))
-        entry = max(fitting, key=lambda entry: self._rank(entry, live))
+        fitting.sort(key=lambda entry: self._rank(entry, live), reverse=True)
+        entry = _unchanged(fitting, request, self._exact) if self._exact else fitting[0]
         self._served[entry] = live
+        if self._exact:
+            return entry.call
         for kind, place in differences(entry.outline, live):
             self._changes.setdefault(
                 kind, f"{kind} differs from the recording (first in {entry}: {place})"
@@ -108,6 +118,18 @@ class Matcher:
         closeness = old.likeness(live), -old.stamps_apart(live)
         return old.history == live.history, due or _same(old, live), *closeness
 
+    def _nearest(self, live: RequestOutline) -> PlacedCall | None:
+        """The unused call that is most like the request, among those at its step."""
+        parent = parent_of(live, list(self._served))
+        peers = [
+            entry
+            for entry in self._entries
+            if entry not in self._served
+            and entry.parent is parent
+            and entry.outline.protocol == live.protocol
+        ]
+        return max(peers, key=lambda entry: entry.outline.likeness(live), default=None)
+
     def _explain(self, live: RequestOutline) -> str:
         served = list(self._served)
         if parent := parent_of(live, served):
@@ -145,6 +167,17 @@ class Matcher:
             return "Up to there, the requests were as recorded."
         kind, place = min(found, key=lambda change: change[0].startswith("a timestamp"))
         return f"The first difference is in {kind}, against {place}."
+
+
+def _unchanged(
+    candidates: list[PlacedCall], request: Mapping[str, Any], comparer: RequestComparer
+) -> PlacedCall:
+    first = None
+    for entry in candidates:
+        if not (difference := comparer.difference(entry.call.request, request)):
+            return entry
+        first = first or f"{entry} differs from the recording in {difference}"
+    raise Diverged(first)
 
 
 def _same(old: RequestOutline, live: RequestOutline) -> bool:

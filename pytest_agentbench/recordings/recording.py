@@ -16,6 +16,8 @@ from typing import Any
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.protocols import ModelTraits
 from pytest_agentbench.models.protocols.by_name import PROTOCOLS
+from pytest_agentbench.models.protocols.json_values import present
+from pytest_agentbench.models.spec import EMBEDDINGS
 from pytest_agentbench.recordings.exchange import Exchange
 from pytest_agentbench.recordings.packing import Packer, Unpacker
 from pytest_agentbench.results.record import Tokens
@@ -26,7 +28,10 @@ _DAMAGE = (EOFError, zlib.error, ValueError, LookupError, TypeError, AttributeEr
 
 @dataclass(frozen=True)
 class RecordedCall:
-    """The call took ``seconds``, and ended at ``at`` on the trial's clock."""
+    """The call took ``seconds``, and ended at ``at`` on the trial's clock.
+
+    ``model`` is the label of the model that answered, unless that was the trial's own.
+    """
 
     protocol: str
     request: Mapping[str, Any]
@@ -38,6 +43,11 @@ class RecordedCall:
     at: float
     seconds: float
     estimated: bool = False
+    model: str | None = None
+
+    @property
+    def is_embedding(self) -> bool:
+        return self.protocol == EMBEDDINGS
 
     @property
     def rejected(self) -> bool:
@@ -56,6 +66,7 @@ class Recorder:
         redact: Callable[[str], str],
         traits: ModelTraits | None = None,
         web_search: bool | None = None,
+        other_models: Mapping[str, str] | None = None,
     ) -> None:
         self.trouble: str | None = None
         self._path = path
@@ -66,6 +77,7 @@ class Recorder:
             "protocol": protocol,
             "traits": asdict(traits or ModelTraits()),
             "web_search": web_search,
+            **present(other_models=other_models or None),
         }
         self._queue: queue.SimpleQueue[tuple[Exchange, float, float | None] | None]
         self._queue = queue.SimpleQueue()
@@ -103,6 +115,7 @@ class Recorder:
                 "streamed": exchange.streamed,
                 "tokens": exchange.tokens and asdict(exchange.tokens),
                 "cost": cost,
+                **present(model=exchange.model),
                 **({"estimated": True} if exchange.estimated else {}),
                 **packer.pack(exchange.request, exchange.reply),
             }
@@ -114,6 +127,7 @@ class Recording:
     """``calls`` are in the order in which their replies ended.
 
     ``traits`` and ``web_search`` are what the agent was told, and is told again in a replay.
+    ``other_models`` has the endpoint's name for each label that a call may have.
     """
 
     model: str
@@ -121,6 +135,7 @@ class Recording:
     calls: tuple[RecordedCall, ...]
     traits: ModelTraits = field(default_factory=ModelTraits)
     web_search: bool | None = None
+    other_models: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def open(cls, path: Path) -> Recording:
@@ -150,7 +165,8 @@ def _read(path: Path, lines: Iterator[Any]) -> Recording:
         # Reading on to the end also makes gzip verify its checksum.
         elif line["calls"] == len(calls) and next(lines, None) is None:
             told = ModelTraits(**header.get("traits", {})), header.get("web_search")
-            return Recording(str(header["model"]), str(header["protocol"]), tuple(calls), *told)
+            names = str(header["model"]), str(header["protocol"])
+            return Recording(*names, tuple(calls), *told, dict(header.get("other_models", {})))
     raise ValueError("it does not end with the count of its calls")
 
 
@@ -171,6 +187,7 @@ def _call(line: Mapping[str, Any], request: Mapping[str, Any], reply: str) -> Re
         at=_finite(line["at"]),
         seconds=_finite(line["seconds"]),
         estimated=bool(line.get("estimated")),
+        model=str(line["model"]) if "model" in line else None,
     )
 
 

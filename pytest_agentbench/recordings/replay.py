@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pytest_agentbench.core import loop
 from pytest_agentbench.models.meter import Meter, Usage
+from pytest_agentbench.models.spec import EMBEDDINGS
+from pytest_agentbench.recordings.embeddings import EmbeddingsMatcher
+from pytest_agentbench.recordings.exact import RequestComparer
 from pytest_agentbench.recordings.exchange import Exchange
 from pytest_agentbench.recordings.matching import Diverged, Matcher
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
@@ -25,12 +28,8 @@ class Replayer:
     Just before each reply is sent, ``on_reply`` and then ``on_exchange`` run on the loop.
     ``on_reply`` gets the time at which the reply ended in the recorded trial. Conversations may
     overtake each other, so it can be earlier than the last. ``divergence`` describes the first
-    request that had no reply; other conversations go on.
+    request that had no reply; other conversations go on, unless the replay is ``exact``.
     """
-
-    waited_seconds = 0.0
-    model_seconds = 0.0
-    failure: str | None = None
 
     def __init__(
         self,
@@ -38,12 +37,16 @@ class Replayer:
         on_exchange: Callable[[Exchange], None],
         on_reply: Callable[[float], None],
         meter: Meter | None = None,
+        exact: RequestComparer | None = None,
     ) -> None:
         self.token = f"sk-agentbench-{secrets.token_hex(16)}"
         self.meter = meter or Meter()
         self.divergence: str | None = None
+        self.reused = 0
         self._model = recording.model
-        self._matcher = Matcher(recording)
+        self._is_exact = exact is not None
+        self._matcher = Matcher(recording, exact)
+        self._embeddings = EmbeddingsMatcher(recording.calls, exact)
         self._on_exchange = on_exchange
         self._on_reply = on_reply
         self._server: ReplayServer | None = None
@@ -58,13 +61,13 @@ class Replayer:
 
     @property
     def notes(self) -> list[str]:
-        return self._matcher.notes
+        return [*self._matcher.notes, *self._embeddings.notes]
 
     def __enter__(self) -> Self:
         from pytest_agentbench.recordings.server import ReplayServer
 
         async def start() -> ReplayServer:
-            return ReplayServer(self._model, self.token, self._answer)
+            return ReplayServer(self._model, self.token, self.answer)
 
         self._server = loop.call(start())
         return self
@@ -81,18 +84,26 @@ class Replayer:
         else:
             sock.close()
 
-    def _answer(self, protocol: str, request: dict[str, Any]) -> RecordedCall:
+    def answer(self, protocol: str, request: dict[str, Any]) -> RecordedCall:
+        """Raises Diverged."""
         started = time.monotonic()
+        if self._is_exact and self.divergence:
+            raise Diverged(self.divergence)
         try:
-            call = self._matcher.take(protocol, request)
+            if protocol == EMBEDDINGS:
+                call = self._embeddings.take(request)
+            else:
+                call = self._matcher.take(protocol, request)
         except Diverged as error:
             self.divergence = self.divergence or str(error)
             raise
         self._on_reply(call.at)
         if not call.rejected:
-            self.meter.charge(Usage(call.tokens or Tokens(), call.estimated))
-        reply = (call.status, call.streamed, call.reply, call.tokens)
+            usage = Usage(call.tokens or Tokens(), call.estimated)
+            self.meter.part(call.model).charge(usage, free=True)
+            self.reused += usage.tokens.total
+        reply = (call.status, call.streamed, call.reply, call.tokens, started, time.monotonic())
         self._on_exchange(
-            Exchange(protocol, request, *reply, started, time.monotonic(), call.estimated)
+            Exchange(protocol, request, *reply, call.estimated, call.model, call.cost)
         )
         return call

@@ -18,10 +18,10 @@ _DIVERGED = "The replay diverged: the recording has no reply for this request."
 
 class ReplayServer(ApiServer):
     def __init__(self, model: str, token: str, find: Callable[[str, Json], RecordedCall]) -> None:
-        super().__init__(model, token)
+        super().__init__([model], token)
         self._find = find
 
-    async def _answer(
+    async def answer(
         self, request: web.BaseRequest, protocol: ModelProtocol, body: Json
     ) -> web.Response:
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,6 +12,7 @@ from pytest_agentbench.recordings.conversations import PlacedCall, main_conversa
 from pytest_agentbench.recordings.messages import Message
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 from pytest_agentbench.results.record import Tokens
+from pytest_agentbench.results.steps import ToolCall
 
 Step = dict[str, Any]
 
@@ -25,8 +27,8 @@ def trajectory(
     started: datetime,
 ) -> dict[str, Any]:
     calls = recording.calls if recording else ()
-    if recording and calls:
-        steps = _StepBuilder(place_calls(recording), started).steps
+    if recording and (entries := place_calls(recording)):
+        steps = _StepBuilder(entries, started).steps
     else:
         steps = [{"timestamp": started.isoformat(), "source": "user", "message": prompt}]
     return {
@@ -35,6 +37,21 @@ def trajectory(
         "steps": [{"step_id": number, **step} for number, step in enumerate(steps, 1)],
         "final_metrics": {**_totals(calls), "total_steps": len(steps)},
     }
+
+
+def add_stated_calls(document: dict[str, Any], calls: Sequence[ToolCall] | None) -> None:
+    """Add the calls that a task's solution says an agent would make. None: it does not say."""
+    steps = document["steps"]
+    document["extra"] = {"tool_calls": "unknown" if calls is None else "stated"}
+    for call in calls or ():
+        name = f"stated-{len(steps)}"
+        made = {"tool_call_id": name, "function_name": call.name, "arguments": call.arguments}
+        step = {"step_id": len(steps) + 1, "timestamp": steps[-1]["timestamp"], "source": "agent"}
+        result = present(source_call_id=name, content=call.result)
+        steps.append(
+            {**step, "message": "", "tool_calls": [made], "observation": {"results": [result]}}
+        )
+    document["final_metrics"]["total_steps"] = len(steps)
 
 
 def _metrics(tokens: Tokens | None, cost: float | None) -> dict[str, Any]:
@@ -129,6 +146,7 @@ class _StepBuilder:
         if call.tokens and call.tokens.cache_write:
             metrics["extra"] = {"cache_write_tokens": call.tokens.cache_write}
         step |= present(
+            model_name=call.model,
             reasoning_content=reply.reasoning or None,
             tool_calls=tool_calls or None,
             metrics=metrics or None,

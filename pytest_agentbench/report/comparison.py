@@ -110,6 +110,8 @@ def _lists(pair: Pair) -> Iterator[tuple[str, list[str]]]:
         "Same score, other checks": [_task(one) for one in pair.changes if not one.drop],
         **set_aside,
     }
+    if broken := [f"{one} ({one.detail})" if one.detail else str(one) for one in pair.broken]:
+        yield f"Always passed, and now always failing ({len(broken)})", list(map(_short, broken))
     for title, items in lists.items():
         if items:
             yield f"{title} ({len(items)})", _first(list(map(_short, items)))

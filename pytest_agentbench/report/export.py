@@ -30,7 +30,7 @@ def as_csv(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     tokens = (f"{name}_tokens" for name in _TOKENS)
     lists = "capabilities", "failed_checks"
-    writer.writerow(["run", *_FIELDS, *tokens, *lists, *_DIAGNOSIS, *_USAGE, "judge_tokens"])
+    writer.writerow(["run", *_FIELDS, *tokens, *lists, *_DIAGNOSIS, *_USAGE, "judge_tokens", "arm"])
     for run_dir, records in runs:
         found = diagnoses(run_dir, records)
         for record in in_order(records):
@@ -43,6 +43,7 @@ def as_csv(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> str:
                 *(getattr(found.get(record.path), name, None) for name in _DIAGNOSIS),
                 *(getattr(record, name) for name in _USAGE),
                 record.judge_tokens.total,
+                record.arm,
             ]
             writer.writerow(map(_cell, row))
     return text.getvalue()

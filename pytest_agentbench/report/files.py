@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
 from pytest_agentbench.core.files import write_atomically
 from pytest_agentbench.report.gate import Verdict
 from pytest_agentbench.report.summary import figures, markdown
 from pytest_agentbench.report.table import markdown_text
+from pytest_agentbench.results.ranking import rankings
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.results.summary import configurations, summarise
@@ -25,6 +27,7 @@ def write_summaries(
     for entry, group in zip(summary["configs"], configurations(records), strict=True):
         entry |= figures(group)
     gate = verdict.to_json() if verdict else None
+    summary["rankings"] = [asdict(one) for one in rankings(configurations(records))]
     run.save_summary({**summary, "gate": gate, "tasks_left_out": dict(left_out)})
     lines = [
         "### agentbench",

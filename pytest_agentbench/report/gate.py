@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pytest_agentbench.core.task_version import TaskVersion
-from pytest_agentbench.core.text import counted
+from pytest_agentbench.core.text import counted, first_few
 from pytest_agentbench.report import comparison as comparison_text
 from pytest_agentbench.report.summary import label
 from pytest_agentbench.report.table import markdown_text
+from pytest_agentbench.results.changes import required_failures
 from pytest_agentbench.results.comparison import Comparison, compare, require_comparable
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import configurations
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.task_search import left_out_lines
+
+_LONGEST_DETAIL = 400
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,12 @@ class Verdict:
     def headline(self) -> str:
         if self.failures:
             return f"Gate failed: {'; '.join(self.failures)}"
+        said = "Gate passed"
         if self.tasks_left_out:
-            return f"Gate passed, with {counted(self.tasks_left_out, 'task')} left out"
-        return "Gate passed"
+            said += f", with {counted(self.tasks_left_out, 'task')} left out"
+        if self.comparison and self.comparison.broken:
+            said += f", but {broken_text(self.comparison)}. --bench-gate=strict fails on that"
+        return said
 
     def lines(self) -> list[str]:
         compared = comparison_text.lines(self.comparison) if self.comparison else []
@@ -55,6 +62,7 @@ class Gate:
     bench: Bench
     baseline: Sequence[TrialRecord] | None
     fail_under: float | None
+    is_strict: bool = False
 
     def require_comparable(self, digests: Mapping[str, str | TaskVersion] | None = None) -> None:
         if self.baseline is not None:
@@ -64,19 +72,22 @@ class Gate:
                 configurations={(one.agent, one.model, one.noise) for one in variants},
                 digests=digests,
                 judge=judge.label if judge else None,
-                replay=self._is_replay,
+                replay=self.bench.is_offline,
             )
 
     def decide(
         self, records: Sequence[TrialRecord], not_run: int, left_out: Mapping[str, str]
     ) -> Verdict:
         failures = list(_gaps(records, not_run))
-        findings = left_out_lines(left_out)
+        failures += required_text(records)
+        findings = [*left_out_lines(left_out), *required_details(records)]
         comparison = None
         if self.baseline is not None and records:
-            comparison = compare(self.baseline, records, replay=self._is_replay)
+            comparison = compare(self.baseline, records, replay=self.bench.is_offline)
             if comparison.regressed:
                 failures.append("worse than the baseline")
+            if self.is_strict and comparison.broken:
+                failures.append(broken_text(comparison))
             if comparison.problem:
                 failures.append(comparison.problem)
         if self.fail_under is not None:
@@ -89,9 +100,27 @@ class Gate:
                     (failures if is_under else findings).append(line)
         return Verdict(failures, findings, comparison, len(left_out))
 
-    @property
-    def _is_replay(self) -> bool:
-        return self.bench.history.replayed is not None
+
+def broken_text(comparison: Comparison) -> str:
+    return f"what always passed now always fails ({first_few(comparison.broken)})"
+
+
+def required_text(records: Sequence[TrialRecord]) -> list[str]:
+    failed = Counter((record.task, check.id) for record, check in required_failures(records))
+    return [
+        f"required check {check} of {task} failed in {counted(trials, 'trial')}"
+        for (task, check), trials in failed.items()
+    ]
+
+
+def required_details(records: Sequence[TrialRecord]) -> list[str]:
+    """The first failure of each required check."""
+    first: dict[tuple[str, str], str] = {}
+    for record, check in required_failures(records):
+        detail = " ".join(check.detail.split())[:_LONGEST_DETAIL]
+        where = f"{record.task} ({record.agent_label}, repeat {record.repeat})"
+        first.setdefault((record.task, check.id), f"Required check {check.id} of {where}: {detail}")
+    return list(first.values())
 
 
 def _gaps(records: Sequence[TrialRecord], not_run: int) -> Iterator[str]:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import fsum
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from pytest_agentbench.core.text import counted
+from pytest_agentbench.report import ranking
 from pytest_agentbench.report.table import Table, markdown_text, score
+from pytest_agentbench.results.ranking import rankings
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.scores import has_judge_score
 from pytest_agentbench.results.statistics import interval, paired_drop, pass_all_k, pass_at_k
@@ -79,6 +82,9 @@ def tables(groups: Sequence[Configuration]) -> Iterator[tuple[str, Table]]:
         yield title, Table([[*_AXES, "score", "drop"], *rows], 4)
     header = [*_AXES, "seconds", "in model", "input", "cached", "output", "tokens", "cost"]
     yield "Means per scored trial", Table([header, *map(_efficiency, groups)], 3)
+    if rows := [row for group in groups for row in _usage_by_model(group)]:
+        header = [*_AXES, "called", "calls", "tokens", "cost"]
+        yield "The agent's totals, by the model that it called", Table([header, *rows], 4)
     calls = [sum(record.judge_calls for record in group.records) for group in groups]
     if any(calls):
         rows = [
@@ -91,7 +97,7 @@ def tables(groups: Sequence[Configuration]) -> Iterator[tuple[str, Table]]:
 
 def markdown(records: Sequence[TrialRecord], not_run: int = 0) -> list[str]:
     groups = configurations(records)
-    lines = []
+    lines = ranking.markdown(rankings(groups))
     for title, table in tables(groups):
         lines += [f"**{markdown_text(title)}**", "", *table.markdown(), ""]
     return lines + [f"- {markdown_text(line)}" for line in caveats(groups, not_run)]
@@ -187,6 +193,33 @@ def _efficiency(group: Configuration) -> list[str]:
     ]
 
 
+def _usage_by_model(group: Configuration) -> Iterator[list[str]]:
+    by_label = defaultdict(list)
+    for record in group.records:
+        for name, usage in record.usage_by_model.items():
+            by_label[name].append(usage)
+    for name, uses in by_label.items() if by_label.keys() - {group.model} else ():
+        costs = [one.cost for one in uses]
+        yield [
+            *_axes(group),
+            name,
+            f"{sum(one.calls for one in uses):,}",
+            f"{sum(one.tokens.total for one in uses):,}",
+            _dollars(None if None in costs else fsum(filter(None, costs))),
+        ]
+
+
+def reuse_caveats(records: Sequence[TrialRecord]) -> Iterator[str]:
+    if continued := [one for one in records if one.reused_tokens is not None]:
+        reused = sum(one.reused_tokens or 0 for one in continued)
+        paid = sum(one.tokens.total for one in continued) - reused
+        live = sum(not one.replayed for one in continued)
+        yield (
+            f"The run reused {counted(reused, 'token')} from the recording, and paid for {paid:,}. "
+            f"{live:,} of {counted(len(continued), 'trial')} went to the live model."
+        )
+
+
 def estimate_caveats(groups: Sequence[Configuration]) -> Iterator[str]:
     if calls := sum(group.estimated_calls for group in groups):
         yield (
@@ -210,6 +243,7 @@ def caveats(groups: Sequence[Configuration], not_run: int) -> Iterator[str]:
     if any(group.not_judged for group in groups):
         yield NOT_JUDGED
     yield from estimate_caveats(groups)
+    yield from reuse_caveats(records)
     notes = Counter(note for record in records for note in dict.fromkeys(_notes(record)))
     for note, trials in notes.most_common(_MOST_NOTES):
         yield f"{counted(trials, 'trial')}: {note}"

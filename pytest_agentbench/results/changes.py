@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from pytest_agentbench.core.task_version import TaskVersion
-from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.record import CheckResult, TrialRecord
 from pytest_agentbench.results.significance import Scores
-from pytest_agentbench.results.summary import Configuration
+from pytest_agentbench.results.summary import Configuration, in_order
 from pytest_agentbench.results.versions import version_of
 
 _CONDITIONS: dict[str, Callable[[TrialRecord], object]] = {
@@ -48,6 +48,18 @@ class NewFailure:
 
 
 @dataclass(frozen=True)
+class Broken:
+    """What passed in every trial of the baseline and now fails in all. No ``check``: the task."""
+
+    task: str
+    check: str | None
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.task}: {self.check}" if self.check else self.task
+
+
+@dataclass(frozen=True)
 class TaskTrials:
     """The trials of one task that have a score, on both sides."""
 
@@ -69,6 +81,18 @@ class TaskTrials:
         checks = [Change(name, before[name], after[name]) for name in after if name in before]
         old, new = (round(fmean(side), 12) for side in self.scores)
         return TaskChange(self.name, old, new, [check for check in checks if check.drop])
+
+    def broken(self) -> Iterator[Broken]:
+        if all(one.complete for one in self.baseline) and not any(
+            one.complete for one in self.current
+        ):
+            yield Broken(self.name, None)
+        before, after = _pass_rates(self.baseline), _pass_rates(self.current)
+        checks = (check for record in self.current for check in record.checks)
+        details = {check.id: check.detail for check in checks if check.status == "failed"}
+        for name, rate in after.items():
+            if rate == 0 and before.get(name) == 1:
+                yield Broken(self.name, name, details[name])
 
     def differing_conditions(self) -> Iterator[str]:
         for name, read in _CONDITIONS.items():
@@ -104,16 +128,25 @@ def match_tasks(
     return matched, set_aside
 
 
-def new_failures(baseline: Configuration, current: Configuration) -> Iterator[NewFailure]:
+def new_failures(baseline: Configuration, records: Sequence[TrialRecord]) -> Iterator[NewFailure]:
     """Checks that fail now and did not in the same trial of the baseline, judged or not."""
     earlier = {(one.task, one.repeat): one for one in baseline.records if one.partial is not None}
-    for record in current.records:
+    for record in records:
         before = earlier.get((record.task, record.repeat))
         if before and version_of(before).same_as(version_of(record)):
             known = {check.id for check in before.checks if check.status == "failed"}
             for check in record.checks:
                 if check.status == "failed" and check.id not in known:
                     yield NewFailure(record.task, record.repeat, check.id, check.detail)
+
+
+def required_failures(records: Sequence[TrialRecord]) -> list[tuple[TrialRecord, CheckResult]]:
+    return [
+        (record, check)
+        for record in in_order(records)
+        for check in record.checks
+        if check.required and check.status == "failed"
+    ]
 
 
 def changed_files(baseline: Configuration, current: Configuration) -> dict[str, list[str]]:

@@ -9,9 +9,10 @@ from typing import Any
 
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.task_version import TaskVersion, named
-from pytest_agentbench.core.text import counted
+from pytest_agentbench.core.text import counted, first_few
 from pytest_agentbench.results import significance, summary
 from pytest_agentbench.results.changes import (
+    Broken,
     NewFailure,
     TaskChange,
     TaskTrials,
@@ -20,7 +21,7 @@ from pytest_agentbench.results.changes import (
     new_failures,
 )
 from pytest_agentbench.results.lost import is_lost, is_unknown
-from pytest_agentbench.results.pairing import Key, counterpart, judges, label, pair
+from pytest_agentbench.results.pairing import Key, counterpart, judges, label, pair, without_arm
 from pytest_agentbench.results.record import FORMAT, TrialRecord
 from pytest_agentbench.results.summary import Configuration
 from pytest_agentbench.results.versions import version_of
@@ -50,6 +51,7 @@ class Pair:
     changes: list[TaskChange]
     new_failures: list[NewFailure]
     diverged: list[str]
+    broken: list[Broken]
     set_aside: dict[str, str]
     notes: list[str]
     warnings: list[str]
@@ -78,6 +80,10 @@ class Comparison:
     @property
     def regressed(self) -> bool:
         return any(one.regressed for one in self.pairs)
+
+    @property
+    def broken(self) -> list[str]:
+        return list(dict.fromkeys(str(one) for pair in self.pairs for one in pair.broken))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -130,7 +136,10 @@ def require_comparable(
     if not baseline:
         raise ConfigError("the baseline has no trials. Name a run that has some.")
     old = _by_key(baseline)
-    partners = {other for key in configurations if (other := counterpart(key, old))}
+    # Which arms the run will have is known only once it has collected.
+    plain = {without_arm(key) for key in old}
+    found = {counterpart(key, plain) for key in configurations}
+    partners = {key for key in old if without_arm(key) in found}
     if not partners:
         raise ConfigError(_not_in_baseline(configurations, old))
     scored = [one for key in partners for one in old[key].records if one.partial is not None]
@@ -157,7 +166,7 @@ def _no_task_in_common(
             changed[record.task] = record.task + named(now.differences(version_of(record)))
     if not changed:
         return "lacks a score in the baseline"
-    return f"has changed since the baseline: {_first_few(list(changed.values()))}"
+    return f"has changed since the baseline: {first_few(list(changed.values()))}"
 
 
 def _lost(baseline: Sequence[TrialRecord], current: Sequence[TrialRecord]) -> Iterator[str]:
@@ -167,13 +176,16 @@ def _lost(baseline: Sequence[TrialRecord], current: Sequence[TrialRecord]) -> It
     for side, records in (("the baseline", needed), ("this run", current)):
         if lost := [one.path for one in records if is_lost(one)]:
             yield (
-                f"{side} has {counted(len(lost), 'damaged trial')} ({_first_few(lost)}). "
+                f"{side} has {counted(len(lost), 'damaged trial')} ({first_few(lost)}). "
                 "Restore the files, or resume that run."
             )
 
 
 def _compare(old: Configuration, new: Configuration, level: float, replay: bool) -> Pair:
-    replay = replay or any(record.replayed for record in new.records)
+    # Where a live model went on with some trials, only the others are free of chance.
+    is_mixed = any(one.reused_tokens is not None and not one.replayed for one in new.records)
+    replay = replay or (any(one.replayed for one in new.records) and not is_mixed)
+    replayed = [one for one in new.records if replay or one.replayed]
     metric = "partial" if old.not_judged or new.not_judged else "final"
     tasks, set_aside = match_tasks(old, new, metric, replay=replay)
     scores = [task.scores for task in tasks]
@@ -194,12 +206,13 @@ def _compare(old: Configuration, new: Configuration, level: float, replay: bool)
         too_few=significance.too_few(scores, level),
         detectable_drop=significance.detectable_drop(scores, level),
         changes=[change for change in changes if change.drop or change.checks],
-        new_failures=list(new_failures(old, new)) if replay else [],
+        new_failures=list(new_failures(old, replayed)),
         diverged=[
             f"{record.task}, repeat {record.repeat}: {record.reason or 'no reason on record'}"
             for record in new.records
             if record.status == "diverged"
         ],
+        broken=[one for task in tasks for one in task.broken()],
         set_aside=set_aside,
         notes=list(_notes(old, new, metric)),
         warnings=list(_warnings(old, new, tasks)),
@@ -227,7 +240,7 @@ def _warnings(old: Configuration, new: Configuration, tasks: Sequence[TaskTrials
             for one in group.records
             if one.task in metrics and getattr(one, metrics[one.task]) is None
         ]:
-            names = _first_few(list(dict.fromkeys(lost)))
+            names = first_few(list(dict.fromkeys(lost)))
             yield f"Left out of {side}: {counted(len(lost), 'errored trial')} of {names}."
 
 
@@ -253,11 +266,7 @@ def _not_in_baseline(missing: Collection[Key], baseline: Collection[Key]) -> str
 
 
 def _listed(keys: Collection[Key]) -> str:
-    return _first_few(sorted(map(label, keys)))
-
-
-def _first_few(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+    return first_few(sorted(map(label, keys)))
 
 
 def _by_key(records: Sequence[TrialRecord]) -> dict[Key, Configuration]:

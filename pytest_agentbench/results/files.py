@@ -15,6 +15,8 @@ from pathlib import Path
 from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.results.names import StoredNames
 
+ANSWER = "logs/answer.md"
+TRAJECTORY = "trajectory.json"
 LEFT_OUT = "logs/left_out.json"
 LINKS = "logs/links.json"
 # A shorter value of pass_env is a setting, not a secret, and would match all over the deliverables.

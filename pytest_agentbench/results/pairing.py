@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 
 from pytest_agentbench.results.record import TrialRecord
 
-# Agent, model and noise level.
+# Agent, model and noise level. An agent's arm follows its name, in square brackets.
 Key = tuple[str, str | None, str]
 
 
@@ -17,11 +17,17 @@ def label(key: Key) -> str:
 
 
 def counterpart(key: Key, baseline: Collection[Key]) -> Key | None:
-    """The same label, or else the same agent's highest version."""
-    if key in baseline:
-        return key
-    versions = [other for other in baseline if _any_version(other) == _any_version(key)]
-    return max(versions, key=_version, default=None)
+    """The same label, or else the same agent's highest version, or else that with no arms."""
+    for near in (key, without_arm(key)):
+        if near in baseline:
+            return near
+        if versions := [other for other in baseline if _any_version(other) == _any_version(near)]:
+            return max(versions, key=_version)
+    return None
+
+
+def without_arm(key: Key) -> Key:
+    return key[0].partition("[")[0], key[1], key[2]
 
 
 def pair(
@@ -40,8 +46,8 @@ def judges(records: Iterable[TrialRecord]) -> list[str]:
 
 
 def _any_version(key: Key) -> Key:
-    return key[0].partition("@")[0], key[1], key[2]
+    return re.sub(r"^([^@[]*)@[^[]*", r"\1", key[0]), key[1], key[2]
 
 
 def _version(key: Key) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", key[0].partition("@")[2])]
+    return [int(number) for number in re.findall(r"\d+", without_arm(key)[0].partition("@")[2])]

@@ -17,6 +17,7 @@ class CheckResult:
     id: str
     status: CheckStatus
     detail: str = ""
+    required: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,16 @@ class Tokens:
 
     def __add__(self, other: Tokens) -> Tokens:
         return Tokens(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+
+
+@dataclass(frozen=True)
+class ModelUsage:
+    """An agent's calls to one of its models. ``name`` is what the endpoint calls the model."""
+
+    name: str
+    calls: int
+    tokens: Tokens
+    cost: float | None
 
 
 @dataclass(frozen=True)
@@ -64,6 +75,7 @@ class TrialRecord:
     model: str | None
     noise: str
     repeat: int
+    arm: str | None = None
     path: str
     status: Status
     reason: str | None = None
@@ -81,12 +93,16 @@ class TrialRecord:
     model_calls: int = 0
     estimated_calls: int = 0
     model_seconds: float = 0.0
+    usage_by_model: dict[str, ModelUsage] = field(default_factory=dict)
+    reused_tokens: int | None = None
     model_settings: dict[str, Any] = field(default_factory=dict)
     judge_tokens: Tokens = field(default_factory=Tokens)
     judge_cost: float | None = None
     judge_calls: int = 0
     judge_estimated_calls: int = 0
     notes: list[str] = field(default_factory=list)
+    log_tail: str | None = None
+    last_faults: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     distractors: list[str] = field(default_factory=list)
     replayed: bool = False
@@ -104,6 +120,12 @@ class TrialRecord:
     limits: dict[str, Any] = field(default_factory=dict)
     faults: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def agent_label(self) -> str:
+        """The agent's name, and its arm where that says more."""
+        is_plain = self.arm in (None, self.agent, self.noise)
+        return self.agent if is_plain else f"{self.agent}[{self.arm}]"
 
     @property
     def judge_failed(self) -> bool:
@@ -127,4 +149,8 @@ class TrialRecord:
         return replace(self, checks=[], artifacts=[], judge_tokens=Tokens(), **cleared)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        fields = asdict(self)
+        for check in fields["checks"]:
+            if not check["required"]:
+                del check["required"]
+        return fields

@@ -98,14 +98,15 @@ class Configuration:
 def in_order(records: Iterable[TrialRecord]) -> list[TrialRecord]:
     levels = {"normal": 0, "low": 1, "medium": 2, "high": 3}
     return sorted(
-        records, key=lambda r: (r.agent, r.model or "", levels.get(r.noise, 4), r.task, r.repeat)
+        records,
+        key=lambda r: (r.agent_label, r.model or "", levels.get(r.noise, 4), r.task, r.repeat),
     )
 
 
 def configurations(records: Iterable[TrialRecord]) -> list[Configuration]:
     groups = defaultdict(list)
     for record in in_order(records):
-        groups[record.agent, record.model, record.noise].append(record)
+        groups[record.agent_label, record.model, record.noise].append(record)
     return [Configuration(*key, members) for key, members in groups.items()]
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import os
 import re
-from collections.abc import Callable, Iterable
-from contextlib import closing
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,11 +25,19 @@ from pytest_agentbench.core.protocols import (
 from pytest_agentbench.guest.tree import walk_trusted
 from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.sandbox import conda
-from pytest_agentbench.sandbox.caching import exclusively, short_digest
+from pytest_agentbench.sandbox.caching import cache_id, exclusively, short_digest
 from pytest_agentbench.tasks.discovery import is_task
 
 _INSTALL_SECONDS = 1800
-_MIRROR_VARIABLES = ("PIP_INDEX_URL", "NPM_CONFIG_REGISTRY", "npm_config_registry")
+_PROGRESS_SECONDS = 3
+_LONGEST_LINE = 160
+_MIRROR_VARIABLES = (
+    "PIP_INDEX_URL",
+    "UV_DEFAULT_INDEX",
+    "UV_INDEX_URL",
+    "NPM_CONFIG_REGISTRY",
+    "npm_config_registry",
+)
 _PRIVATE_NAMES = {".agentbench", ".git", ".pytest_cache", "__pycache__"}
 
 
@@ -42,9 +52,20 @@ def is_private(path: str) -> bool:
     return is_run(folder) or (folder / "pyvenv.cfg").is_file() or is_task(folder, strict=True)
 
 
-def files_digest(folder: Path) -> str:
+def files_digest(folder: Path, skip: Callable[[str], bool] = is_private) -> str:
+    """A folder with no file in it does not count, since a run may leave one behind."""
+    entries = list(walk_trusted(str(folder), skip))
+    used = {str(up) for kind, path, _ in entries if kind != "dir" for up in Path(path).parents}
+    return _digest(one for one in entries if one[0] != "dir" or one[1] in used)
+
+
+def first_release_digest(folder: Path) -> str:
+    return _digest(walk_trusted(str(folder), is_private))
+
+
+def _digest(entries: Iterable[tuple[str, str, str]]) -> str:
     digest = hashlib.sha256()
-    for kind, path, source in walk_trusted(str(folder), is_private):
+    for kind, path, source in entries:
         content = source if kind == "link" else ""
         if kind == "file":
             with open(source, "rb") as file:
@@ -59,7 +80,7 @@ class Bundler:
         self._backend = backend
         self._online = online
         self._progress = progress
-        self._digests: dict[Path, str] = {}
+        self._digests: dict[object, str] = {}
         self._outcomes: dict[str, str | SandboxError] = {}
 
     def equip(self, spec: SandboxSpec, bundles: Iterable[Bundle]) -> SandboxSpec:
@@ -88,17 +109,18 @@ class Bundler:
         return self._backend.store.find(self._key(bundle, system)) is not None
 
     def _key(self, bundle: Bundle, system: System) -> str:
-        if bundle.files and bundle.files not in self._digests:
-            self._digests[bundle.files] = files_digest(bundle.files)
+        files = bundle.files, bundle.skip
+        if bundle.files and files not in self._digests:
+            self._digests[files] = files_digest(bundle.files, bundle.skip or is_private)
         digest = short_digest(
             bundle.target,
-            bundle.files and self._digests[bundle.files],
+            bundle.files and self._digests[files],
             bundle.conda,
             bundle.install,
             [self._key(needed, system) for needed in bundle.needs],
             [system.id, dict(bundle.env)] if bundle.install else system.architecture,
         )
-        return f"{re.sub(r'[^A-Za-z0-9.]+', '-', bundle.name)[:60]}-{digest}"
+        return _named(bundle, digest)
 
     def _find_or_build(self, bundle: Bundle, key: str, image: str | None, system: System) -> str:
         store = self._backend.store
@@ -109,8 +131,23 @@ class Bundler:
                 return found
             spec = self.equip(SandboxSpec(self._online(), image=image), bundle.needs)
             mount = Mount(store.begin(key), bundle.target, writable=True)
-            self._fill(bundle, _with(spec, bundle, mount), system)
+            with self._downloads(bundle, system) as kept:
+                spec = _with(replace(spec, mounts=(*spec.mounts, *kept)), bundle, mount)
+                self._fill(bundle, spec, system)
             return store.finish(key)
+
+    @contextmanager
+    def _downloads(self, bundle: Bundle, system: System) -> Iterator[list[Mount]]:
+        if not bundle.downloads:
+            yield []
+            return
+        store = self._backend.store
+        key = _named(bundle, f"downloads-{short_digest(system.id, cache_id())}")
+        with exclusively(f"{store.id}-{key}"):
+            if not (source := store.find(key)):
+                store.begin(key)
+                source = store.finish(key)
+            yield [Mount(source, bundle.downloads, writable=True)]
 
     def _fill(self, bundle: Bundle, spec: SandboxSpec, system: System) -> None:
         with closing(self._backend.open(spec)) as sandbox:
@@ -120,7 +157,7 @@ class Bundler:
                 )
                 sandbox.upload(folder, bundle.target, lambda path: path.endswith("/conda-meta"))
             if bundle.files:
-                sandbox.upload(bundle.files, bundle.target, is_private)
+                sandbox.upload(bundle.files, bundle.target, bundle.skip or is_private)
             if not bundle.install:
                 return
             self._progress(f"installing {bundle.name} for {self._backend.name} (once)")
@@ -130,12 +167,34 @@ class Bundler:
                 cwd=bundle.target,
                 env=mirrors,
                 timeout=_INSTALL_SECONDS,
+                log=_InstallProgress(bundle.name, self._progress),
             )
             sandbox.stop()
         if result.exit_code:
             how = f"took over {_INSTALL_SECONDS} s" if result.timed_out else "failed"
             ending = "\n".join(result.stdout.strip().splitlines()[-15:])
             raise SandboxError(f"installing {bundle.name} {how}:\n{ending}")
+
+
+class _InstallProgress:
+    """Shows an install's latest line, every few seconds."""
+
+    def __init__(self, name: str, progress: Progress) -> None:
+        self._name = name
+        self._progress = progress
+        self._unfinished = b""
+        self._shown_at = -math.inf
+
+    def __call__(self, output: bytes) -> None:
+        *lines, self._unfinished = re.split(rb"[\r\n]", self._unfinished[-_LONGEST_LINE:] + output)
+        latest = next(filter(None, map(bytes.strip, reversed(lines))), None)
+        if latest and time.monotonic() - self._shown_at >= _PROGRESS_SECONDS:
+            self._shown_at = time.monotonic()
+            self._progress(f"  {self._name}: {latest[:_LONGEST_LINE].decode(errors='replace')}")
+
+
+def _named(bundle: Bundle, digest: str) -> str:
+    return f"{re.sub(r'[^A-Za-z0-9.]+', '-', bundle.name)[:60]}-{digest}"
 
 
 def _with(spec: SandboxSpec, bundle: Bundle, mount: Mount) -> SandboxSpec:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from pytest_agentbench.core.protocols import Log
+from pytest_agentbench.core.protocols import Log, stdout_of
 
 _KEPT = 1 << 20
 
@@ -23,6 +23,7 @@ def exchange(
     """Return the end of its standard output and error, and whether it had to be interrupted."""
     feed, out, err = streams
     kept = {out: bytearray(), err: bytearray()}
+    logs = {out: stdout_of(log) if log else None, err: log}
     unsent = memoryview(stdin)
     deadline = None if timeout is None else time.monotonic() + timeout
     timed_out = False
@@ -40,7 +41,7 @@ def exchange(
                 if key.data is feed:
                     if not (unsent := _send(feed, unsent)):
                         selector.unregister(feed)
-                elif not _take(key.data, kept[key.data], log):
+                elif not _take(key.data, kept[key.data], logs[key.data]):
                     selector.unregister(key.data)
                     reading.remove(key.data)
     return kept[out].decode(errors="replace"), kept[err].decode(errors="replace"), timed_out

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pytest_agentbench.core.config import read_preamble
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.tasks.checklist import read_checks
@@ -86,6 +87,7 @@ def load_dumate_task(path: Path) -> Task:
         network_faults=read_network_faults(path, warnings),
         tool_faults=read_tool_faults(path, warnings),
         warnings=tuple(dict.fromkeys(warnings)),
+        preamble=read_preamble(settings.get("agent", {}).get("preamble", settings.get("preamble"))),
     )
 
 

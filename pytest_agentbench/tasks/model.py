@@ -26,6 +26,11 @@ class Check:
     description: str = ""
     testbed_dir: str = ""
 
+    @property
+    def required(self) -> bool:
+        """Whether a failure in any trial fails the gate."""
+        return str(self.args.get("required")).lower() in ("true", "yes")
+
 
 @dataclass(frozen=True)
 class Criterion:
@@ -47,7 +52,7 @@ class Reference:
 
 @dataclass(frozen=True)
 class Rubric:
-    """How to judge one artifact. ``output_file`` starts with run_outputs/ or run_workspace/."""
+    """How to judge one artifact. ``output_file`` starts with one of the run's folders."""
 
     id: str
     output_file: str
@@ -88,6 +93,7 @@ class Task:
     network_faults: NetworkFaults = field(default_factory=lambda: NetworkFaults(enabled=False))
     tool_faults: ToolFaults = field(default_factory=lambda: ToolFaults(False, 0, {}))
     warnings: tuple[str, ...] = ()
+    preamble: str | None = None
 
     @property
     def environment(self) -> TaskEnvironment:

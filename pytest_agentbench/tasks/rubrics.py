@@ -24,6 +24,7 @@ _CRITERIA_KEYS = ("criteria", "criteria_file", "rubric_file")
 _REFERENCE_LIST_KEYS = ("reference_file", "references_file")
 _REFERENCE_FOLDER_KEYS = ("reference_dir", "web_reference_dir")
 _OUTPUT_ROOTS = ("run_outputs/", "run_workspace/")
+_SAID = ("run_logs/answer.md",)
 _NO_DELIVERABLE = {"file_not_exist", "file_not_exists", "files_unchanged"}
 
 
@@ -142,7 +143,8 @@ def _output_file(entry: dict[str, Any], place: str) -> str:
     if path := _as_output(given):
         return path
     raise TaskError(
-        f"{place}.output_file must be a file under run_outputs/ or run_workspace/, not {given!r}."
+        f"{place}.output_file must be a file under run_outputs/ or run_workspace/, or "
+        f"{' or '.join(_SAID)}, not {given!r}."
     )
 
 
@@ -150,7 +152,7 @@ def _as_output(text: str) -> str | None:
     path = posixpath.normpath(text.strip().replace("\\", "/"))
     if path.startswith(("/outputs/", "/workspace/")):
         path = f"run_{path[1:]}"
-    return path if path.startswith(_OUTPUT_ROOTS) else None
+    return path if path.startswith(_OUTPUT_ROOTS) or path in _SAID else None
 
 
 def _deliverables(check: Check) -> Iterator[str]:

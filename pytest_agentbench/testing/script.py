@@ -10,13 +10,14 @@ from itertools import groupby
 from typing import Any
 
 from pytest_agentbench.judging.answer import CANNOT_ASSESS, asked_ids
-from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONSES
+from pytest_agentbench.models.spec import ANTHROPIC, EMBEDDINGS, OPENAI_CHAT, OPENAI_RESPONSES
 
 PROTOCOLS = {
     "/chat/completions": OPENAI_CHAT,
     "/responses": OPENAI_RESPONSES,
     "/messages": ANTHROPIC,
     "/messages/count_tokens": ANTHROPIC,
+    "/embeddings": EMBEDDINGS,
 }
 
 
@@ -81,12 +82,14 @@ class Request:
 
     @property
     def protocol(self) -> str:
-        """``openai-chat``, ``openai-responses`` or ``anthropic``."""
+        """``openai-chat``, ``openai-responses``, ``anthropic`` or ``openai-embeddings``."""
         return PROTOCOLS.get(route(self.path), OPENAI_CHAT)
 
     @property
     def _items(self) -> list[Any]:
-        items = self.body["input" if self.protocol == OPENAI_RESPONSES else "messages"]
+        items = self.body[
+            "input" if self.protocol in (OPENAI_RESPONSES, EMBEDDINGS) else "messages"
+        ]
         return [{"role": "user", "content": items}] if isinstance(items, str) else list(items)
 
     @property
@@ -107,6 +110,8 @@ class Request:
     @property
     def turn(self) -> int:
         """How many replies of the model the conversation already holds."""
+        if self.protocol == EMBEDDINGS:
+            return 0
         if self.protocol != OPENAI_RESPONSES:
             return sum(message.get("role") == "assistant" for message in self._items)
         # One reply is a run of items: its reasoning, its text and each of its calls.

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler
 from typing import Any, Self
 
-from pytest_agentbench.models.spec import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONSES
-from pytest_agentbench.testing import chat, messages, responses, wire
+from pytest_agentbench.models.spec import ANTHROPIC, EMBEDDINGS, OPENAI_CHAT, OPENAI_RESPONSES
+from pytest_agentbench.testing import chat, embeddings, messages, responses, wire
 from pytest_agentbench.testing.objections import objection
 from pytest_agentbench.testing.profiles import find_profile
 from pytest_agentbench.testing.profiles.call_ids import renew_call_ids
@@ -36,7 +36,7 @@ class ScriptedModel:
 
     A list is indexed by the conversation's turn, so that any number of trials can share it. A
     function gets each request, possibly in several threads at once. If it raises, the call gets
-    a 400 and the exception is raised again on leaving the context.
+    a 400 and the exception is raised again on leaving the context. Embeddings need no script.
 
     With a ``profile`` it refuses and replies as that provider does. ``account`` and
     ``context_window`` need one. ``minute`` is the seconds that ``requests_per_minute`` spans.
@@ -131,6 +131,10 @@ class ScriptedModel:
             yield Failure(
                 429, wait, profile.rate_limit_message if profile else "Too many requests."
             )
+        if request.protocol == EMBEDDINGS:
+            if message := embeddings.objection(request):
+                yield Failure(400, message=message)
+            return
         if profile:
             yield from profile.refusals(request)
         if message := objection(request, profile.extra_roles if profile else ()):
@@ -213,6 +217,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._fail(failure)
         elif _is_count(request):
             self._send(200, json.dumps({"input_tokens": _estimate(request)}))
+        elif request.protocol == EMBEDDINGS:
+            model.requests.append(request)
+            self._send(200, json.dumps(embeddings.whole(request)))
         elif isinstance(reply := model._answer(request), Failure):
             self._fail(reply)
         elif request.body.get("stream"):

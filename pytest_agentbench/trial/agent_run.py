@@ -13,12 +13,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from pytest_agentbench.agents.claude_code import ClaudeCode
-from pytest_agentbench.agents.codex import Codex
-from pytest_agentbench.agents.hermes import Hermes
-from pytest_agentbench.agents.openclaw import OpenClaw
-from pytest_agentbench.agents.opencode import OpenCode
+from pytest_agentbench.agents.cli import Cli
 from pytest_agentbench.agents.react import React
+from pytest_agentbench.agents.tuned import TunedCli
+from pytest_agentbench.conditions.last_faults import last_faults
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.core.protocols import Agent, Audit, Endpoint, Job, Sandbox, Stopped
@@ -31,7 +29,7 @@ from pytest_agentbench.trial.prompt import build_prompt, preamble
 from pytest_agentbench.trial.redaction import Redactor
 
 _POLL_SECONDS = 0.05
-_SET_UP_BY_US = (ClaudeCode, Codex, Hermes, OpenClaw, OpenCode, React)
+_SET_UP_BY_US = (Cli, React, TunedCli)
 
 
 @dataclass(frozen=True)
@@ -53,12 +51,15 @@ class AgentOutcome:
     seconds: float
     model: ModelUse
     faults_met: list[dict[str, Any]]
+    printed: str
+    log_tail: str | None
+    last_faults: list[str]
 
 
 def run_agent(plan: TrialPlan, conditions: Conditions, folder: Path) -> AgentOutcome:
     """When this returns, no process of the agent's is left."""
     sandbox, redact = plan.sandbox, Redactor(plan.secrets).text
-    source = plan.bench.source(plan.task.name, plan.variant)
+    source = plan.bench.source(plan.task.name, plan.name.variant, plan.agent)
     faults = plan.faults.in_force(
         sandbox, conditions.seeds, folder / "logs", plan.task.missing_tools
     )
@@ -70,10 +71,22 @@ def run_agent(plan: TrialPlan, conditions: Conditions, folder: Path) -> AgentOut
             built_in = isinstance(plan.agent, _SET_UP_BY_US)
             endpoint = stack.enter_context(model.open(sandbox, folder, redact, built_in=built_in))
         session = AgentSession(plan, model, endpoint, log, redact)
-        ending = session.stop(session.take_turn(build_prompt(plan.task)))
-    use = model.use(getattr(plan.agent, "told", None)) if model else ModelUse()
+        ending = session.take_turn(build_prompt(plan.task, plan.agent))
+        ended = clock.logs[0].elapsed
+        ending = session.stop(ending)
+    told, label = getattr(plan.agent, "told", None), plan.variant.model or ""
+    ending = _in_hindsight(ending, model, sandbox)
+    has_crashed = ending.status in ("agent_failed", "timeout")
     return AgentOutcome(
-        _in_hindsight(ending, model, sandbox), clock.started, session.seconds, use, met
+        ending,
+        clock.started,
+        session.seconds,
+        model.use(told, label) if model else ModelUse(),
+        met,
+        # A CLI prints events, with the output of its tools in them.
+        printed="" if isinstance(plan.agent, _SET_UP_BY_US) else log.take_printed(),
+        log_tail=log.last_lines or None if has_crashed else None,
+        last_faults=last_faults(folder / "logs", ended) if has_crashed else [],
     )
 
 
@@ -98,7 +111,7 @@ class AgentSession:
 
     def take_turn(self, prompt: str) -> Ending:
         plan, model, limit = self._plan, self._model, self._plan.limits.seconds
-        job = Job(prompt, plan.task, self._endpoint, self._log.write, preamble(plan.task))
+        job = Job(prompt, plan.task, self._endpoint, self._log, preamble(plan.task, plan.agent))
         work = self._work = _start(plan.agent, plan.sandbox, job)
         try:
             self.seconds = round(_wait_for(work, model, limit), 3)
@@ -152,7 +165,7 @@ def _wait_for(work: Future[int], model: ModelConnection | None, limit: float) ->
     started = time.monotonic()
     while True:
         wait([work], timeout=_POLL_SECONDS)
-        spent = time.monotonic() - started - (model.gateway.waited_seconds if model else 0)
+        spent = time.monotonic() - started - (model.waited_seconds if model else 0)
         if work.done() or spent >= limit or (model and model.stop_reason):
             return max(spent, 0)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pytest_agentbench.agents.builtin import find_agent
 from pytest_agentbench.agents.runtimes import node
+from pytest_agentbench.agents.table import AgentTable
 from pytest_agentbench.checks.rewriting import RewriteAsserts
 from pytest_agentbench.checks.runner import validate_functions, validate_listed
 from pytest_agentbench.core.config import Config
@@ -22,7 +23,6 @@ from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.models.spec import Model, resolve_model
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.router import NetworkRouter
-from pytest_agentbench.recordings.recording import Recording
 from pytest_agentbench.sandbox.builtin import choose_backend
 from pytest_agentbench.sandbox.bundles import Bundler
 from pytest_agentbench.tasks.digest import Snapshot, snapshot, task_digest
@@ -31,6 +31,7 @@ from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.edits import NOT_STARTED, undisturbed
 from pytest_agentbench.trial.history import History
+from pytest_agentbench.trial.model_source import ModelSource
 from pytest_agentbench.trial.settings import Settings, Variant, name_variants
 
 HISTORY = "session_chat_history.json"
@@ -52,6 +53,7 @@ class Bench:
         self.progress = progress
         self.history = history
         self.rewrite_asserts = rewrite_asserts
+        self._agent_tables: dict[str, AgentTable] = {}
         self._as_loaded: dict[Path, Snapshot] = {}
         self.agents = {label: self.new_agent(label) for label in settings.agents}
         variants = [variant for _, variant in history.to_regrade] or self._variants()
@@ -59,31 +61,43 @@ class Bench:
 
     def new_agent(self, label: str) -> Agent:
         """An agent for one trial, so that none carries state into the next."""
-        return find_agent(label, self.registry.agents, self.config)
+        return find_agent(label, self.registry.agents, self.config, self._agent_tables)
 
     def model(self, label: str) -> Model:
         return resolve_model(label, self.config)
 
     @property
+    def is_offline(self) -> bool:
+        """Whether every model reply comes from a recording."""
+        return bool(self.settings.replay) and self.settings.replay_mode != "continue"
+
+    @property
     def live_models(self) -> list[str]:
         """The models that agents will really call."""
+        if self.is_offline:
+            return []
         used = {variant.model for variant in self.variants.values()}
-        return [one for one in self.settings.models if one in used and not self.settings.replay]
+        others = (label for one in self.agents.values() for label in other_models(one).values())
+        return list(dict.fromkeys([*(one for one in self.settings.models if one in used), *others]))
 
-    def source(self, task: str, variant: Variant) -> Model | Recording | None:
-        """Where a trial's model replies come from."""
+    def source(self, task: str, variant: Variant, agent: Agent) -> ModelSource | None:
+        history, ignored = self.history, self.config.replay_ignore
         if not variant.model:
             return None
-        return (
-            self.history.recording(task, variant)
-            if self.history.replayed
-            else self.model(variant.model)
-        )
+        if self.is_offline:
+            exact = ignored if self.settings.replay_mode == "strict" else None
+            return ModelSource(recording=history.recording(task, variant), ignored=exact)
+        others = {name: self.model(label) for name, label in other_models(agent).items()}
+        source = ModelSource(self.model(variant.model), others)
+        if not history.replayed:
+            return source
+        recorded = history.recording(task, variant) if history.has_recorded(task, variant) else None
+        return source.continuing(recorded, ignored)
 
     @cached_property
     def judge_model(self) -> Model | None:
         # A replay is meant to be free, and a resumed run has settled its judge.
-        configured = None if self.history.replayed or self.history.resumed else self.config.judge
+        configured = None if self.is_offline or self.history.resumed else self.config.judge
         label = self.settings.judge or configured
         return self.model(label) if label else None
 
@@ -153,12 +167,20 @@ class Bench:
         task = replace(task, allow_internet=False, allow_package_install=False, missing_tools=())
         return closing(self.backend.open(self._bundler.equip(self._spec(task, None), bundles)))
 
-    def variants_of(self, task: str, *, saved: bool) -> dict[str, Variant]:
-        """A task's trials whose files are already there, or those for which an agent must work."""
-        if self.history.regraded and not saved:
-            return {}
-        there = self.history.to_regrade or self.history.kept
-        return {name: one for name, one in self.variants.items() if ((task, one) in there) == saved}
+    def saved_variants(self, task: str) -> dict[str, Variant]:
+        """A task's trials whose files are already there."""
+        saved = self.history.saved_variants.get(task, [])
+        named = {name: one for name, one in self.variants.items() if one in saved}
+        for name, plain in self.variants.items():
+            arms = (one for one in saved if one.arm and replace(one, arm=None) == plain)
+            named |= {"-".join(filter(None, (name, one.arm))): one for one in arms}
+        return named
+
+    def new_variants(self, task: str) -> dict[str, Variant]:
+        """Those for which an agent must work, at least in some arm."""
+        saved = self.history.saved_variants.get(task, [])
+        unsaved = {name: one for name, one in self.variants.items() if one not in saved}
+        return {} if self.history.regraded else unsaved
 
     def _variants(self) -> Iterator[Variant]:
         for label, agent in self.agents.items():
@@ -189,6 +211,11 @@ class Bench:
         if not self.backend.prepare(image, self.progress).has_npm and not image:
             bundles.append(node())
         return self._bundler.equip(spec, bundles)
+
+
+def other_models(agent: Agent) -> Mapping[str, str]:
+    """Labels of models, by the name that the agent asks for."""
+    return getattr(agent, "other_models", {})
 
 
 def _is_editors_lock(path: str) -> bool:

@@ -5,13 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_agentbench.agents.baselines import Oracle
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.files import write_atomically, write_json
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.recordings.recording import Recording
-from pytest_agentbench.recordings.trajectory import trajectory
-from pytest_agentbench.results.files import LEFT_OUT, LINKS
+from pytest_agentbench.recordings.trajectory import add_stated_calls, trajectory
+from pytest_agentbench.results.files import ANSWER, LEFT_OUT, LINKS, TRAJECTORY
+from pytest_agentbench.results.steps import Step
 from pytest_agentbench.trial.agent_run import AgentOutcome
+from pytest_agentbench.trial.answers import write_answer
 from pytest_agentbench.trial.model_connection import RECORDING
 from pytest_agentbench.trial.plan import TrialPlan
 from pytest_agentbench.trial.preparing import Conditions
@@ -49,9 +52,12 @@ def collect(
     distractors = sorted(conditions.distractors.locate(folder))
     _write_usage(outcome, folder)
     write_atomically(folder / "instruction.md", plan.task.instruction.encode(errors="replace"))
-    return CollectedFiles(
-        folder, left_out, distractors, _write_trajectory(plan, outcome, folder), failure
-    )
+    steps, notes = _write_trajectory(plan, outcome, folder)
+    write_answer(folder, steps, outcome.printed)
+    # Without the trajectory, a check on the answer would fail an agent that gave one.
+    if notes and any(ANSWER in str(one) for one in (*plan.task.checks, *plan.task.rubrics)):
+        failure = failure or notes[0]
+    return CollectedFiles(folder, left_out, distractors, notes, failure)
 
 
 def _copy_out(sandbox: Sandbox, folder: Path) -> dict[str, str]:
@@ -72,7 +78,9 @@ def _links(sandbox: Sandbox) -> dict[str, str]:
     }
 
 
-def _write_trajectory(plan: TrialPlan, outcome: AgentOutcome, folder: Path) -> list[str]:
+def _write_trajectory(
+    plan: TrialPlan, outcome: AgentOutcome, folder: Path
+) -> tuple[list[Step], list[str]]:
     """A failure is only a note: a trial that was paid for is not lost over its trajectory."""
     try:
         document = trajectory(
@@ -80,13 +88,15 @@ def _write_trajectory(plan: TrialPlan, outcome: AgentOutcome, folder: Path) -> l
             agent=plan.agent.name,
             version=str(plan.agent.version),
             model=outcome.model.name,
-            prompt=build_prompt(plan.task),
+            prompt=build_prompt(plan.task, plan.agent),
             started=outcome.started,
         )
-        write_json(folder / "trajectory.json", document)
+        if isinstance(plan.agent, Oracle):
+            add_stated_calls(document, plan.agent.stated_calls(folder / "logs/agent"))
+        write_json(folder / TRAJECTORY, document)
     except Exception as error:
-        return [f"no trajectory: {describe(error)}"]
-    return []
+        return [], [f"no trajectory: {describe(error)}"]
+    return document["steps"], []
 
 
 def _write_usage(outcome: AgentOutcome, folder: Path) -> None:

@@ -19,6 +19,7 @@ from pytest_agentbench.results.versions import version_fields
 from pytest_agentbench.tasks.check_outputs import listing_check_outputs
 from pytest_agentbench.tasks.digest import Snapshot, snapshot
 from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.trial.answers import add_missing_answer
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.edits import NOT_STARTED, TaskChanged, fresh_imports, undisturbed
 from pytest_agentbench.trial.opening import SavedWork, open_trial
@@ -80,6 +81,7 @@ def regrade(bench: Bench, task: Task, old: TrialRecord, source: Path, run_dir: P
             original, folder, symlinks=True, ignore=lambda at, _: [RECORD] * (Path(at) == original)
         )
     store_under_safe_names(folder)
+    add_missing_answer(folder)
     record = old.ungraded()
     notes = [note for note in record.notes if note != _REWORDED]
     if record.instruction_digest not in (None, instruction_digest(task)):

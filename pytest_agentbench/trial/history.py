@@ -56,22 +56,35 @@ class History:
         records = _indexed(self.resumed).items()
         return {key: one for key, one in records if one.agent_is_done}
 
+    @cached_property
+    def saved_variants(self) -> dict[str, list[Variant]]:
+        by_task: dict[str, list[Variant]] = {}
+        for task, variant in self.to_regrade or self.kept:
+            by_task.setdefault(task, []).append(variant)
+        return by_task
+
     def recording(self, task: str, variant: Variant) -> Recording:
         assert self.replayed
         return Recording.open(self.replayed.path / self.recorded(task, variant).path / RECORDING)
 
+    def has_recorded(self, task: str, variant: Variant) -> bool:
+        return bool((record := self._find(task, variant)) and record.agent_is_done)
+
     def recorded(self, task: str, variant: Variant) -> TrialRecord:
         assert self.replayed
-        record = self._recorded.get((task, variant)) or self._recorded.get(
-            (task, _any_version(variant))
-        )
-        if not record or not record.agent_is_done:
+        if not (record := self._find(task, variant)) or not record.agent_is_done:
             cause = f" ({record.path}/trial.json is damaged or an error)" if record else ""
             raise BenchError(
                 f"{self.replayed.path} has no recording of this trial{cause}. Record it with a "
-                "live model, or leave it out with -k."
+                "live model or with --bench-replay-mode=continue, or leave it out with -k."
             )
         return record
+
+    def _find(self, task: str, variant: Variant) -> TrialRecord | None:
+        """A run that was recorded without arms serves all of them."""
+        exact = (variant, replace(variant, arm=None))
+        keys = ((task, one) for near in exact for one in (near, _any_version(near)))
+        return next(filter(None, map(self._recorded.get, keys)), None)
 
     def whole_record(self, run: Path, path: str) -> TrialRecord:
         """A saved trial's record, of which a worker was given only an outline."""
@@ -108,6 +121,8 @@ def settle(given: Mapping[str, Any], resume: Path | None, root: Path) -> tuple[S
     """Complete the settings that the user gave with those of the run that they build on."""
     resumed = _open(resume, root) if resume else None
     settings = _resumed(given, resumed) if resumed else Settings(**given)
+    if "replay_mode" in given and not settings.replay:
+        raise ConfigError("--bench-replay-mode needs a recording. Add --bench-replay=RUN.")
     regraded = _open(root / settings.regrade, root) if settings.regrade else None
     replayed = _open(root / settings.replay, root) if settings.replay else None
     if regraded and (settings.agents or settings.models or replayed):
@@ -118,7 +133,8 @@ def settle(given: Mapping[str, Any], resume: Path | None, root: Path) -> tuple[S
         raise ConfigError(f"{source.path} has no finished trial.")
     if source and not resumed:
         # In a regrade, commands in checks should run where the agent did.
-        inherited, before = ("sandbox", "image") if regraded else _REPLAYED, _stored(source)
+        inherited, before = list(("sandbox", "image") if regraded else _REPLAYED), _stored(source)
+        inherited += ["max_cost"] if settings.replay_mode == "continue" else []
         settings = Settings(**{**{name: getattr(before, name) for name in inherited}, **given})
     if replayed and not settings.agents:
         raise ConfigError(f"{replayed.path} is a regrade. Replay the run that it came from.")

@@ -5,25 +5,25 @@ from __future__ import annotations
 import os
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.agents.model_facts import ModelFacts
 from pytest_agentbench.conditions.network import NetworkFaultInjector
-from pytest_agentbench.core.errors import ModelError
 from pytest_agentbench.core.protocols import Endpoint, Sandbox
-from pytest_agentbench.gateway.gateway import Gateway, refusal
 from pytest_agentbench.gateway.host_port import host_port
+from pytest_agentbench.gateway.live_models import LiveModels
 from pytest_agentbench.models.meter import Budget, Meter
 from pytest_agentbench.models.prices import price_of
-from pytest_agentbench.models.spec import Model
+from pytest_agentbench.recordings.exact import RequestComparer
 from pytest_agentbench.recordings.exchange import Exchange
 from pytest_agentbench.recordings.recording import Recorder, Recording
 from pytest_agentbench.recordings.replay import Replayer
-from pytest_agentbench.results.record import Status, Tokens
+from pytest_agentbench.results.record import ModelUsage, Status, Tokens
 from pytest_agentbench.results.run import RunDirectory
+from pytest_agentbench.trial.model_source import ModelSource
 
 RECORDING = "recording.jsonl.gz"
 _GATEWAY_PORT = 29171
@@ -40,6 +40,8 @@ class ModelUse:
     calls: int = 0
     estimated_calls: int = 0
     seconds: float = 0.0
+    by_model: dict[str, ModelUsage] = field(default_factory=dict)
+    reused_tokens: int | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
@@ -47,7 +49,7 @@ class ModelUse:
 class ModelConnection:
     def __init__(
         self,
-        source: Model | Recording,
+        source: ModelSource,
         budget: Budget,
         fault_clock: NetworkFaultInjector,
         *,
@@ -56,101 +58,126 @@ class ModelConnection:
         self._source = source
         self._fault_clock = fault_clock
         self._internet = internet
-        self.model = source.name if isinstance(source, Model) else source.model
-        self._web_search = internet if isinstance(source, Model) else source.web_search
-        price = price_of(source) if isinstance(source, Model) else None
+        main = source.main
+        self._web_search = main.web_search if isinstance(main, Recording) else internet
+        price = price_of(source.live) if source.live else None
         self._meter = Meter(price, budget, self._stop_for_budget)
         self._is_open = self._is_stopped = self._has_had_reply = False
+        self._live: LiveModels | None = None
+        self._replayer: Replayer | None = None
+        self._server: LiveModels | Replayer
         self._recorder: Recorder
         self._sandbox: Sandbox
-        self.gateway: Gateway | Replayer
 
     @contextmanager
     def open(
         self, sandbox: Sandbox, folder: Path, redact: Callable[[str], str], *, built_in: bool
     ) -> Iterator[Endpoint]:
-        self._sandbox, source = sandbox, self._source
-        self.gateway = self._connect(folder, built_in)
+        self._sandbox, source, main = sandbox, self._source, self._source.main
+        serving = self._connect(folder, redact, built_in)
         with ExitStack() as stack:
             self._recorder = Recorder(
                 folder / RECORDING,
-                model=self.model,
-                protocol=source.protocol,
+                model=source.name,
+                protocol=main.protocol,
                 redact=redact,
-                traits=source.traits,
+                traits=main.traits,
                 web_search=self._web_search,
+                other_models=source.other_names,
             )
             stack.enter_context(closing(self._recorder))
-            stack.enter_context(self.gateway)
+            stack.enter_context(serving)
             sandbox.serve(_GATEWAY_PORT, self._accept)
             host_url = stack.enter_context(host_port(self._accept))
             self._fault_clock.restart()  # Starting the gateway must not use up the first fault.
-            url, token = f"http://127.0.0.1:{_GATEWAY_PORT}", self.gateway.token
+            url, token = f"http://127.0.0.1:{_GATEWAY_PORT}", self._server.token
             self._is_open = True
             try:
                 yield Endpoint(
-                    url,
-                    token,
-                    self.model,
-                    source.protocol,
-                    host_url,
-                    source.traits,
-                    self._web_search,
+                    url, token, source.name, main.protocol, host_url, main.traits, self._web_search
                 )
             finally:
                 self._is_open = False
 
-    def _connect(self, folder: Path, built_in: bool) -> Gateway | Replayer:
-        if isinstance(self._source, Recording):
-            return Replayer(self._source, self._on_exchange, self._fault_clock.seek, self._meter)
+    def _connect(
+        self, folder: Path, redact: Callable[[str], str], built_in: bool
+    ) -> AbstractContextManager[object]:
+        source = self._source
+        if source.recording:
+            exact = None if source.ignored is None else RequestComparer(source.ignored, redact)
+            self._replayer = Replayer(
+                source.recording, self._on_exchange, self._fault_clock.seek, self._meter, exact
+            )
+        if not source.live:
+            assert self._replayer
+            self._server = self._replayer
+            return self._replayer
         # Named for this pytest run, so that a resumed one tries a refused model again.
         session = os.environ.get("PYTEST_XDIST_TESTRUNUID")
         shared = RunDirectory(folder.parents[1]).work / f"models-{session}" if session else None
-        if refused := refusal(self._source, shared):
-            raise ModelError(refused)
-        return Gateway(
-            self._source,
-            lambda _: None,
-            on_exchange=self._on_exchange,
-            meter=self._meter,
+        self._server = self._live = LiveModels(
+            source.live,
+            source.others,
+            self._meter,
+            self._on_exchange,
+            shared,
             built_in=built_in,
             internet=self._internet,
-            shared=shared,
         )
+        return self._live.serving(self._replayer)
+
+    @property
+    def waited_seconds(self) -> float:
+        """The time lost to an endpoint's failures and rate limits, which is not the agent's."""
+        return self._live.log.waited_seconds if self._live else 0.0
 
     @property
     def stop_reason(self) -> tuple[Status, str] | None:
         """Why the agent cannot go on, if it cannot. Closing the connection can add a reason."""
-        if self.gateway.failure and not self._is_stopped:
-            return "error", self.gateway.failure
+        if self._live and (failure := self._live.failure) and not self._is_stopped:
+            return "error", failure
         if self._meter.overdrawn:
             return "over_budget", f"stopped at the limit of {self._meter.overdrawn}"
-        if isinstance(self.gateway, Replayer) and self.gateway.divergence:
-            return "diverged", self.gateway.divergence
+        if self._replayer and self._replayer.divergence and not self._live:
+            return "diverged", self._replayer.divergence
         return None
 
-    def use(self, told: object) -> ModelUse:
+    def use(self, told: object, label: str) -> ModelUse:
         """``told`` is what a built-in CLI was told of the model, with defaults for the unstated."""
-        meter, live = self._meter, self.gateway if isinstance(self.gateway, Gateway) else None
-        probes = live.probes.cost if live else None
-        settings = asdict(self._source.traits) | (live.settings if live else {})
+        meter, live, replayer = self._meter, self._live, self._replayer
+        probes = live.cost_of_probes if live else None
+        settings = asdict(self._source.main.traits) | (live.main.settings if live else {})
         if isinstance(told, ModelFacts):
             limits = {"context_window": told.context, "max_output_tokens": told.output}
             settings["told_to_cli"] = {**limits, "images": told.images}
+        names = {**self._source.other_names, label: self._source.name}
         return ModelUse(
-            name=self.model,
-            replayed=not live,
+            name=self._source.name,
+            replayed=bool(replayer and not (live and replayer.divergence)),
             tokens=meter.tokens,
             cost=round(meter.cost + probes, 8) if meter.cost is not None and probes else meter.cost,
             calls=meter.calls,
             estimated_calls=meter.estimated_calls,
-            seconds=round(self.gateway.model_seconds, 3),
+            seconds=round(live.log.model_seconds, 3) if live else 0.0,
+            by_model={
+                key or label: ModelUsage(
+                    names.get(key or label, ""), part.calls, part.tokens, part.cost
+                )
+                for key, part in meter.parts.items()
+                if part.calls
+            },
+            reused_tokens=replayer.reused if live and replayer else None,
             settings=settings,
             notes=tuple(self._notes()),
         )
 
     def _notes(self) -> Iterator[str]:
-        yield from self.gateway.notes
+        if self._live:
+            yield from self._live.log.notes
+        if self._replayer and self._live and self._replayer.divergence:
+            yield f"the live model took over: {' '.join(self._replayer.divergence.split())}"
+        elif self._replayer:
+            yield from self._replayer.notes
         if not (self._has_had_reply or self.stop_reason):
             yield "the agent got no reply from its model"
         if self._recorder.trouble:
@@ -160,12 +187,11 @@ class ModelConnection:
         if self._meter.overdrawn:
             connection.close()
         else:
-            self.gateway.accept(connection)
+            self._server.accept(connection)
 
     def _on_exchange(self, exchange: Exchange) -> None:
-        cost = self._meter.cost_of(exchange.tokens) if exchange.tokens else None
         self._has_had_reply |= exchange.status == 200
-        self._recorder.add(exchange, self._fault_clock.time_of(exchange.ended), cost)
+        self._recorder.add(exchange, self._fault_clock.time_of(exchange.ended), exchange.cost)
 
     def _stop_for_budget(self) -> None:
         """Before the reply is whole, so that what the agent still gets done is not a race."""

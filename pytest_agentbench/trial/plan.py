@@ -27,11 +27,17 @@ class TrialName:
     noise: str
     repeat: int
     path: str
+    arm: str | None = None
 
     @classmethod
-    def of(cls, task: str, variant: Variant) -> TrialName:
+    def of(cls, task: str, variant: Variant, item: str = "") -> TrialName:
+        """The folder of an arm is named for its pytest ``item``."""
         axes = variant.agent, variant.model, variant.noise, f"r{variant.repeat}"
-        return cls(task, **asdict(variant), path=trial_path(task, *axes))
+        return cls(task, **asdict(variant), path=trial_path(item if variant.arm else task, *axes))
+
+    @property
+    def variant(self) -> Variant:
+        return Variant(self.agent, self.model, self.noise, self.repeat, self.arm)
 
     def error_record(self, reason: str) -> TrialRecord:
         """The record of a trial that raised, or whose worker died."""

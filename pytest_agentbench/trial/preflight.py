@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from pytest_agentbench.core.config import FILE_NAME
 from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.protocols import Agent
 from pytest_agentbench.models.failures import resolve_patience
 from pytest_agentbench.models.prices import price_of
-from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.bench import Bench, other_models
 from pytest_agentbench.trial.resuming import prepare_resume
 
 
@@ -13,6 +15,12 @@ def require_ready(bench: Bench) -> None:
     _ = bench.judge_model, resolve_patience()
     settings = bench.settings
     live = bench.live_models
+    for label, agent in bench.agents.items() if live else ():
+        for name, model_label in other_models(agent).items():
+            try:
+                bench.model(model_label)
+            except ConfigError as error:
+                raise ConfigError(f"agents.{label}.models.{name} in {FILE_NAME}: {error}") from None
     for model in map(bench.model, live):
         if (settings.max_cost or settings.run_cost) and not price_of(model):
             raise ConfigError(
@@ -37,17 +45,21 @@ def require_ready(bench: Bench) -> None:
             ) from None
 
 
+def _is_version(agent: Agent, stored: str) -> bool:
+    return stored == str(agent.version) or stored == getattr(agent, "first_release_version", None)
+
+
 def _require_unchanged(bench: Bench, live_models: list[str]) -> None:
     for record in bench.history.kept.values():
         changed = None
         agent = bench.agents.get(record.agent)
-        if agent and str(agent.version) != record.versions["agent"]:
+        names = {label: one.name for label, one in record.usage_by_model.items()}
+        names |= {record.model: record.versions["model"]} if record.model else {}
+        for label in names.keys() & set(live_models):
+            if bench.model(label).name != names[label]:
+                changed = f"model {label!r}"
+        if agent and not record.arm and not _is_version(agent, record.versions["agent"]):
             changed = f"agent {record.agent!r}"
-        elif (
-            record.model in live_models
-            and bench.model(record.model).name != record.versions["model"]
-        ):
-            changed = f"model {record.model!r}"
         if changed:
             raise ConfigError(
                 f"{changed} has changed since the run began, so its trials would not be "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pytest_agentbench.conditions.tools import TOOL_USAGE
+from pytest_agentbench.core.protocols import Agent
 from pytest_agentbench.tasks.model import Task
 
 _CONTEXT = {
@@ -12,11 +13,16 @@ _CONTEXT = {
 }
 
 
-def build_prompt(task: Task) -> str:
-    return f"{preamble(task)}\n\n# Task\n\n{task.instruction.strip()}\n"
+def build_prompt(task: Task, agent: Agent | None = None) -> str:
+    opening = f"{text}\n\n# Task\n\n" if (text := preamble(task, agent)) else ""
+    return f"{opening}{task.instruction.strip()}\n"
 
 
-def preamble(task: Task) -> str:
+def preamble(task: Task, agent: Agent | None = None) -> str:
+    """The agent's own, or else the task's own, or else ours."""
+    for own in (getattr(agent, "own_preamble", None), task.preamble):
+        if own is not None:
+            return own.strip()
     lines = [
         "You are working alone in a Linux sandbox, and nobody will answer questions.",
         "The user's files are in /workspace. Save each deliverable where the task says, or under "

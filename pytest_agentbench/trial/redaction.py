@@ -44,6 +44,7 @@ class Redactor:
             reason=record.reason and self._message(record.reason),
             agent_reason=record.agent_reason and self._message(record.agent_reason),
             checks=[replace(one, detail=self._message(one.detail)) for one in record.checks],
+            log_tail=record.log_tail and self._message(record.log_tail),
             notes=list(map(self._message, record.notes)),
             left_out=self._left_out(record.left_out),
             distractors=list(map(self._rooted_path, record.distractors)),

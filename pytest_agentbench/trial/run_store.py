@@ -79,7 +79,7 @@ class RunStore:
     @contextmanager
     def trial_folder(self, plan: TrialPlan) -> Iterator[Path]:
         """An empty folder, which afterwards holds no secret and no name that CI would refuse."""
-        self.prepare(plan.task, plan.variant)
+        self.prepare(plan.task, plan.name.variant)
         require_unchanged(self.bench, plan.task)
         folder = self.run.path / plan.name.path
         remove_tree(folder)  # What an interrupted or errored attempt left.

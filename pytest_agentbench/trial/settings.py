@@ -26,27 +26,32 @@ class Settings:
     run_cost: float | None = None
     regrade: str | None = None
     replay: str | None = None
+    replay_mode: str = "order"
 
 
 @dataclass(frozen=True)
 class Variant:
-    """What tells the trials of one task apart."""
+    """What tells the trials of one task apart. ``arm`` is the id of a project's own parameters."""
 
     agent: str
     model: str | None = None
     noise: str = "normal"
     repeat: int = 1
+    arm: str | None = None
 
     @classmethod
     def of(cls, record: TrialRecord) -> Variant:
-        return cls(record.agent, record.model, record.noise, record.repeat)
+        return cls(record.agent, record.model, record.noise, record.repeat, record.arm)
 
 
 def name_variants(variants: list[Variant]) -> dict[str, Variant]:
     """Name each by the axes that vary, so that ``-k code`` does not match every opencode trial."""
     rows = [(one.agent, one.model, one.noise, f"r{one.repeat}") for one in variants]
     varies = [len(set(column) - {None}) > 1 for column in zip(*rows, strict=True)]
+    names = (
+        [word for word, shown in zip(row, varies, strict=True) if shown and word] for row in rows
+    )
     return {
-        "-".join(word for word, shown in zip(row, varies, strict=True) if shown and word): variant
-        for row, variant in zip(rows, variants, strict=True)
+        "-".join(filter(None, [*words, variant.arm])): variant
+        for words, variant in zip(names, variants, strict=True)
     }

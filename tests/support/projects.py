@@ -107,7 +107,10 @@ class Run:
         return "\n".join([*self.result.outlines, *self.result.errlines])
 
     def expect(self, **outcomes):
-        self.result.assert_outcomes(**outcomes)
+        try:
+            self.result.assert_outcomes(**outcomes)
+        except (AssertionError, ValueError):
+            raise AssertionError(f"expected {outcomes}:\n{self.output[-3000:]}") from None
         return self
 
     @property

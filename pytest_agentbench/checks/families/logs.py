@@ -13,6 +13,8 @@ from pytest_agentbench.checks.task_inputs import require_any
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import PATH, Args, CheckSkipped, CheckType, arguments, expect
 from pytest_agentbench.core.errors import TaskError
+from pytest_agentbench.core.text import counted
+from pytest_agentbench.results.steps import replies
 
 _FAULT_LOGS = ("network_faults.jsonl", "tool_faults.jsonl")
 _USAGE = "run_logs/usage.json"
@@ -37,6 +39,12 @@ def log_contains(trial: Trial, args: Args) -> None:
 
 def log_budget(trial: Trial, args: Args) -> None:
     name = args.get("log_file", _USAGE)
+    if "max_steps" in args:
+        steps, limit = len(replies(trial.trajectory["steps"])), args["max_steps"]
+        expect(steps <= limit, f"expected at most {counted(limit, 'step')}, but found {steps:,}")
+    if "max_cost" in args:
+        cost, limit = _cost(trial), args["max_cost"]
+        expect(cost <= limit, f"expected a cost of at most ${limit:g}, but found ${cost:g}")
     for budget, keys in _BUDGETS.items():
         if budget not in args:
             continue
@@ -47,6 +55,17 @@ def log_budget(trial: Trial, args: Args) -> None:
             raise trial.unreadable(name, f"it gives no count under {keys[0]} or {keys[1]}")
         holds = spent <= Decimal(str(limit))
         expect(holds, f"expected {keys[0]} of at most {spelled(limit)}, but found {spelled(spent)}")
+
+
+def _cost(trial: Trial) -> float:
+    """From the trajectory, so that a replay is held to what its calls cost when they were made."""
+    totals = trial.trajectory["final_metrics"]
+    if "total_cost_usd" not in totals and "total_prompt_tokens" in totals:
+        raise TaskError(
+            "max_cost needs the price of each model that was called. Give each a [models.NAME] "
+            "table with a price."
+        )
+    return float(round(totals.get("total_cost_usd", 0), 8))
 
 
 def _spent(trial: Trial, name: str, keys: tuple[str, ...]) -> Decimal | None:
@@ -64,7 +83,7 @@ def _spent(trial: Trial, name: str, keys: tuple[str, ...]) -> Decimal | None:
 
 
 def _verify_budget(args: Args, task: Path) -> None:
-    require_any(args, *_BUDGETS)
+    require_any(args, *_BUDGETS, "max_steps", "max_cost")
 
 
 _LIMIT = {"type": "number", "minimum": 0}
@@ -76,9 +95,15 @@ TYPES = {
         {"file": "path", "log_file": "path"},
     ),
     "log_budget": CheckType(
-        arguments(log_file=PATH, max_tokens=_LIMIT, max_time_seconds=_LIMIT),
+        arguments(
+            log_file=PATH,
+            max_tokens=_LIMIT,
+            max_time_seconds=_LIMIT,
+            max_steps={"type": "integer", "minimum": 0},
+            max_cost=_LIMIT,
+        ),
         log_budget,
-        {"file": "log_file", "path": "log_file"},
+        {"file": "log_file", "path": "log_file", "max_cost_usd": "max_cost"},
         _verify_budget,
     ),
 }

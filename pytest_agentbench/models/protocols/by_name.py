@@ -1,4 +1,4 @@
-"""The three protocols, with their parsers and writers, by name."""
+"""The protocols by name, and the parsers and writers of the three that hold conversations."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from pytest_agentbench.models.protocols import (
     chat,
     chat_reply,
     chat_request,
+    embeddings,
     messages,
     messages_reply,
     messages_request,
@@ -33,7 +34,7 @@ class Codec:
 
 
 PROTOCOLS = {
-    protocol.name: protocol for protocol in (chat.PROTOCOL, responses.PROTOCOL, messages.PROTOCOL)
+    module.PROTOCOL.name: module.PROTOCOL for module in (chat, responses, messages, embeddings)
 }
 CODECS = {
     chat.PROTOCOL.name: Codec(

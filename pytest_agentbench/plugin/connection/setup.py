@@ -24,7 +24,7 @@ START_ERROR = "agentbench_start_error"
 
 _RUNS = ("resumed", "regraded", "replayed")
 # Enough to collect by. A worker reads the whole record when it comes to that trial.
-_OUTLINE = ("task", "agent", "model", "noise", "repeat", "path", "status", "agent_status")
+_OUTLINE = ("task", "agent", "model", "noise", "repeat", "arm", "path", "status", "agent_status")
 
 
 @dataclass(frozen=True)

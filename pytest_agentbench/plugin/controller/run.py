@@ -170,7 +170,8 @@ class Controller:
             return
         report.when = "setup"
         variant = variant_of(crashitem, self._bench.variants)
-        record = TrialName.of(folder.name, variant).error_record("its pytest worker crashed")
+        name = TrialName.of(folder.name, variant, crashitem.partition("::")[2])
+        record = name.error_record("its pytest worker crashed")
         with suppress(BenchError):  # It may have saved the trial, and died before it said so.
             if (saved := read_record(self._run.path / record.path)).agent_is_done:
                 self._accept(crashitem, saved, self._judge_input(saved, folder))

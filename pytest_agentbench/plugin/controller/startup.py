@@ -78,9 +78,13 @@ def _gate(config: pytest.Config, bench: Bench) -> Gate | None:
     if not has_gate(config.option):
         return None
     named = config.option.bench_baseline
+    if named is None and config.option.bench_gate:
+        raise ConfigError("--bench-gate says how to compare with a baseline. Add --bench-baseline.")
     root = bench.config.root
     baseline = None if named is None else read_for_comparing(typed_path(config, named), root)
-    gate = Gate(bench, baseline, config.option.bench_fail_under)
+    gate = Gate(
+        bench, baseline, config.option.bench_fail_under, config.option.bench_gate == "strict"
+    )
     gate.require_comparable()
     return gate
 

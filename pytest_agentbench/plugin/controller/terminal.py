@@ -10,9 +10,11 @@ import pytest
 
 from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.plugin import compat
+from pytest_agentbench.report import ranking
 from pytest_agentbench.report.gate import Verdict
 from pytest_agentbench.report.summary import caveats, tables, trial_table
 from pytest_agentbench.report.table import Table
+from pytest_agentbench.results.ranking import rankings
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import configurations
 from pytest_agentbench.trial.bench import Bench
@@ -26,6 +28,7 @@ def header(bench: Bench) -> str:
         "agent": ",".join(settings.agents),
         "model": ",".join(settings.models),
         "replay of": settings.replay,
+        "replay mode": settings.replay_mode != "order" and settings.replay_mode,
         "regrade of": settings.regrade,
         "judge": bench.judge_model.label if bench.judge_model else "none",
         "sandbox": bench.backend_name,
@@ -60,6 +63,8 @@ def write_summary(
     for title, table in tables(groups):
         terminal.write_line(title)
         _write_table(terminal, table)
+    for line in ranking.lines(rankings(groups)):
+        terminal.write_line(line)
     for line in caveats(groups, not_run):
         terminal.write_line(printable(line), yellow=True)
     here = terminal.config.invocation_params.dir

@@ -10,6 +10,7 @@ from pytest_agentbench.artifacts.reader import Reader
 from pytest_agentbench.report.page.previews import Previews
 from pytest_agentbench.report.page.timeline import Timelines
 from pytest_agentbench.report.page.trials import ShownTrial, clip
+from pytest_agentbench.results.files import ANSWER
 from pytest_agentbench.results.record import ArtifactVerdict
 
 _REPORT_CHARACTERS = 24_000_000
@@ -25,13 +26,14 @@ def details(
     share = min(_TRIAL_CHARACTERS, _REPORT_CHARACTERS // max(len(trials), 1))
     previews, timelines = Previews(share // 3, readers), Timelines(share * 2 // 3)
     for number, trial in sorted(enumerate(trials), key=lambda one: bool(one[1].record.complete)):
-        files = {"instruction": _instruction(trial), **previews.of(trial), **timelines.of(trial)}
+        texts = {"instruction": _text(trial, "instruction.md"), "answer": _text(trial, ANSWER)}
+        files = {**texts, **previews.of(trial), **timelines.of(trial)}
         yield number, {**_recorded(trial), **files}
 
 
-def _instruction(trial: ShownTrial) -> str | None:
+def _text(trial: ShownTrial, name: str) -> str | None:
     try:
-        path = trial.file("instruction.md")
+        path = trial.file(name)
         return clip(path.read_bytes().decode(errors="replace"), _INSTRUCTION) if path else None
     except OSError:
         return None
@@ -55,11 +57,16 @@ def _recorded(trial: ShownTrial) -> dict[str, Any]:
             "tokens": record.judge_tokens.total,
             "cost": record.judge_cost,
         },
+        "logTail": _remark(record.log_tail),
+        "lastFaults": [_remark(one) for one in record.last_faults],
         "settings": [
             [_remark(name), _remark(json.dumps(value, ensure_ascii=False))]
             for name, value in record.model_settings.items()
         ],
-        "checks": [[_remark(one.id), one.status, _remark(one.detail)] for one in record.checks],
+        "checks": [
+            [_remark(one.id), one.status, _remark(one.detail), one.required]
+            for one in record.checks
+        ],
         "judge": _remark(record.judge_model),
         "judgeNote": _remark(record.judge_note),
         "artifacts": [_verdict(artifact) for artifact in record.artifacts],

@@ -9,16 +9,20 @@ from statistics import fmean
 from typing import Any
 
 from pytest_agentbench.core.text import printable
+from pytest_agentbench.report import ranking
 from pytest_agentbench.report.diagnosis import CATEGORIES
 from pytest_agentbench.report.page.trials import Column, ShownTrial
 from pytest_agentbench.report.summary import (
     NOT_JUDGED,
     caveats,
     estimate_caveats,
+    reuse_caveats,
     shown_interval,
     shown_judge,
     shown_mean,
 )
+from pytest_agentbench.report.table import Table
+from pytest_agentbench.results.ranking import rankings
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.statistics import pass_all_k, pass_at_k
 from pytest_agentbench.results.summary import METRICS, Configuration
@@ -30,6 +34,11 @@ def overview(columns: Sequence[Column]) -> dict[str, Any]:
     notes = caveats([column.group for column in columns], 0)
     return {
         "runs": [printable(run) for run in runs],
+        "rankings": [
+            {"headline": printable(ranking.headline(one)), "rows": _rows(ranking.table(one))}
+            for run in runs
+            for one in rankings([column.group for column in columns if column.run == run])
+        ],
         "categories": dict(CATEGORIES),
         "caveats": [printable(caveat) for caveat in warnings],
         "notes": [printable(note) for note in notes if note not in warnings],
@@ -40,6 +49,10 @@ def overview(columns: Sequence[Column]) -> dict[str, Any]:
             for trial in column.trials
         ],
     }
+
+
+def _rows(table: Table) -> list[list[str]]:
+    return [list(map(printable, row)) for row in table.rows]
 
 
 def _configuration(column: Column) -> dict[str, Any]:
@@ -132,6 +145,7 @@ def _caveats(columns: Sequence[Column]) -> Iterator[str]:
     if any(column.group.not_judged for column in columns):
         yield NOT_JUDGED
     yield from estimate_caveats([column.group for column in columns])
+    yield from reuse_caveats(records)
     if len({frozenset(r.task for r in column.group.records) for column in columns}) > 1:
         yield "The configurations ran different tasks, so their means are not comparable."
     if len(judges := {record.judge_model for record in records if record.judge_model}) > 1:

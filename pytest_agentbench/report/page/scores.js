@@ -86,8 +86,12 @@ function failures(metric) {
       muted("No rule decides the undecided trials. agentbench diagnose can ask a model about them."));
 }
 
+const comparison = () => report.rankings.length > 0 && section("ranking", "Which is best",
+  report.rankings.map(({ headline, rows: [head, ...rows] }) => [html("p", {}, headline),
+    table(head, rows.map(([name, ...cells]) => [rowHead(name), cells.map((text) => cell(text))]))]));
+
 function drawScores(metric) {
-  show(byId("scores"), leaderboard(metric),
+  show(byId("scores"), comparison(), leaderboard(metric),
     html("div", { class: "charts" }, noiseCurve(metric),
       scatter(metric, "seconds", "Quality against time", "seconds", seconds),
       scatter(metric, "cost", "Quality against cost", "US dollars", dollars)),

@@ -66,8 +66,12 @@ function trialView(trial, detail) {
     detail.settings.length > 0 && part("model-settings", "Model settings",
       html("pre", {}, detail.settings.map(([name, value]) => `${name} = ${value}`).join("\n"))),
     detail.instruction && part("instruction", "Instruction", html("pre", {}, detail.instruction)),
+    detail.answer && part("answer", "Answer", html("pre", {}, detail.answer)),
+    detail.logTail && part("log-tail", "The end of its log", html("pre", {}, detail.logTail),
+      detail.lastFaults.map((text) => muted(`Just before: ${text}`))),
     part("checks", "Checks", !detail.checks.length && muted("No check was evaluated."),
-      detail.checks.map(([id, status, text]) => entry([tag(status), " ", id], text))),
+      detail.checks.map(([id, status, text, required]) =>
+        entry([tag(status), " ", id, required && [" ", tag("required")]], text))),
     (detail.artifacts.length > 0 || detail.judgeNote) &&
       part("judge", detail.judge ? `Judge: ${detail.judge}` : "Judge",
         detail.judgeNote && muted(detail.judgeNote), detail.artifacts.map(verdict)),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 from collections.abc import Iterator
 
-from pytest_agentbench.models.spec import OPENAI_CHAT
+from pytest_agentbench.models.spec import EMBEDDINGS, OPENAI_CHAT
 from pytest_agentbench.testing.profiles.profile import Profile
 from pytest_agentbench.testing.profiles.reading import at, objects, parts
 from pytest_agentbench.testing.script import Failure, Request
@@ -106,7 +106,7 @@ def _region() -> Failure:
 
 
 PROFILE = Profile(
-    protocols=[OPENAI_CHAT],
+    protocols=[OPENAI_CHAT, EMBEDDINGS],
     context_window=1_048_576,
     error=_error,
     refusals=_refusals,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_agentbench.models.spec import OPENAI_CHAT, OPENAI_RESPONSES
+from pytest_agentbench.models.spec import EMBEDDINGS, OPENAI_CHAT, OPENAI_RESPONSES
 from pytest_agentbench.testing.profiles import openai_chat, openai_responses
 from pytest_agentbench.testing.profiles.openai_common import error, failure
 from pytest_agentbench.testing.profiles.profile import Profile
@@ -16,7 +16,7 @@ def _account(status: int, message: str, kind: str, code: str) -> Failure:
 
 
 PROFILE = Profile(
-    protocols=_RULES,
+    protocols=[*_RULES, EMBEDDINGS],
     context_window=922_000,
     error=error,
     refusals=lambda request: _RULES[request.protocol].refusals(request),

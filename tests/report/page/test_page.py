@@ -57,7 +57,9 @@ def steps(*moments, text="hello"):
 
 def record_calls(folder, ends):
     """A real recording and its trajectory, of an agent that takes a second to start up."""
-    recorder = Recorder(folder / "recording.jsonl.gz", model="m", protocol="openai-chat", redact=str)
+    recorder = Recorder(
+        folder / "recording.jsonl.gz", model="m", protocol="openai-chat", redact=str
+    )
     reply = json.dumps({"choices": [{"message": {"role": "assistant", "content": "hello"}}]})
     for end in ends:
         request = {"messages": [{"role": "user", "content": f"question {end}"}]}
@@ -69,6 +71,7 @@ def record_calls(folder, ends):
             streamed=False,
             tokens=None,
             estimated=False,
+            model=None,
             started=end - 0.5,
             ended=end,
         )

@@ -1,0 +1,54 @@
+"""Reading what an agent said and did from its trajectory."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Step = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """``result`` is the text that the agent gave its model, or None if it gave none.
+
+    Arguments that are not a JSON object are ``{"input": TEXT}``.
+    """
+
+    name: str
+    arguments: dict[str, Any]
+    result: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name}({json.dumps(self.arguments, ensure_ascii=False)})"
+
+
+def replies(steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if step["source"] == "agent"]
+
+
+def tool_calls(steps: Sequence[Step]) -> list[ToolCall]:
+    return [call for step in steps for call in _calls_in(step)]
+
+
+def _calls_in(step: Step) -> Iterator[ToolCall]:
+    results = list(step.get("observation", {}).get("results", ()))
+    for call in step.get("tool_calls", ()):
+        # A result has no id where the agent rewrote it, and then only the order tells.
+        own = [one for one in results if one.get("source_call_id") == call["tool_call_id"]]
+        result = next(iter(own or (one for one in results if "source_call_id" not in one)), None)
+        if result is not None:
+            results.remove(result)
+        yield ToolCall(call["function_name"], call["arguments"], result and result.get("content"))
+
+
+def last_reply(steps: Sequence[Step]) -> str:
+    """The text of the main conversation's last reply, unless that only calls tools."""
+    for step in reversed(replies(steps)):
+        if not step.get("extra", {}).get("side") and (
+            step["message"].strip() or step.get("tool_calls")
+        ):
+            return str(step["message"]) if step["message"].strip() else ""
+    return ""
