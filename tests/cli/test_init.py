@@ -39,3 +39,12 @@ def test_from_a_wheel_the_oracle_passes_the_bundled_tasks(tmp_path, docker):
     run(tmp_path / "env/bin/agentbench", "init")
     said = run(python, "-m", "pytest", "--agent=oracle", f"--bench-sandbox={docker.name}", "-n2")
     assert f" {len(TASKS)} passed in " in said
+
+
+def test_a_minimal_project_runs_and_keeps_its_runs_out_of_git(project):
+    project.write(".gitignore", "*.pyc")
+    for _ in range(2):
+        assert main(["init", "--minimal"]) == 0
+    assert (project.root / ".gitignore").read_text() == "*.pyc\n.agentbench/\n"
+    project.write("main.py", "print(353); open('/outputs/total.txt', 'w').write('353')")
+    assert "warning" not in project.run("--agent=oracle,mine").expect(passed=2).output
