@@ -1,34 +1,23 @@
 """The commands of docs/guides/first-agent.md, in order, as they are written."""
 
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 from pytest_agentbench.testing import ScriptedModel
+from scripts.record_examples import script
+from tests.support.guides import Shell
 from tests.support.projects import REPOSITORY
 
-SCRIPT = (
-    """awk -F, '$3 == "approved" {sum += $2} END {print sum}' refunds.csv >/outputs/total.txt"""
-)
 
-
-def test_the_guide_runs_an_agent_and_then_catches_its_bug(tmp_path):
+def test_the_guide_replays_an_agent_catches_its_bug_and_runs_it_live(tmp_path):
     page = (REPOSITORY / "docs/guides/first-agent.md").read_text("utf-8")
-    task, agent, run, replay, broken_replay = re.findall(r"```sh\n(.*?)```", page, re.S)
-    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    env |= {"DOCKER_HOST": f"unix://{tmp_path}/none.sock", "OPENAI_API_KEY": ""}
+    replay, broken, live = re.findall(r"```sh\n(.*?)```", page, re.S)
+    shell = Shell(tmp_path, "openai-agents")
+    shown = dict(re.findall(r"```(?:toml|yaml)\n# (\S+)\n(.*?)```", page, re.S))
+    assert len(shown) == 2 and shown == {name: (shell.folder / name).read_text() for name in shown}
+    assert replay in (readme := (shell.folder / "README.md").read_text()) and broken in readme
 
-    def shell(script, env, status=0):
-        command = ["bash", "-ec", script]
-        done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
-        assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout
-
-    with ScriptedModel([SCRIPT]) as model:
-        assert " 1 passed in " in shell(task + agent + run, env | model.env)
-    for path in re.findall(r"`(runs/first/[^`]+)`", page):
-        assert list(tmp_path.glob(path)), path
-    assert " 1 passed in " in shell(replay, env)
-    assert "expected run_outputs/total.txt to exist" in shell(broken_replay, env, status=1)
+    assert "Gate passed\n" in shell.run(f"{replay.strip()} --bench-replay-mode=strict")
+    assert "required check no_late_refund of refund-too-late failed" in shell.run(broken, status=1)
+    with ScriptedModel(script) as model:
+        assert " 2 passed in " in shell.run(live, **model.env)
+    assert (shell.folder / "runs/first/report.html").is_file()

@@ -1,0 +1,1 @@
+"""An agent that keeps stock through an MCP server."""

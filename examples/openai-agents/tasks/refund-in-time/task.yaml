@@ -1,0 +1,2 @@
+environment:
+  allow_internet: false
