@@ -24,7 +24,7 @@ from pytest_agentbench.core.protocols import (
 )
 from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.tasks.model import Task
-from pytest_agentbench.tasks.network_faults import NetworkFault, NetworkFaults
+from pytest_agentbench.tasks.network_faults import HttpFault, NetworkFault, NetworkFaults
 from pytest_agentbench.tasks.tool_faults import ToolFault, ToolFaults
 
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "Document",
     "Endpoint",
     "Faults",
+    "HttpFault",
     "Job",
     "ModelTraits",
     "NetworkFault",

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 import msgspec
 
+from pytest_agentbench.agents.command import conversation_variables
 from pytest_agentbench.agents.runtimes import conda_programs, python_packages
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
@@ -30,10 +32,19 @@ class Noop:
     def run(self, sandbox: Sandbox, job: Job) -> int:
         return 0
 
+    def resume(self, sandbox: Sandbox, job: Job) -> int:
+        return self.run(sandbox, job)
+
+    def turns_taken(self, task: Task) -> int:
+        return 1 + len(task.user.turns if task.user else ())
+
 
 class Oracle(Noop):
+    """It runs its script in the last turn, and in an earlier one ``turnN.sh`` if there is one."""
+
     name = "oracle"
     script = "solve.sh"
+    folder_of_turns = ""
 
     def bundles(self, task: Task) -> Sequence[Bundle]:
         bundles = []
@@ -51,25 +62,40 @@ class Oracle(Noop):
                 f"{job.task.path / 'solution' / self.script} is missing, so the oracle has nothing "
                 "to run. Write it, or run this task with another agent."
             )
+        is_last = job.turn >= self.turns_taken(job.task)
+        chosen = self.script if is_last else f"{self.folder_of_turns}turn{job.turn}.sh"
+        if not (solution / chosen).is_file():
+            return 0
         sandbox.upload(solution, "/solution")
         # A wrong solution often calls the right one.
-        for name in {self.script, Oracle.script}:
+        for name in {chosen, Oracle.script}:
             if (file := solution / name).is_file() and b"\r\n" in (script := file.read_bytes()):
                 sandbox.write(f"/solution/{name}", script.replace(b"\r\n", b"\n"))
-        return sandbox.run(["bash", f"/solution/{self.script}"], log=job.log).exit_code
+        command, message = ["bash", f"/solution/{chosen}"], job.prompt if job.turn > 1 else ""
+        env = conversation_variables(sandbox, job)
+        return sandbox.run(command, stdin=message, env=env, log=job.log).exit_code
 
-    def stated_calls(self, logs: Path) -> list[ToolCall] | None:
-        """A script has no model, so it lists the calls that it stands for, or else gives None."""
+    def turns_taken(self, task: Task) -> int:
+        if not (task.user and task.user.goal and task.solution_dir):
+            return super().turns_taken(task)
+        folder = task.solution_dir / self.folder_of_turns
+        return next(n for n in count(1) if not (folder / f"turn{n}.sh").is_file())
+
+    def stated_calls(self, logs: Path, last_turn: int) -> dict[int, list[ToolCall]] | None:
+        """A script has no model, so it may list the calls that it stands for, here by turn."""
         if not (file := logs / "tool_calls.jsonl").is_file():
             return None
+        calls: dict[int, list[ToolCall]] = {}
         try:
-            calls = filter(bytes.strip, file.read_bytes().splitlines())
-            return [msgspec.json.decode(line, type=ToolCall) for line in calls]
+            for line in filter(bytes.strip, file.read_bytes().splitlines()):
+                call = msgspec.json.decode(line, type=ToolCall)
+                calls.setdefault(msgspec.json.decode(line).get("turn", last_turn), []).append(call)
         except msgspec.DecodeError as error:
             raise TaskError(
                 f"the solution's /logs/{file.name} is not valid ({error}). Write a line such as "
                 '{"name": "refund", "arguments": {}} for each call.'
             ) from None
+        return calls
 
 
 class WrongSolution(Oracle):
@@ -79,6 +105,7 @@ class WrongSolution(Oracle):
 
     def __init__(self, file_name: str) -> None:
         self.script = f"wrong/{file_name}"
+        self.folder_of_turns = f"wrong/{file_name.removesuffix('.sh')}/"
 
 
 def _solution_text(task: Task, name: str) -> str:

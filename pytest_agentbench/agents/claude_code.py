@@ -58,7 +58,7 @@ class ClaudeCode(Cli):
         }
         command = [f"{self._package.target}/bin/claude", "--print", f"--model={model}"]
         command += ["--output-format=stream-json", "--verbose", "--dangerously-skip-permissions"]
-        command += ["--settings", _SETTINGS]
+        command += ["--settings", _SETTINGS, *["--continue"] * (job.turn > 1)]
         # The search runs at the provider. Without it, the model would make the results up.
         searches = endpoint.web_search and endpoint.protocol == "anthropic"
         if not searches and not told.as_recorded:

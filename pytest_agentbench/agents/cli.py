@@ -62,9 +62,12 @@ class Cli(ABC):
         self.told = model_facts(job.endpoint, self.name, self.smallest_context)
         return self._take_turn(sandbox, job, job.endpoint, self.told)
 
+    def resume(self, sandbox: Sandbox, job: Job) -> int:
+        return self.run(sandbox, job)
+
     @abstractmethod
     def _take_turn(self, sandbox: Sandbox, job: Job, endpoint: Endpoint, told: ModelFacts) -> int:
-        """Set the CLI up and run it."""
+        """Set the CLI up and run it. After the first turn, it goes on with its own session."""
 
     def _launch(
         self,

@@ -56,7 +56,8 @@ class Codex(Cli):
         command += ["--dangerously-bypass-approvals-and-sandbox", "--cd=/workspace"]
         command += [f"--config={k}={json.dumps(v, ensure_ascii=False)}" for k, v in _flat(settings)]
         env = {"BENCH_API_KEY": endpoint.token}
-        return self._launch(sandbox, job, command, env, last=["-"]).exit_code
+        last = ["resume", "--last", "-"] if job.turn > 1 else ["-"]
+        return self._launch(sandbox, job, command, env, last).exit_code
 
 
 def _server(server: McpServer) -> dict[str, object]:

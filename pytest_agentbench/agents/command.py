@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -9,6 +10,8 @@ from functools import cached_property
 from pytest_agentbench.agents.table import AgentTable
 from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
+
+_CONVERSATION = "/home/agent/.agentbench/conversation.json"
 
 
 def model_variables(endpoint: Endpoint, url: str) -> dict[str, str]:
@@ -25,6 +28,29 @@ def model_variables(endpoint: Endpoint, url: str) -> dict[str, str]:
         "AGENTBENCH_MODEL": endpoint.model,
         **stated,
     }
+
+
+def conversation_variables(sandbox: Sandbox, job: Job) -> dict[str, str]:
+    """After the first turn, this also writes the file that one of them names."""
+    urls = {name: server.url for name, server in job.mcp.items() if server.url}
+    variables = {"AGENTBENCH_TURN": str(job.turn)}
+    if urls:
+        variables["AGENTBENCH_MCP_SERVERS"] = json.dumps(urls)
+    for name, url in urls.items():
+        variables[f"AGENTBENCH_MCP_{name.upper().replace('-', '_')}"] = url
+    if job.earlier:
+        variables["AGENTBENCH_CONVERSATION"] = _CONVERSATION
+        sandbox.write(_CONVERSATION, json.dumps(earlier_messages(job)))
+    return variables
+
+
+def earlier_messages(job: Job) -> list[dict[str, str]]:
+    """In the form of Chat Completions."""
+    return [
+        {"role": role, "content": text}
+        for turn in job.earlier
+        for role, text in zip(("user", "assistant"), turn, strict=True)
+    ]
 
 
 class TableAgent:
@@ -57,8 +83,11 @@ class TableAgent:
 
 class CommandAgent(TableAgent):
     def run(self, sandbox: Sandbox, job: Job) -> int:
-        env = self._table.env
+        env = self._table.env | conversation_variables(sandbox, job)
         if job.endpoint:
             env |= model_variables(job.endpoint, job.endpoint.url)
         command = self._table.settings["command"]
         return sandbox.run(command, stdin=job.prompt, env=env, log=job.log).exit_code
+
+    def resume(self, sandbox: Sandbox, job: Job) -> int:
+        return self.run(sandbox, job)

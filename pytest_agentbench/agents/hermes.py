@@ -33,7 +33,7 @@ _WAITS = (
 _SIDE_CALLS = ("compression", "vision", "web_extract")
 # It takes the prompt only as an argument, and the system limits an argument's size. It puts the
 # folder of argv[0] on its shell's PATH. In this mode it would switch its own log off, ignore the
-# configured effort, and start before its MCP servers have.
+# configured effort, start before its MCP servers have, and never resume a session.
 _LAUNCHER = f"""
 import functools, json, logging, os, sys
 if not os.path.lexists("{_HOME}/logs"):
@@ -53,6 +53,20 @@ if options["effort"]:
     from run_agent import AIAgent
     reasoning = parse_reasoning_effort(options["effort"])
     AIAgent.__init__ = functools.partialmethod(AIAgent.__init__, reasoning_config=reasoning)
+if options["resume"]:
+    from hermes_state import SessionDB
+    from run_agent import AIAgent
+    def once(name, **more):  # A subagent must not be given the same.
+        usual = vars(AIAgent)[name]
+        def first(self, *args, **given):
+            setattr(AIAgent, name, usual)
+            return getattr(self, name)(*args, **more, **given)
+        setattr(AIAgent, name, first)
+    session, sessions = json.load(open("{_USAGE}"))["session_id"], SessionDB()
+    history = sessions.get_messages_as_conversation(session, repair_alternation=True)
+    sessions.reopen_session(session)
+    once("__init__", session_id=session)
+    once("run_conversation", conversation_history=history)
 sys.exit(main())
 """
 
@@ -100,7 +114,9 @@ class Hermes(Cli):
         env = {"HERMES_HOME": _HOME, "BENCH_API_KEY": endpoint.token}
         env |= {f"HERMES_{wait}": str(WAIT_SECONDS) for wait in _WAITS}
         effort = mapping(config["agent"]).get("reasoning_effort") or told.effort
-        options = json.dumps({"effort": effort, "mcp": bool(config["mcp_servers"])})
+        options = json.dumps(
+            {"effort": effort, "mcp": bool(config["mcp_servers"]), "resume": job.turn > 1}
+        )
         command = [f"{self._package.target}/bin/python", "-I", "-c", _LAUNCHER, options]
         status = self._launch(sandbox, job, command, env).exit_code
         # It exits with 0 whenever it has something to print, even an error.

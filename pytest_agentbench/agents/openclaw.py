@@ -81,7 +81,7 @@ class OpenClaw(Cli):
             f"{_HOME}/bench.json", json.dumps({"$include": ["./defaults.json", *own], **fixed})
         )
         # It reads standing instructions only from the workspace, which is the task's.
-        opening = [self._tuning.instructions] if self._tuning.instructions else []
+        opening = [self._tuning.instructions] if self._tuning.instructions and job.turn == 1 else []
         sandbox.write(f"{_HOME}/prompt", "\n\n".join([*opening, job.prompt]))
         env = {"OPENCLAW_STATE_DIR": _HOME, "OPENCLAW_CONFIG_PATH": f"{_HOME}/bench.json"}
         command = [f"{self._package.target}/bin/openclaw", "agent", "--local", "--json"]

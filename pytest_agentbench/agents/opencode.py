@@ -62,11 +62,12 @@ class OpenCode(Cli):
             "provider": {"bench": provider},
             "mcp": {name: _server(one) for name, one in job.mcp.items()},
         }
-        if not (self._tuning.home and (self._tuning.home / _DEFAULTS).is_file()):
+        if job.turn == 1 and not (self._tuning.home and (self._tuning.home / _DEFAULTS).is_file()):
             sandbox.write(f"/home/agent/{_DEFAULTS}", json.dumps({"permission": {"*": "allow"}}))
         sandbox.write(_CONFIG, json.dumps(config))
         env = {f"OPENCODE_DISABLE_{feature}": "1" for feature in _SWITCHED_OFF}
         command = ["bash", "-c", _SCRIPT, f"{self._package.target}/bin/opencode"]
+        command += ["--continue"] * (job.turn > 1)
         env["OPENCODE_CONFIG"] = _CONFIG
         return self._launch(sandbox, job, command, env).exit_code
 

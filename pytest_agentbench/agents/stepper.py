@@ -31,6 +31,8 @@ _RULES = (
 class StepAgent(TableAgent):
     def __init__(self, table: AgentTable) -> None:
         super().__init__(table)
+        self._history: list[dict[str, Any]] = []
+        self._instruction = ""
         if unused := [key for key in ("install", "runtime") if key in table.settings]:
             raise ConfigError(
                 f"agents.{table.name} in {FILE_NAME} runs on the host, so remove "
@@ -42,14 +44,25 @@ class StepAgent(TableAgent):
         return ()
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
-        history: list[dict[str, Any]] = []
+        self._history, self._instruction = [], job.task.instruction
+        return self._take_steps(sandbox, job)
+
+    def resume(self, sandbox: Sandbox, job: Job) -> int:
+        """The protocol has no turns, so the later ones become part of the instruction."""
+        self._instruction += (
+            f"\n\nYou answered:\n{job.earlier[-1][1]}\nThe user then said:\n{job.prompt}"
+        )
+        return self._take_steps(sandbox, job)
+
+    def _take_steps(self, sandbox: Sandbox, job: Job) -> int:
+        history = self._history
         most = self._table.settings.get("max_steps", _MOST_STEPS)
         for step in range(1, most + 1):
             state = {
                 "schema_version": "0.1",
                 "step": step,
                 "max_steps": most,
-                "instruction": job.task.instruction,
+                "instruction": self._instruction,
                 "system_prompt": f"{job.preamble}\n{_RULES}",
                 "history": history,
                 "last_observation": history[-1]["observation"] if history else None,

@@ -51,6 +51,9 @@ class TunedCli(TableAgent):
                 own = home.folder / place
                 both = [self._instructions, *([read_text(own)] if own.is_file() else [])]
                 sandbox.write(f"{HOME}/{place}", "\n\n".join(dict.fromkeys(both)))
+        return self.resume(sandbox, job)
+
+    def resume(self, sandbox: Sandbox, job: Job) -> int:
         servers = self._table.settings.get("mcp", {})
         mcp = {name: _server(one, self._table.env) for name, one in servers.items()}
         return self._cli.run(sandbox, replace(job, mcp={**mcp, **job.mcp}))

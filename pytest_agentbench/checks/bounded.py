@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
+from contextlib import closing
 from decimal import Decimal
 from itertools import islice
 from typing import Any
@@ -62,6 +63,21 @@ def first_match(pattern: str, flags: int, texts: list[str]) -> str | None:
 def unmatched(patterns: list[str], lines: list[str]) -> list[str]:
     compiled = [re.compile(pattern) for pattern in patterns]
     return [line for line in lines if not any(one.search(line) for one in compiled)]
+
+
+def query_rows(path: str, query: str, most: int) -> tuple[str | None, list[str], list[list[Any]]]:
+    """Any error, the names of the columns, and the first rows. Bytes come as hexadecimal."""
+    import sqlite3
+
+    with closing(sqlite3.connect(path)) as database:
+        database.text_factory = lambda text: text.decode(errors="replace")
+        try:
+            database.executescript("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON")
+            rows = (cursor := database.execute(query)).fetchmany(most)
+        except sqlite3.Error as error:
+            return str(error), [], []
+    plain = [[one.hex() if isinstance(one, bytes) else one for one in row] for row in rows]
+    return None, [column[0] for column in cursor.description], plain
 
 
 def schema_faults(schema: Any, value: Any) -> list[str]:

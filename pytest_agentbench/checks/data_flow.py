@@ -9,7 +9,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Span = tuple[int, int, int, int]
 """First line and column, then last line and column."""
 
-_FOLDERS = ("outputs", "workspace", "logs", "trial_dir")
+_FOLDERS = ("outputs", "workspace", "logs", "services", "trial_dir")
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _DEFINITIONS = Function | ast.ClassDef
 _BRANCHING = ast.If | ast.For | ast.While | ast.Try | ast.TryStar | ast.Match

@@ -157,7 +157,7 @@ def _verdict(error: BaseException, trial: Trial) -> tuple[CheckStatus, str]:
         return "skipped", str(error)
     absent = FileNotFoundError | NotADirectoryError | IsADirectoryError
     if isinstance(error, absent) and isinstance(error.filename, str | Path):
-        roots = (trial.outputs, trial.workspace, trial.logs)
+        roots = (trial.outputs, trial.workspace, trial.logs, trial.services)
         if any(Path(error.filename).is_relative_to(root) for root in roots):
             name = trial.name_of(error.filename)
             cause = trial.files.why_left_out(name) or error.strerror

@@ -11,10 +11,13 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
@@ -27,6 +30,7 @@ from pytest_agentbench.core.errors import BenchError, SandboxError, TaskError
 from pytest_agentbench.core.protocols import Completed, Sandbox
 from pytest_agentbench.results.files import RUN_ROOTS, TRAJECTORY, TrialFiles, task_path
 from pytest_agentbench.results.steps import ToolCall, tool_calls
+from pytest_agentbench.results.turns import read_turns
 from pytest_agentbench.tasks.model import Task
 
 AnyPath = str | os.PathLike[str]
@@ -54,6 +58,17 @@ class _CsvRow(list[str]):
         return super().__getitem__(place)
 
 
+@dataclass(frozen=True)
+class Turn:
+    message: str
+    answer: str
+    _calls: Callable[[], list[ToolCall]] = field(repr=False, compare=False)
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return self._calls()
+
+
 class Trial:
     """Paths are spelled as in checks.yaml, or are built on ``outputs``, ``workspace`` or ``logs``.
 
@@ -78,6 +93,7 @@ class Trial:
         self.outputs = files.trial_dir.absolute() / RUN_ROOTS["run_outputs"]
         self.workspace = files.trial_dir.absolute() / RUN_ROOTS["run_workspace"]
         self.logs = files.trial_dir.absolute() / RUN_ROOTS["run_logs"]
+        self.services = files.trial_dir.absolute() / RUN_ROOTS["run_services"]
         self.reads = ReadSites()
         self._documents = library
         self._fresh_sandbox = fresh_sandbox
@@ -92,9 +108,25 @@ class Trial:
     def tool_calls(self) -> list[ToolCall]:
         """The calls that the agent's model made, in order, as the gateway saw them."""
         self.reads.note()
+        return self._calls_in(None)
+
+    @property
+    def turns(self) -> list[Turn]:
+        """Each message of the user's, the instruction first, with what the agent made of it."""
+        self.reads.note()
+        try:
+            stored = read_turns(self.files.trial_dir)
+        except (OSError, ValueError, msgspec.ValidationError) as error:
+            raise BenchError(f"the trial's turns cannot be read: {error}") from None
+        return [
+            Turn(one.message, one.answer, partial(self._calls_in, number))
+            for number, one in enumerate(stored, 1)
+        ]
+
+    def _calls_in(self, turn: int | None) -> list[ToolCall]:
         if self.trajectory.get("extra", {}).get("tool_calls") == "unknown":
             raise CheckSkipped("the solution lists no calls in /logs/tool_calls.jsonl")
-        return deepcopy(tool_calls(self.trajectory["steps"]))
+        return deepcopy(tool_calls(self.trajectory["steps"], turn))
 
     @cached_property
     def trajectory(self) -> dict[str, Any]:
@@ -109,6 +141,7 @@ class Trial:
             ("run_outputs", self.outputs),
             ("run_workspace", self.workspace),
             ("run_logs", self.logs),
+            ("run_services", self.services),
             (".", self.files.task_dir.absolute()),
         )
         spellings = (

@@ -27,6 +27,9 @@ class EventLog:
     def restart(self) -> None:
         self._began = time.monotonic()
 
+    def leave_out(self, seconds: float) -> None:
+        self._began += seconds
+
     @property
     def elapsed(self) -> float:
         return round(time.monotonic() - self._began, 3)

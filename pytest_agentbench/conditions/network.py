@@ -32,9 +32,11 @@ class NetworkFaultInjector:
         self._moments: list[Moment] = []
         self._applied = self._logged = 0
         self._zero = 0.0
+        self._paused_at: float | None = None
 
         async def start() -> None:
             router.active_faults.seed = seed
+            router.active_faults.http = faults.http if faults.enabled else ()
             router.active_faults.on_event = functools.partial(log.write, routine=True)
             self.seek(0)
 
@@ -48,6 +50,26 @@ class NetworkFaultInjector:
         self.started = datetime.now(UTC)
         for log in self.logs:
             log.restart()
+
+    def pause(self) -> None:
+        """Stop the clock until ``resume``, so that a wait for the user uses up no fault."""
+
+        async def halt() -> None:
+            self._paused_at = time.monotonic()
+            if self._timer:
+                self._timer.cancel()
+
+        loop.call(halt())
+
+    def resume(self) -> None:
+        async def go_on() -> None:
+            if self._paused_at is not None:
+                for log in self.logs:
+                    log.leave_out(time.monotonic() - self._paused_at)
+                self.seek(self._paused_at - self._zero)
+                self._paused_at = None
+
+        loop.call(go_on())
 
     def time_of(self, monotonic: float) -> float:
         return round(monotonic - self._zero, 3)
@@ -68,6 +90,7 @@ class NetworkFaultInjector:
         async def stop() -> list[dict[str, Any]]:
             if self._timer:
                 self._timer.cancel()
+            self._router.active_faults.http = ()
             for fault in list(self._router.active_faults.active):
                 self._router.end(fault)
                 self._log.write(event="clear", kind=fault.kind, phase="end")

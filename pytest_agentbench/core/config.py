@@ -75,6 +75,7 @@ _PORTS = {"type": "array", "items": {"type": "integer", "minimum": 1, "maximum":
 _SCHEMA = mapping_of(
     tasks={**_TEXTS, "minItems": 1},
     judge=_TEXT,
+    user=_TEXT,
     models={"type": "object", "additionalProperties": _MODEL},
     agents={"type": "object", "additionalProperties": _AGENT},
     network=mapping_of(allow_hosts=_TEXTS, ports=_PORTS),
@@ -94,6 +95,7 @@ class Config:
     allow_hosts: tuple[str, ...] = ()
     ports: tuple[int, ...] = ()
     replay_ignore: tuple[str, ...] = ()
+    user: str | None = None
 
     def relative(self, path: Path) -> str:
         """A path as we store it: from the project if it is inside, so that both can move."""
@@ -140,6 +142,7 @@ def load_config(root: Path) -> Config:
         root=root,
         tasks=tuple(data.get("tasks", Config.tasks)),
         judge=data.get("judge"),
+        user=data.get("user"),
         models=data.get("models", {}),
         agents=data.get("agents", {}),
         allow_hosts=tuple(network.get("allow_hosts", ())),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
@@ -30,3 +30,17 @@ def call(work: Coroutine[Any, Any, T]) -> T:
         return future.result()
     finally:
         future.cancel()
+
+
+def in_thread(function: Callable[[], T], name: str = "agentbench-work") -> Future[T]:
+    """Run something that may block for good, in a thread that cannot hold up the exit."""
+    work: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            work.set_result(function())
+        except BaseException as error:
+            work.set_exception(error)
+
+    threading.Thread(target=run, name=name, daemon=True).start()
+    return work

@@ -86,7 +86,10 @@ class McpServer:
 
 @dataclass(frozen=True)
 class Job:
-    """``prompt`` is ``preamble`` and the instruction. ``over`` is set when the trial ends."""
+    """One turn. ``prompt`` is ``preamble`` and the instruction, or else a later message.
+
+    ``over`` is set when the turn or the trial ends. ``earlier`` has each earlier prompt and answer.
+    """
 
     prompt: str
     task: Task
@@ -95,6 +98,8 @@ class Job:
     preamble: str = ""
     over: threading.Event = field(default_factory=threading.Event)
     mcp: Mapping[str, McpServer] = field(default_factory=dict)
+    turn: int = 1
+    earlier: Sequence[tuple[str, str]] = ()
 
 
 class Agent(Protocol):
@@ -102,7 +107,8 @@ class Agent(Protocol):
 
     It may also have ``image`` (a Docker image to run in), ``secrets`` (values to redact from what
     is stored), ``takes_model = False`` (it has no use for ``--model``), ``own_preamble`` (text in
-    place of ours) and ``other_models`` (labels of models, by the name that it asks for).
+    place of ours) and ``other_models`` (labels of models, by the name that it asks for). With
+    ``resume(sandbox, job)``, which is as ``run`` for each later turn, it can hold a conversation.
     """
 
     name: str

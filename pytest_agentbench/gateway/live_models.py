@@ -89,6 +89,11 @@ class LiveModels:
         return next((one.failure for one in self._gateways.values() if one.failure), None)
 
     @property
+    def is_in_trouble(self) -> bool:
+        servers = filter(None, (one.server for one in self._gateways.values()))
+        return any(server.is_in_trouble for server in servers)
+
+    @property
     def cost_of_probes(self) -> float:
         return sum(one.probes.cost or 0 for one in self._gateways.values())
 

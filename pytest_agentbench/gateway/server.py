@@ -71,6 +71,10 @@ class GatewayServer(ApiServer):
         self._calls: dict[AgentCall, asyncio.Task[web.StreamResponse]] = {}
         self._failure: CallFailed | None = None
 
+    @property
+    def is_in_trouble(self) -> bool:
+        return bool(self._failure or self._health.failure or self._health.refused)
+
     async def close(self, probes: Meter | None) -> str | None:
         """Stop, and say why the trial must have no score, if it must not.
 

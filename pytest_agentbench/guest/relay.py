@@ -6,6 +6,7 @@ import ctypes
 import itertools
 import socket
 import struct
+from collections.abc import Container
 from contextlib import suppress
 
 from .mux import Mux
@@ -54,6 +55,27 @@ class GuestRelay:
                 self._syn_watcher_socket = syn_watcher = _syn_watcher()
                 self._mux.watch(syn_watcher.fileno(), lambda: self._report_attempt(syn_watcher))
 
+    def dial(self, port: int, stream: int) -> str:
+        """Tie a stream of the host's to a server in this sandbox. Says "open", "busy" or "shut"."""
+        for address in _listening(port, self._listeners):
+            connection = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
+            connection.settimeout(0.02)  # Everything else waits meanwhile.
+            try:
+                connection.connect((address, port))
+            except OSError as error:
+                connection.close()
+                self._mux.reset(stream)
+                return "busy" if isinstance(error, TimeoutError) else "shut"
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._mux.attach(stream, connection)
+            return "open"
+        self._mux.reset(stream)
+        return "shut"
+
+    def is_served(self, port: int) -> bool:
+        """Found without connecting, which a server would take for a client."""
+        return bool(_listening(port, self._listeners))
+
     def _report_attempt(self, syn_watcher: socket.socket) -> None:
         """The kernel refuses a closed port by itself, so the host would not hear of the attempt."""
         with suppress(OSError):
@@ -76,6 +98,20 @@ class GuestRelay:
             number = next(self._numbers)
             self._mux.send({"op": "connect", "stream": number, "address": address, "port": port})
             self._mux.attach(number, connection)
+
+
+def _listening(port: int, ours: Container[tuple[str, int]]) -> list[str]:
+    """The addresses at which a program of the sandbox's listens on this port."""
+    found = []
+    for name, family in (("tcp", socket.AF_INET), ("tcp6", socket.AF_INET6)):
+        with suppress(OSError), open(f"/proc/net/{name}", "rb") as table:
+            for row in map(bytes.split, table):
+                digits, _, at = row[1].partition(b":")
+                if row[3] == b"0A" and int(at, 16) == port:
+                    words = [int(digits[n : n + 8], 16) for n in range(0, len(digits), 8)]
+                    address = socket.inet_ntop(family, struct.pack(f"={len(words)}I", *words))
+                    found.append({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address))
+    return [address for address in found if (address, port) not in ours]
 
 
 def _syn_watcher() -> socket.socket:

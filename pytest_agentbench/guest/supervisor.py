@@ -94,6 +94,12 @@ class Supervisor:
     def _on_unlisten(self, message: Message) -> None:
         self._relay.unlisten(message["address"], message["port"])
 
+    def _on_dial(self, message: Message) -> None:
+        self._reply(message, state=self._relay.dial(message["port"], message["streams"][0]))
+
+    def _on_is_served(self, message: Message) -> None:
+        self._reply(message, is_served=self._relay.is_served(message["port"]))
+
     def _on_dns(self, message: Message) -> None:
         self._relay.answer(message["client"], message["packet"])
 

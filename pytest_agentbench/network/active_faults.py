@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pytest_agentbench.core.seeds import derive
-from pytest_agentbench.tasks.network_faults import NetworkFault
+from pytest_agentbench.tasks.network_faults import HttpFault, NetworkFault
 
 _FIRST_RESEND_SECONDS = 0.2  # Linux's least retransmission time-out, which doubles on each loss.
 _LONGEST_RESEND_SECONDS = 3.0
@@ -23,6 +23,7 @@ class Target:
     host: str
     addresses: Sequence[str] = ()
     port: int | None = None
+    is_service: bool = False
 
     def is_under(self, fault: NetworkFault) -> bool:
         if fault.ports and self.port is not None and self.port not in fault.ports:
@@ -32,7 +33,7 @@ class Target:
         if fault.ip:
             blocked = ipaddress.ip_network(fault.ip, strict=False)
             return any(ipaddress.ip_address(one) in blocked for one in self.addresses)
-        return not fault.host
+        return not fault.host and not self.is_service
 
 
 def ascii_host(name: str) -> str:
@@ -46,14 +47,32 @@ class ActiveFaults:
 
     def __init__(self) -> None:
         self.active: list[NetworkFault] = []
+        self.http: Sequence[HttpFault] = ()
         self.seed = 0
         self.on_event: Callable[..., None] = lambda **_: None
         self._met: Counter[tuple[str, str]] = Counter()
         self._unrecovered: set[tuple[str, str]] = set()
+        self._injected: Counter[int] = Counter()
         self._uses: Counter[tuple[str, str]] = Counter()
 
     def over(self, kind: str, target: Target) -> NetworkFault | None:
         return next((one for one in self.active if one.kind == kind and target.is_under(one)), None)
+
+    def draw_http(self, service: str, method: str, path: str, body: bytes) -> HttpFault | None:
+        """The fault that strikes this request, if any does."""
+        for number, fault in enumerate(self.http):
+            fits = (
+                fault.service == service
+                and (fault.method or method).upper() == method
+                and fnmatch.fnmatchcase(path.partition("?")[0], fault.path)
+                and fault.body_contains.encode() in body
+                and self._injected[number] != fault.max_injections
+            )
+            if fits and self.chance(service, f"http {number}").random() < fault.probability:
+                self._injected[number] += 1
+                self.meet(fault.kind, service)
+                return fault
+        return None
 
     def meet(self, kind: str, host: str) -> None:
         self._met[kind, host] += 1

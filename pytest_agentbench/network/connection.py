@@ -62,7 +62,8 @@ class Connection:
                 await self._round_trip(way)
             sink.write(data)
             await sink.drain()
-            if way == "in" and not receiver.at_eof():
+            # Only a service's proxy can tell its answer from a fault of ours.
+            if way == "in" and not receiver.at_eof() and not self.target.is_service:
                 self._active_faults.answered(self.target.host)
         with suppress(OSError, NotImplementedError):
             sink.write_eof()

@@ -5,12 +5,12 @@ from __future__ import annotations
 import asyncio
 import re
 import socket
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pytest_agentbench.core import loop
 from pytest_agentbench.core.protocols import Relay
@@ -20,6 +20,9 @@ from pytest_agentbench.network.connection import Connection
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.trust import host_authorities, own_authority
 from pytest_agentbench.tasks.network_faults import NetworkFault
+
+if TYPE_CHECKING:
+    from pytest_agentbench.network.service_proxy import ServiceProxy
 
 # These addresses exist only inside the sandbox. They look public because agents' fetch tools
 # refuse private and reserved ranges.
@@ -36,10 +39,11 @@ class _Destination:
     local: str
     addresses: list[str]
     ports: tuple[int, ...]
+    service: ServiceProxy | None = None
     listening: set[int] = field(default_factory=set)
 
     def at(self, port: int) -> Target:
-        return Target(self.host, self.addresses, port)
+        return Target(self.host, self.addresses, port, self.service is not None)
 
 
 class NetworkRouter:
@@ -55,6 +59,7 @@ class NetworkRouter:
         self._sites = (
             {ascii_host(one.name): one for one in pages.iterdir() if one.is_dir()} if pages else {}
         )
+        self.services: Mapping[str, ServiceProxy] = {}
         self._relay: Relay
         self._by_host: dict[str, _Destination] = {}
         self._by_address: dict[str, _Destination] = {}
@@ -137,20 +142,24 @@ class NetworkRouter:
         loop.submit(tracked())
 
     async def _lookup(self, host: str, wants_address: bool) -> str | None:
-        if not _HOST_NAME.fullmatch(host) or not (self.policy.internet or host in self._sites):
+        is_known = self.policy.internet or host in self._sites or host in self.services
+        if not _HOST_NAME.fullmatch(host) or not is_known:
             return None
-        if self.active_faults.over("dns_fail", Target(host)):
+        target = Target(host, is_service=host in self.services)
+        if self.active_faults.over("dns_fail", target):
             if wants_address:
                 self.active_faults.meet("dns_fail", host)
             raise OSError("a DNS fault")
-        if wants_address and self.active_faults.over("latency_loss", Target(host)):
+        if wants_address and self.active_faults.over("latency_loss", target):
             await self.active_faults.round_trip(
-                Target(host), self.active_faults.chance(host, "dns"), first=True
+                target, self.active_faults.chance(host, "dns"), first=True
             )
         found = self._by_host.get(host) or await self._discover(host)
         return found.local if found else None
 
     async def _discover(self, host: str) -> _Destination | None:
+        if service := self.services.get(host):
+            return self._register(host, [], (service.port,))
         if host in self._sites:
             return self._register(host, [], (80, 443))
         try:
@@ -179,7 +188,7 @@ class NetworkRouter:
                 raise OSError("too many names")
             local = str(_OWN_ADDRESS + len(self._by_host) + 1)
             self._by_host[host] = self._by_address[local] = _Destination(
-                host, local, addresses, ports
+                host, local, addresses, ports, self.services.get(host)
             )
             self._adjust(self._by_host[host])
         return self._by_host[host]
@@ -197,11 +206,15 @@ class NetworkRouter:
             connection = Connection(to.at(port), self.active_faults, reset)
             self._connections.add(connection)
             try:
-                await connection.carry(near, lambda: self._dial(to, port))
+                await connection.carry(near, lambda: self._dial(to, port, connection.cut))
             finally:
                 self._connections.discard(connection)
 
-    async def _dial(self, to: _Destination, port: int) -> upstream.Streams:
+    async def _dial(self, to: _Destination, port: int, cut: Callable[[], None]) -> upstream.Streams:
+        if to.service:
+            ours, theirs = [await asyncio.open_connection(sock=one) for one in socket.socketpair()]
+            self._start(to.service.serve(theirs, self.active_faults, cut))
+            return ours
         if to.host in self._sites:
             from pytest_agentbench.network import recorded
 

@@ -98,14 +98,24 @@ def bench_run(
     faults: Faults,
     sandbox: Sandbox,
 ) -> Callable[..., Trial]:
-    """``bench_run(instruction)`` runs the agent once in ``sandbox``, and returns what it left."""
+    """``bench_run(message)`` gives the agent a turn in ``sandbox``, and returns what it left.
+
+    A second call continues the conversation.
+    """
     from pytest_agentbench.trial.plan import TrialName
-    from pytest_agentbench.trial.runner import run_unscored
+    from pytest_agentbench.trial.unscored import UnscoredConversation
+
+    request.addfinalizer((stack := ExitStack()).close)
+    conversation = None
 
     def run(instruction: str | None = None) -> Trial:
+        nonlocal conversation
         task = replace(bench_task, instruction=instruction or bench_task.instruction)
-        plan = plan_of(request, task, TrialName.of(task.name, bench_variant))
-        return run_unscored(plan, request.getfixturevalue("tmp_path_factory").mktemp("trial"))
+        if conversation is None:
+            plan = plan_of(request, task, TrialName.of(task.name, bench_variant))
+            folders = request.getfixturevalue("tmp_path_factory")
+            conversation = UnscoredConversation(plan, lambda: folders.mktemp("trial"), stack)
+        return conversation.send(task.instruction)
 
     return run
 
@@ -122,8 +132,8 @@ def plan_of(request: pytest.FixtureRequest, task: Task, name: TrialName) -> Tria
         sandbox.run(["true"])
     except Stopped:
         raise ConfigError(
-            "the sandbox is stopped, so no agent can work in it. An agent gets one run in a "
-            "sandbox: call bench_run once in a test, and share no sandbox between tests."
+            "the sandbox is stopped, so no agent can work in it. A sandbox serves one "
+            "conversation, so share none between tests."
         ) from None
     variant, notes = request.getfixturevalue("bench_variant"), tuple(overrides.notes(request.node))
     return TrialPlan(_bench(request), name, task, variant, agent, sandbox, faults, noise, notes)

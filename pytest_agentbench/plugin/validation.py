@@ -22,6 +22,7 @@ from pytest_agentbench.plugin.state import VARIANT, create_bench, is_trial
 from pytest_agentbench.plugin.trials import HALTED, RECORD, TrialHooks
 from pytest_agentbench.results.past import tell
 from pytest_agentbench.results.run import RunDirectory
+from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.trial.history import History
 from pytest_agentbench.trial.run_store import RunStore
 from pytest_agentbench.trial.settings import Settings
@@ -40,6 +41,7 @@ class Validation:
         assert isinstance(self._bench, ValidationBench)
         self._bench.plan(task)
         self._bench.progress = tell
+        self._has_http_faults = bool(load_task(task).network_faults.http)
         Signals(config)
         config.pluginmanager.register(TrialHooks(RunStore(self._bench, RunDirectory(self._folder))))
 
@@ -53,7 +55,9 @@ class Validation:
             variant = replace(item.stash[VARIANT], arm=None)
             if variant == DISTURBED and SOLUTION in has_failed:
                 item.add_marker(pytest.mark.skip("the solution fails as it is"))
-            self._bench.settings = replace(self._bench.settings, faults=variant == DISTURBED)
+            # A wrong solution may be wrong only in how it meets a service's fault.
+            meets_faults = variant == DISTURBED or (self._has_http_faults and "@" in variant.agent)
+            self._bench.settings = replace(self._bench.settings, faults=meets_faults)
             setup, *others = compat.run_unreported(item, following)
             if why := getattr(setup, HALTED, None):
                 raise pytest.UsageError(why)

@@ -9,7 +9,9 @@ import queue
 import threading
 import zlib
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, wait
 from dataclasses import asdict, dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +81,7 @@ class Recorder:
             "web_search": web_search,
             **present(other_models=other_models or None),
         }
-        self._queue: queue.SimpleQueue[tuple[Exchange, float, float | None] | None]
+        self._queue: queue.SimpleQueue[tuple[Exchange, float, float | None] | Future[int] | None]
         self._queue = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._write, name="agentbench-recorder", daemon=True)
         self._thread.start()
@@ -87,6 +89,15 @@ class Recorder:
     def add(self, exchange: Exchange, at: float, cost: float | None) -> None:
         if self.trouble is None:
             self._queue.put((exchange, at, cost))
+
+    def so_far(self) -> Recording:
+        """What has been recorded, while the trial goes on."""
+        self._queue.put(written := Future[int]())
+        while self._thread.is_alive() and not wait([written], 0.1).done:
+            pass
+        if self.trouble:
+            raise BenchError(self.trouble)
+        return Recording.open(self._path, written.result() if written.done() else None)
 
     def close(self) -> None:
         self._queue.put(None)
@@ -96,16 +107,21 @@ class Recorder:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with gzip.GzipFile(self._path, "wb", mtime=0) as file:
-                for line in self._lines():
+                for line in self._lines(file):
                     file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
         except Exception as error:
             self.trouble = f"the recording could not be written: {describe(error)}"
 
-    def _lines(self) -> Iterator[Mapping[str, Any]]:
+    def _lines(self, file: gzip.GzipFile) -> Iterator[Mapping[str, Any]]:
         yield self._header
         packer = Packer(self._redact)
         count = 0
-        for exchange, at, cost in iter(self._queue.get, None):
+        for item in iter(self._queue.get, None):
+            if isinstance(item, Future):
+                file.flush()
+                item.set_result(count)
+                continue
+            exchange, at, cost = item
             count += 1
             yield {
                 "at": at,
@@ -138,10 +154,14 @@ class Recording:
     other_models: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def open(cls, path: Path) -> Recording:
+    def open(cls, path: Path, calls: int | None = None) -> Recording:
+        """With ``calls``, the first so many of a recording that is still being written."""
         try:
             with gzip.open(path, "rb") as file:
-                return _read(path, map(json.loads, file))
+                lines = map(json.loads, file)
+                if calls is None:
+                    return _read(path, lines)
+                return _read(path, chain(islice(lines, calls + 1), [{"calls": calls}]))
         except (gzip.BadGzipFile, *_DAMAGE) as error:
             raise BenchError(
                 f"The recording {path} is damaged ({describe(error)}). Record the trial again."

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -12,7 +14,7 @@ from pytest_agentbench.recordings.conversations import PlacedCall, main_conversa
 from pytest_agentbench.recordings.messages import Message
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 from pytest_agentbench.results.record import Tokens
-from pytest_agentbench.results.steps import ToolCall
+from pytest_agentbench.results.steps import last_reply
 
 Step = dict[str, Any]
 
@@ -25,12 +27,17 @@ def trajectory(
     model: str | None,
     prompt: str,
     started: datetime,
+    turn_starts: Sequence[int] = (0,),
+    stand_in: Sequence[Step] = (),
 ) -> dict[str, Any]:
+    """``turn_starts`` counts the calls before each turn. ``stand_in`` is for an agent with none."""
     calls = recording.calls if recording else ()
     if recording and (entries := place_calls(recording)):
-        steps = _StepBuilder(entries, started).steps
+        turns = {id(call): bisect_right(turn_starts, place) for place, call in enumerate(calls)}
+        steps = _StepBuilder(entries, started, turns if turn_starts[1:] else {}).steps
     else:
-        steps = [{"timestamp": started.isoformat(), "source": "user", "message": prompt}]
+        first = {"timestamp": started.isoformat(), "source": "user", "message": prompt}
+        steps = [*stand_in] or [first]
     return {
         "schema_version": "ATIF-v1.8",
         "agent": present(name=agent, version=version, model_name=model),
@@ -39,19 +46,10 @@ def trajectory(
     }
 
 
-def add_stated_calls(document: dict[str, Any], calls: Sequence[ToolCall] | None) -> None:
-    """Add the calls that a task's solution says an agent would make. None: it does not say."""
-    steps = document["steps"]
-    document["extra"] = {"tool_calls": "unknown" if calls is None else "stated"}
-    for call in calls or ():
-        name = f"stated-{len(steps)}"
-        made = {"tool_call_id": name, "function_name": call.name, "arguments": call.arguments}
-        step = {"step_id": len(steps) + 1, "timestamp": steps[-1]["timestamp"], "source": "agent"}
-        result = present(source_call_id=name, content=call.result)
-        steps.append(
-            {**step, "message": "", "tool_calls": [made], "observation": {"results": [result]}}
-        )
-    document["final_metrics"]["total_steps"] = len(steps)
+def reply_among(recording: Recording, start: int) -> str:
+    """The last reply in the main conversation of the calls from ``start`` on."""
+    entries = place_calls(replace(recording, calls=recording.calls[start:]))
+    return last_reply(_StepBuilder(entries, datetime.now(), {}).steps) if entries else ""
 
 
 def _metrics(tokens: Tokens | None, cost: float | None) -> dict[str, Any]:
@@ -73,7 +71,10 @@ def _totals(calls: tuple[RecordedCall, ...]) -> dict[str, Any]:
 
 
 class _StepBuilder:
-    def __init__(self, entries: list[PlacedCall], started: datetime) -> None:
+    def __init__(
+        self, entries: list[PlacedCall], started: datetime, turns: Mapping[int, int]
+    ) -> None:
+        self._turns = turns
         self.steps: list[Step] = []
         self._started = started
         self._main = main_conversations(entries)
@@ -127,6 +128,8 @@ class _StepBuilder:
         extra = {"conversation": entry.conversation}
         if entry.conversation not in self._main:
             extra["side"] = True
+        if self._turns:
+            extra["turn"] = self._turns[id(entry.call)]
         self.steps.append(
             {"timestamp": moment.isoformat(), "source": source, "message": message, "extra": extra}
         )

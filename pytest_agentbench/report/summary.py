@@ -15,7 +15,7 @@ from pytest_agentbench.core.text import counted
 from pytest_agentbench.report import ranking
 from pytest_agentbench.report.table import Table, markdown_text, score
 from pytest_agentbench.results.ranking import rankings
-from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.record import ModelUsage, TrialRecord
 from pytest_agentbench.results.scores import has_judge_score
 from pytest_agentbench.results.statistics import interval, paired_drop, pass_all_k, pass_at_k
 from pytest_agentbench.results.summary import METRICS, Configuration, Mean, configurations
@@ -85,6 +85,9 @@ def tables(groups: Sequence[Configuration]) -> Iterator[tuple[str, Table]]:
     if rows := [row for group in groups for row in _usage_by_model(group)]:
         header = [*_AXES, "called", "calls", "tokens", "cost"]
         yield "The agent's totals, by the model that it called", Table([header, *rows], 4)
+    if rows := list(_usage_of_users(groups)):
+        header = [*_AXES, "user", "calls", "tokens", "cost"]
+        yield "The simulated user's totals, apart from the agent's", Table([header, *rows], 4)
     calls = [sum(record.judge_calls for record in group.records) for group in groups]
     if any(calls):
         rows = [
@@ -198,15 +201,23 @@ def _usage_by_model(group: Configuration) -> Iterator[list[str]]:
     for record in group.records:
         for name, usage in record.usage_by_model.items():
             by_label[name].append(usage)
-    for name, uses in by_label.items() if by_label.keys() - {group.model} else ():
-        costs = [one.cost for one in uses]
-        yield [
-            *_axes(group),
-            name,
-            f"{sum(one.calls for one in uses):,}",
-            f"{sum(one.tokens.total for one in uses):,}",
-            _dollars(None if None in costs else fsum(filter(None, costs))),
-        ]
+    if by_label.keys() - {group.model}:
+        yield from ([*_axes(group), name, *_totals(uses)] for name, uses in by_label.items())
+
+
+def _usage_of_users(groups: Sequence[Configuration]) -> Iterator[list[str]]:
+    for group in groups:
+        if uses := [record.user for record in group.records if record.user]:
+            yield [*_axes(group), uses[0].name, *_totals(uses)]
+
+
+def _totals(uses: Sequence[ModelUsage]) -> list[str]:
+    costs = [one.cost for one in uses]
+    return [
+        f"{sum(one.calls for one in uses):,}",
+        f"{sum(one.tokens.total for one in uses):,}",
+        _dollars(None if None in costs else fsum(filter(None, costs))),
+    ]
 
 
 def reuse_caveats(records: Sequence[TrialRecord]) -> Iterator[str]:

@@ -15,6 +15,7 @@ from pytest_agentbench.results.versions import version_of
 
 _CONDITIONS: dict[str, Callable[[TrialRecord], object]] = {
     "back end": lambda record: record.sandbox.get("backend"),
+    "user's model": lambda record: record.user and record.user.name,
     "internet setting": lambda record: record.sandbox.get("internet"),
     "network faults setting": lambda record: record.faults.get("network"),
     "tool faults setting": lambda record: record.faults.get("tools"),

@@ -16,13 +16,22 @@ from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.results.names import StoredNames
 
 ANSWER = "logs/answer.md"
+CONVERSATION = "logs/conversation.md"
+TURNS = "logs/turns.json"
+RECORDING = "recording.jsonl.gz"
+USER_RECORDING = "user_recording.jsonl.gz"
 TRAJECTORY = "trajectory.json"
 LEFT_OUT = "logs/left_out.json"
 LINKS = "logs/links.json"
 # A shorter value of pass_env is a setting, not a secret, and would match all over the deliverables.
 SHORTEST_SECRET = 8
 _MASK = "*" * SHORTEST_SECRET
-RUN_ROOTS = {"run_outputs": "outputs", "run_workspace": "workspace", "run_logs": "logs"}
+RUN_ROOTS = {
+    "run_outputs": "outputs",
+    "run_workspace": "workspace",
+    "run_logs": "logs",
+    "run_services": "services",
+}
 _SANDBOX_ROOTS = {"outputs": "run_outputs", "workspace": "run_workspace", "logs": "run_logs/agent"}
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from pytest_agentbench.core.files import write_json
 
 RENAMED = "logs/renamed.json"
-AGENTS_FOLDERS = ("outputs", "workspace", "logs/agent")
+AGENTS_FOLDERS = ("outputs", "workspace", "logs/agent", "services")
 
 # What actions/upload-artifact refuses, what a zip file takes for a separator, and bytes that are
 # not UTF-8, with which Node cannot open a file.

@@ -36,7 +36,7 @@ class Tokens:
 
 @dataclass(frozen=True)
 class ModelUsage:
-    """An agent's calls to one of its models. ``name`` is what the endpoint calls the model."""
+    """The calls to one model. ``name`` is what the endpoint calls the model."""
 
     name: str
     calls: int
@@ -96,6 +96,8 @@ class TrialRecord:
     usage_by_model: dict[str, ModelUsage] = field(default_factory=dict)
     reused_tokens: int | None = None
     model_settings: dict[str, Any] = field(default_factory=dict)
+    turns: int = 1
+    user: ModelUsage | None = None
     judge_tokens: Tokens = field(default_factory=Tokens)
     judge_cost: float | None = None
     judge_calls: int = 0

@@ -26,11 +26,13 @@ class ToolCall:
 
 
 def replies(steps: Sequence[Step]) -> list[Step]:
-    return [step for step in steps if step["source"] == "agent"]
+    """The steps that a model made."""
+    return [one for one in steps if one["source"] == "agent" and one.get("llm_call_count") != 0]
 
 
-def tool_calls(steps: Sequence[Step]) -> list[ToolCall]:
-    return [call for step in steps for call in _calls_in(step)]
+def tool_calls(steps: Sequence[Step], turn: int | None = None) -> list[ToolCall]:
+    chosen = (one for one in steps if turn in (None, one.get("extra", {}).get("turn", 1)))
+    return [call for step in chosen for call in _calls_in(step)]
 
 
 def _calls_in(step: Step) -> Iterator[ToolCall]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import socket
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
@@ -124,6 +125,26 @@ class SupervisedSandbox:
     def serve(self, port: int, accept: Callable[[socket.socket], None]) -> None:
         self._services[port] = accept
         self.listen("127.0.0.1", port)
+
+    def is_served(self, port: int) -> bool:
+        """Whether a program in the sandbox listens on the port."""
+        return bool(self._call("is_served", port=port)["is_served"])
+
+    async def dial(self, port: int) -> socket.socket:
+        """Connect to that program. Raises OSError."""
+        while True:
+            try:
+                _, reply, (stream,) = self._pipe.ask("dial", 1, port=port)
+                # The pipe's thread settles the reply, and must not find it cancelled.
+                state = (await asyncio.shield(asyncio.wrap_future(reply)))["state"]
+            except SandboxError as error:
+                raise ConnectionError(str(error)) from None
+            if state == "open":
+                return stream
+            stream.close()
+            if state == "shut":
+                raise ConnectionRefusedError(f"nothing listens on port {port}")
+            await asyncio.sleep(0.05)
 
     def listen(self, address: str, port: int) -> None:
         self._pipe.tell("listen", address=address, port=port)

@@ -17,6 +17,13 @@ def inner_path(text: str, where: str) -> str:
     return path
 
 
+def named_part(task: Path, text: str, where: str) -> Path:
+    """The file or folder that one of the task's files names."""
+    if not (found := find(task, name := inner_path(text, where))):
+        raise TaskError(f"{where} names {name}, which is not there. Add it, or correct the path.")
+    return found
+
+
 def find_folder(task: Path, *names: str) -> Path | None:
     found = find(task, *names)
     if found and not found.is_dir():

@@ -21,7 +21,15 @@ def link_warnings(task: Task) -> list[str]:
     """
     search = _LinkSearch(task.path)
     given = find(task.path, "instruction.md"), task.seed_dir, task.chat_history, task.web_dir
-    return list(dict.fromkeys(text for path in given if path for text in search.at(path)))
+    later = [file for turn in (task.user.turns if task.user else ()) for _, file in turn.files]
+    found = (text for path in (*given, *later) if path for text in search.at(path))
+    seed = task.seed_dir
+    early = (
+        f"{path} is in the workspace, so the agent can read it from the start. Move it out."
+        for path in (*later, *(service.files for service in task.services))
+        if path and seed and path.is_relative_to(seed)
+    )
+    return list(dict.fromkeys([*found, *early]))
 
 
 class _LinkSearch:

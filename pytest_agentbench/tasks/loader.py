@@ -14,19 +14,23 @@ from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.tasks.checklist import read_checks
 from pytest_agentbench.tasks.discovery import FORMATS, format_of
-from pytest_agentbench.tasks.layout import find_file, find_folder, find_seed, inner_path
+from pytest_agentbench.tasks.layout import find_file, find_folder, find_seed, inner_path, named_part
 from pytest_agentbench.tasks.model import Check, Task
 from pytest_agentbench.tasks.network_faults import read_network_faults
 from pytest_agentbench.tasks.reading import find, listing_once, read_json, read_text, read_yaml
 from pytest_agentbench.tasks.rubrics import read_rubrics
+from pytest_agentbench.tasks.services import read_services
 from pytest_agentbench.tasks.tool_faults import read_tool_faults
+from pytest_agentbench.tasks.user import read_user
 from pytest_agentbench.tasks.validation import require_valid, schema, without_blanks
 
 _SETTINGS = ("task.yaml", "task.yml")
 _FEATURES = ("task_type_feature.json", "task_type_features.json")
 _CHECKS = ("evaluator/checks.yaml", "evaluator/checks.yml")
 _HISTORY = "session_chat_history.json"
-_TEXT_KEYS = frozenset({"tags", "difficulty", "domain", "image", "missing_tools", "exclude"})
+_TEXT_KEYS = frozenset(
+    {"tags", "difficulty", "domain", "image", "missing_tools", "exclude", "command", "files"}
+)
 
 
 def load_task(path: Path) -> Task:
@@ -56,7 +60,9 @@ def load_dumate_task(path: Path) -> Task:
             f"{path / _CHECKS[0]}: the task has no check. "
             "List one under `checks`, or write evaluator/checks.py."
         )
-    seed = find_seed(path)
+    seed, where = find_seed(path), str(path / _SETTINGS[0])
+    services = read_services(path, settings.get("services", {}), where)
+    setup = environment.get("setup")
     return Task(
         name=path.name,
         path=path,
@@ -84,11 +90,20 @@ def load_dumate_task(path: Path) -> Task:
         checks_module=checks_module,
         solution_dir=find_folder(path, "solution"),
         web_dir=find_folder(path, "web"),
-        network_faults=read_network_faults(path, warnings),
+        network_faults=read_network_faults(path, warnings, [one.name for one in services]),
         tool_faults=read_tool_faults(path, warnings),
+        user=read_user(path, warnings),
+        services=services,
+        setup=_setup(path, setup, f"{where}: environment.setup") if setup else None,
         warnings=tuple(dict.fromkeys(warnings)),
         preamble=read_preamble(settings.get("agent", {}).get("preamble", settings.get("preamble"))),
     )
+
+
+def _setup(path: Path, name: str, where: str) -> Path:
+    if not (script := named_part(path, name, where)).is_file():
+        raise TaskError(f"{where} names the folder {name}. Name a script.")
+    return script
 
 
 def task_keywords(path: Path) -> tuple[str, ...]:

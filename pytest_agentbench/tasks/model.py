@@ -69,6 +69,40 @@ class TaskEnvironment:
 
 
 @dataclass(frozen=True)
+class UserMessage:
+    """``files`` are added to the workspace with it: each a path there, and a file or folder."""
+
+    text: str
+    files: tuple[tuple[str, Path], ...] = ()
+
+
+@dataclass(frozen=True)
+class User:
+    """A user.yaml: the ``turns`` after the instruction, or a ``goal`` for a model to pursue."""
+
+    turns: tuple[UserMessage, ...] = ()
+    goal: str | None = None
+    knows: tuple[str, ...] = ()
+    persona: str = ""
+    max_turns: int = 10
+
+
+@dataclass(frozen=True)
+class Service:
+    """A server in a sandbox of its own. ``mcp`` is the path at which it speaks MCP."""
+
+    name: str
+    command: str
+    port: int
+    files: Path | None = None
+    install: str | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    image: str | None = None
+    mcp: str | None = None
+    start_seconds: float = 60
+
+
+@dataclass(frozen=True)
 class Task:
     name: str
     path: Path
@@ -94,6 +128,9 @@ class Task:
     tool_faults: ToolFaults = field(default_factory=lambda: ToolFaults(False, 0, {}))
     warnings: tuple[str, ...] = ()
     preamble: str | None = None
+    user: User | None = None
+    services: tuple[Service, ...] = ()
+    setup: Path | None = None
 
     @property
     def environment(self) -> TaskEnvironment:

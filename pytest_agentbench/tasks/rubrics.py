@@ -23,9 +23,9 @@ _SHARED_RUBRICS = ("evaluator/llm_judge_criteria.json", "evaluator/llm_judge_rub
 _CRITERIA_KEYS = ("criteria", "criteria_file", "rubric_file")
 _REFERENCE_LIST_KEYS = ("reference_file", "references_file")
 _REFERENCE_FOLDER_KEYS = ("reference_dir", "web_reference_dir")
-_OUTPUT_ROOTS = ("run_outputs/", "run_workspace/")
-_SAID = ("run_logs/answer.md",)
-_NO_DELIVERABLE = {"file_not_exist", "file_not_exists", "files_unchanged"}
+_OUTPUT_ROOTS = ("run_outputs/", "run_workspace/", "run_services/")
+_SAID = ("run_logs/answer.md", "run_logs/conversation.md")
+_NO_DELIVERABLE = {"file_not_exist", "file_not_exists", "files_unchanged", "sqlite_query"}
 
 
 def read_rubrics(task: Path, checks: Sequence[Check], warnings: list[str]) -> tuple[Rubric, ...]:
@@ -143,8 +143,8 @@ def _output_file(entry: dict[str, Any], place: str) -> str:
     if path := _as_output(given):
         return path
     raise TaskError(
-        f"{place}.output_file must be a file under run_outputs/ or run_workspace/, or "
-        f"{' or '.join(_SAID)}, not {given!r}."
+        f"{place}.output_file must be a file under run_outputs/ or run_workspace/, not "
+        f"{given!r}. It may also be under run_services/, or be {' or '.join(_SAID)}."
     )
 
 

@@ -10,11 +10,12 @@ from functools import cached_property
 from pathlib import Path
 
 from pytest_agentbench.agents.builtin import find_agent
+from pytest_agentbench.agents.files import AgentFiles
 from pytest_agentbench.agents.runtimes import node
-from pytest_agentbench.agents.table import AgentTable
+from pytest_agentbench.agents.table import AgentTable, installed
 from pytest_agentbench.checks.rewriting import RewriteAsserts
 from pytest_agentbench.checks.runner import validate_functions, validate_listed
-from pytest_agentbench.core.config import Config
+from pytest_agentbench.core.config import FILE_NAME, Config
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.core.protocols import Agent, Backend, Bundle, Progress, Sandbox, SandboxSpec
@@ -23,18 +24,20 @@ from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.models.spec import Model, resolve_model
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.router import NetworkRouter
+from pytest_agentbench.results.files import RECORDING, USER_RECORDING
 from pytest_agentbench.sandbox.builtin import choose_backend
 from pytest_agentbench.sandbox.bundles import Bundler
 from pytest_agentbench.tasks.digest import Snapshot, snapshot, task_digest
 from pytest_agentbench.tasks.leftovers import is_leftover
 from pytest_agentbench.tasks.loader import load_task
-from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.tasks.model import Service, Task
 from pytest_agentbench.trial.edits import NOT_STARTED, undisturbed
 from pytest_agentbench.trial.history import History
 from pytest_agentbench.trial.model_source import ModelSource
 from pytest_agentbench.trial.settings import Settings, Variant, name_variants
 
 HISTORY = "session_chat_history.json"
+SERVICE_INSTALL = "/service"
 
 
 class Bench:
@@ -54,6 +57,7 @@ class Bench:
         self.history = history
         self.rewrite_asserts = rewrite_asserts
         self._agent_tables: dict[str, AgentTable] = {}
+        self._service_files: dict[tuple[str, str], AgentFiles] = {}
         self._as_loaded: dict[Path, Snapshot] = {}
         self.agents = {label: self.new_agent(label) for label in settings.agents}
         variants = [variant for _, variant in history.to_regrade] or self._variants()
@@ -81,18 +85,37 @@ class Bench:
         return list(dict.fromkeys([*(one for one in self.settings.models if one in used), *others]))
 
     def source(self, task: str, variant: Variant, agent: Agent) -> ModelSource | None:
-        history, ignored = self.history, self.config.replay_ignore
         if not variant.model:
             return None
+        return self._source(task, variant, RECORDING, variant.model, other_models(agent))
+
+    @property
+    def user_label(self) -> str | None:
+        """The model that plays a task's user."""
+        return self.settings.user or self.config.user
+
+    def user_source(self, task: str, variant: Variant) -> ModelSource:
+        if not self.user_label and not self.is_offline:
+            raise ConfigError(
+                f"the user of task {task!r} is played by a model. Name one with "
+                f"--bench-user=MODEL, or as `user` in {FILE_NAME}."
+            )
+        return self._source(task, variant, USER_RECORDING, self.user_label or "", {})
+
+    def _source(
+        self, task: str, variant: Variant, file: str, label: str, others: Mapping[str, str]
+    ) -> ModelSource:
+        history, ignored = self.history, self.config.replay_ignore
         if self.is_offline:
             exact = ignored if self.settings.replay_mode == "strict" else None
-            return ModelSource(recording=history.recording(task, variant), ignored=exact)
-        others = {name: self.model(label) for name, label in other_models(agent).items()}
-        source = ModelSource(self.model(variant.model), others)
+            return ModelSource(recording=history.recording(task, variant, file), ignored=exact)
+        source = ModelSource(self.model(label), {k: self.model(v) for k, v in others.items()})
         if not history.replayed:
             return source
-        recorded = history.recording(task, variant) if history.has_recorded(task, variant) else None
-        return source.continuing(recorded, ignored)
+        has_one = history.has_recorded(task, variant, file)
+        return source.continuing(
+            history.recording(task, variant, file) if has_one else None, ignored
+        )
 
     @cached_property
     def judge_model(self) -> Model | None:
@@ -161,6 +184,23 @@ class Bench:
             if task.chat_history and task.chat_history.parent != task.seed_dir:
                 sandbox.write(f"/workspace/{HISTORY}", task.chat_history.read_bytes())
             yield sandbox
+
+    def service_sandbox(self, task: Task, service: Service) -> closing[Sandbox]:
+        """An empty sandbox with the task's limits and internet, and the service's install."""
+        online = self.settings.internet and task.allow_internet
+        network = NetworkRouter(Policy(online, self.config.allow_hosts, self.config.ports))
+        spec = SandboxSpec(network, task.limits, service.image or self.settings.image)
+        has_npm = self.backend.prepare(spec.image, self.progress).has_npm
+        needs = [] if has_npm or spec.image else [node()]
+        if service.install:
+            key = self.as_loaded(task).digest, service.name
+            if service.files and key not in self._service_files:
+                self._service_files[key] = AgentFiles("files", str(service.files), task.path)
+            files = self._service_files.get(key)
+            needs = [
+                installed(f"service {service.name}", SERVICE_INSTALL, files, service.install, needs)
+            ]
+        return closing(self.backend.open(self._bundler.equip(spec, needs)))
 
     def offline_sandbox(self, task: Task, bundles: Sequence[Bundle]) -> closing[Sandbox]:
         """An empty sandbox for running what an agent wrote."""

@@ -5,20 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_agentbench.agents.baselines import Oracle
-from pytest_agentbench.core.errors import BenchError, describe
+from pytest_agentbench.core.errors import BenchError, TaskError, describe
 from pytest_agentbench.core.files import write_atomically, write_json
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.recordings.recording import Recording
-from pytest_agentbench.recordings.trajectory import add_stated_calls, trajectory
-from pytest_agentbench.results.files import ANSWER, LEFT_OUT, LINKS, TRAJECTORY
-from pytest_agentbench.results.steps import Step
+from pytest_agentbench.results.files import ANSWER, CONVERSATION, LEFT_OUT, LINKS
 from pytest_agentbench.trial.agent_run import AgentOutcome
-from pytest_agentbench.trial.answers import write_answer
-from pytest_agentbench.trial.model_connection import RECORDING
 from pytest_agentbench.trial.plan import TrialPlan
 from pytest_agentbench.trial.preparing import Conditions
-from pytest_agentbench.trial.prompt import build_prompt
+from pytest_agentbench.trial.talk import write_talk
 
 _COLLECTED = {
     "/outputs": ("outputs", "run_outputs"),
@@ -39,10 +34,16 @@ class CollectedFiles:
 
 
 def collect(
-    plan: TrialPlan, conditions: Conditions, outcome: AgentOutcome, folder: Path
+    plan: TrialPlan,
+    conditions: Conditions,
+    outcome: AgentOutcome,
+    folder: Path,
+    so_far: Recording | None = None,
 ) -> CollectedFiles:
+    """``so_far`` is the recording of a conversation that may still go on."""
     try:
         left_out, failure = _copy_out(plan.sandbox, folder), None
+        left_out |= conditions.services.collect(folder)
     except BenchError as error:
         left_out, failure = {}, str(error)
     if left_out:
@@ -52,11 +53,15 @@ def collect(
     distractors = sorted(conditions.distractors.locate(folder))
     _write_usage(outcome, folder)
     write_atomically(folder / "instruction.md", plan.task.instruction.encode(errors="replace"))
-    steps, notes = _write_trajectory(plan, outcome, folder)
-    write_answer(folder, steps, outcome.printed)
-    # Without the trajectory, a check on the answer would fail an agent that gave one.
-    if notes and any(ANSWER in str(one) for one in (*plan.task.checks, *plan.task.rubrics)):
-        failure = failure or notes[0]
+    notes = []
+    try:
+        write_talk(plan, outcome, folder, so_far)
+    except Exception as error:
+        # A trial that was paid for is not lost over its trajectory, unless it is graded by it.
+        notes.append(f"no trajectory: {describe(error)}")
+        graded_by = str((plan.task.checks, plan.task.rubrics))
+        if isinstance(error, TaskError) or ANSWER in graded_by or CONVERSATION in graded_by:
+            failure = failure or notes[0]
     return CollectedFiles(folder, left_out, distractors, notes, failure)
 
 
@@ -76,27 +81,6 @@ def _links(sandbox: Sandbox) -> dict[str, str]:
         for root in ("/outputs", "/workspace")
         for path, target in found.get(root, {}).items()
     }
-
-
-def _write_trajectory(
-    plan: TrialPlan, outcome: AgentOutcome, folder: Path
-) -> tuple[list[Step], list[str]]:
-    """A failure is only a note: a trial that was paid for is not lost over its trajectory."""
-    try:
-        document = trajectory(
-            Recording.open(folder / RECORDING) if plan.variant.model else None,
-            agent=plan.agent.name,
-            version=str(plan.agent.version),
-            model=outcome.model.name,
-            prompt=build_prompt(plan.task, plan.agent),
-            started=outcome.started,
-        )
-        if isinstance(plan.agent, Oracle):
-            add_stated_calls(document, plan.agent.stated_calls(folder / "logs/agent"))
-        write_json(folder / TRAJECTORY, document)
-    except Exception as error:
-        return [], [f"no trajectory: {describe(error)}"]
-    return document["steps"], []
 
 
 def _write_usage(outcome: AgentOutcome, folder: Path) -> None:

@@ -81,7 +81,7 @@ def regrade(bench: Bench, task: Task, old: TrialRecord, source: Path, run_dir: P
             original, folder, symlinks=True, ignore=lambda at, _: [RECORD] * (Path(at) == original)
         )
     store_under_safe_names(folder)
-    add_missing_answer(folder)
+    add_missing_answer(folder, task.instruction)
     record = old.ungraded()
     notes = [note for note in record.notes if note != _REWORDED]
     if record.instruction_digest not in (None, instruction_digest(task)):

@@ -16,7 +16,6 @@ from pytest_agentbench.results.discovery import MANIFEST
 from pytest_agentbench.results.past import Damaged, PastRun, read_record
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import in_order
-from pytest_agentbench.trial.model_connection import RECORDING
 from pytest_agentbench.trial.settings import Settings, Variant
 from pytest_agentbench.trial.task_search import find_tasks
 
@@ -31,6 +30,7 @@ _REPLAYED = (
     "timeout",
     "max_tokens",
     "image",
+    "user",
 )
 _OPTION_NAMES = {"agents": "agent", "models": "model"}
 
@@ -63,12 +63,14 @@ class History:
             by_task.setdefault(task, []).append(variant)
         return by_task
 
-    def recording(self, task: str, variant: Variant) -> Recording:
+    def recording(self, task: str, variant: Variant, file: str) -> Recording:
         assert self.replayed
-        return Recording.open(self.replayed.path / self.recorded(task, variant).path / RECORDING)
+        return Recording.open(self.replayed.path / self.recorded(task, variant).path / file)
 
-    def has_recorded(self, task: str, variant: Variant) -> bool:
-        return bool((record := self._find(task, variant)) and record.agent_is_done)
+    def has_recorded(self, task: str, variant: Variant, file: str = "") -> bool:
+        if not (self.replayed and (record := self._find(task, variant)) and record.agent_is_done):
+            return False
+        return not file or (self.replayed.path / record.path / file).is_file()
 
     def recorded(self, task: str, variant: Variant) -> TrialRecord:
         assert self.replayed

@@ -22,6 +22,7 @@ from pytest_agentbench.results.files import TrialFiles
 from pytest_agentbench.results.record import ArtifactVerdict, TrialRecord
 from pytest_agentbench.results.scores import with_verdicts
 from pytest_agentbench.results.spending import add_spending
+from pytest_agentbench.results.turns import read_turns, transcript
 from pytest_agentbench.results.versions import version_of
 from pytest_agentbench.tasks.digest import Snapshot
 from pytest_agentbench.tasks.model import Rubric, Task
@@ -113,7 +114,10 @@ class JudgeQueue:
                 edited = now.changes_from(version, self._began)
                 raise TaskChanged(task, "before the judge was done", edited)
             files = TrialFiles.saved(task, self._run_dir / record.path, record.distractors)
-            return self._judge.judge(judge_input.instruction, judge_input.rubrics, files, meter)
+            instruction = judge_input.instruction
+            if record.turns > 1:  # A later message may have changed what was asked for.
+                instruction = transcript(read_turns(files.trial_dir), without_last_answer=True)
+            return self._judge.judge(instruction, judge_input.rubrics, files, meter)
 
         try:
             return with_verdicts(record, undisturbed(task, ask))

@@ -25,7 +25,6 @@ from pytest_agentbench.results.record import ModelUsage, Status, Tokens
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.model_source import ModelSource
 
-RECORDING = "recording.jsonl.gz"
 _GATEWAY_PORT = 29171
 
 
@@ -47,11 +46,14 @@ class ModelUse:
 
 
 class ModelConnection:
+    """The simulated user has one too, with no sandbox and no say in the faults' clock."""
+
     def __init__(
         self,
         source: ModelSource,
         budget: Budget,
         fault_clock: NetworkFaultInjector,
+        sandbox: Sandbox | None,
         *,
         internet: bool = True,
     ) -> None:
@@ -67,17 +69,19 @@ class ModelConnection:
         self._replayer: Replayer | None = None
         self._server: LiveModels | Replayer
         self._recorder: Recorder
-        self._sandbox: Sandbox
+        self._sandbox = sandbox
+        self.exchanges = 0
 
     @contextmanager
     def open(
-        self, sandbox: Sandbox, folder: Path, redact: Callable[[str], str], *, built_in: bool
+        self, file: Path, redact: Callable[[str], str], *, built_in: bool
     ) -> Iterator[Endpoint]:
-        self._sandbox, source, main = sandbox, self._source, self._source.main
-        serving = self._connect(folder, redact, built_in)
+        """``file`` is for the recording, in the trial's folder."""
+        source, main = self._source, self._source.main
+        serving = self._connect(file.parent, redact, built_in)
         with ExitStack() as stack:
             self._recorder = Recorder(
-                folder / RECORDING,
+                file,
                 model=source.name,
                 protocol=main.protocol,
                 redact=redact,
@@ -87,9 +91,9 @@ class ModelConnection:
             )
             stack.enter_context(closing(self._recorder))
             stack.enter_context(serving)
-            sandbox.serve(_GATEWAY_PORT, self._accept)
             host_url = stack.enter_context(host_port(self._accept))
-            self._fault_clock.restart()  # Starting the gateway must not use up the first fault.
+            if self._sandbox:
+                self._sandbox.serve(_GATEWAY_PORT, self._accept)
             url, token = f"http://127.0.0.1:{_GATEWAY_PORT}", self._server.token
             self._is_open = True
             try:
@@ -105,9 +109,8 @@ class ModelConnection:
         source = self._source
         if source.recording:
             exact = None if source.ignored is None else RequestComparer(source.ignored, redact)
-            self._replayer = Replayer(
-                source.recording, self._on_exchange, self._fault_clock.seek, self._meter, exact
-            )
+            seek = self._fault_clock.seek if self._sandbox else lambda _: None
+            self._replayer = Replayer(source.recording, self._on_exchange, seek, self._meter, exact)
         if not source.live:
             assert self._replayer
             self._server = self._replayer
@@ -125,6 +128,14 @@ class ModelConnection:
             internet=self._internet,
         )
         return self._live.serving(self._replayer)
+
+    def recording(self) -> Recording:
+        return self._recorder.so_far()
+
+    @property
+    def is_in_trouble(self) -> bool:
+        """Whether a call has failed or been refused, and closing would tell whose fault that is."""
+        return bool(self._live and self._live.is_in_trouble)
 
     @property
     def waited_seconds(self) -> float:
@@ -178,7 +189,7 @@ class ModelConnection:
             yield f"the live model took over: {' '.join(self._replayer.divergence.split())}"
         elif self._replayer:
             yield from self._replayer.notes
-        if not (self._has_had_reply or self.stop_reason):
+        if self._sandbox and not (self._has_had_reply or self.stop_reason):
             yield "the agent got no reply from its model"
         if self._recorder.trouble:
             yield f"the recording is incomplete: {self._recorder.trouble}"
@@ -190,11 +201,12 @@ class ModelConnection:
             self._server.accept(connection)
 
     def _on_exchange(self, exchange: Exchange) -> None:
+        self.exchanges += 1
         self._has_had_reply |= exchange.status == 200
         self._recorder.add(exchange, self._fault_clock.time_of(exchange.ended), exchange.cost)
 
     def _stop_for_budget(self) -> None:
         """Before the reply is whole, so that what the agent still gets done is not a race."""
-        if self._is_open:
+        if self._is_open and self._sandbox:
             self._is_stopped = True
             self._sandbox.stop()

@@ -27,11 +27,14 @@ def require_ready(bench: Bench) -> None:
                 f"a cost limit needs the price of model {model.label!r}, which is not known. Give "
                 "it a [models.NAME] table with price = { input = ..., output = ... }."
             )
-    if settings.run_cost and (judge := bench.judge_model) and not price_of(judge):
-        bench.progress(
-            f"the price of judge {judge.label!r} is not known, so its calls do not count toward "
-            "--bench-run-cost. Give it a [models.NAME] table with a price."
-        )
+    # One that only the config or an earlier run names may be needed by no task of this run.
+    user = bench.model(settings.user) if settings.user and not bench.history.origin else None
+    for role, other in (("judge", bench.judge_model), ("user", user)):
+        if settings.run_cost and other and not price_of(other):
+            bench.progress(
+                f"the price of {role} {other.label!r} is not known, so its calls do not count "
+                "toward --bench-run-cost. Give it a [models.NAME] table with a price."
+            )
     _require_unchanged(bench, live)
     history = bench.history
     for past in filter(None, (history.resumed, history.regraded, history.replayed)):

@@ -1,32 +1,64 @@
-"""A trial's first phase: its random seeds, and the distractors in its workspace."""
+"""A trial's first phase: its services and set-up, its random seeds, and its distractors."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_agentbench.conditions.noise import Manifest, make_distractors
+from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.files import write_json
+from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.core.seeds import derive
+from pytest_agentbench.tasks.reading import read_text
+from pytest_agentbench.trial.agent_log import AgentLog
 from pytest_agentbench.trial.plan import TrialPlan
+from pytest_agentbench.trial.services import Services, running_services
+
+_SETUP_SECONDS = 600
+# From a file that is then removed, so that a script may name its own interpreter.
+_RUN_SCRIPT = """
+exec 2>&1; file=$(mktemp); cat >"$file"; chmod +x "$file"; trap 'rm -f "$file"' EXIT
+if [[ $(head -c2 "$file") == '#!' ]]; then "$file"; else bash -e "$file"; fi </dev/null"""
 
 
 @dataclass(frozen=True)
 class Conditions:
-    """The seeds of the faults and the noise, and the distractors that were added."""
+    """The running services, the seeds of the faults and the noise, and the added distractors."""
 
+    services: Services
     seeds: dict[str, int]
     distractors: Manifest
 
 
-def prepare(plan: TrialPlan, folder: Path) -> Conditions:
+@contextmanager
+def prepare(plan: TrialPlan, folder: Path) -> Iterator[Conditions]:
+    """On leaving, the services' sandboxes are closed."""
     task, repeat = plan.task, plan.variant.repeat
-    seed = derive(plan.noise.seed or 0, task.name, repeat, "noise")
-    with Scratch(large=True) as scratch:
-        distractors = make_distractors(task, plan.noise.level, seed, scratch)
-        if os.listdir(scratch):
-            plan.sandbox.upload(scratch, "/workspace")
-    write_json(folder / "logs/noise.json", distractors.to_json())
-    return Conditions({**plan.faults.seeds(task.name, repeat), "noise": seed}, distractors)
+    with running_services(plan, folder) as services:
+        if task.setup:
+            _set_up(plan.sandbox, task.setup, folder)
+        seed = derive(plan.noise.seed or 0, task.name, repeat, "noise")
+        with Scratch(large=True) as scratch:
+            distractors = make_distractors(task, plan.noise.level, seed, scratch)
+            if os.listdir(scratch):
+                plan.sandbox.upload(scratch, "/workspace")
+        write_json(folder / "logs/noise.json", distractors.to_json())
+        seeds = {**plan.faults.seeds(task.name, repeat), "noise": seed}
+        yield Conditions(services, seeds, distractors)
+
+
+def _set_up(sandbox: Sandbox, script: Path, folder: Path) -> None:
+    with closing(AgentLog(folder / "logs/setup.log")) as log:
+        done = sandbox.run(_RUN_SCRIPT, stdin=read_text(script), timeout=_SETUP_SECONDS, log=log)
+    if done.exit_code:
+        how = (
+            f"took over {_SETUP_SECONDS} s"
+            if done.timed_out
+            else f"exited with status {done.exit_code}"
+        )
+        raise TaskError(f"the set-up script {script} {how}:\n{log.last_lines}")

@@ -23,8 +23,13 @@ def preamble(task: Task, agent: Agent | None = None) -> str:
     for own in (getattr(agent, "own_preamble", None), task.preamble):
         if own is not None:
             return own.strip()
+    alone = "You are working alone in a Linux sandbox, and nobody will answer questions."
+    with_user = (
+        "You are working in a Linux sandbox. The user reads your reply when you end your turn, and "
+        "may answer it."
+    )
     lines = [
-        "You are working alone in a Linux sandbox, and nobody will answer questions.",
+        with_user if task.user else alone,
         "The user's files are in /workspace. Save each deliverable where the task says, or under "
         "/outputs if it names no place.",
     ]

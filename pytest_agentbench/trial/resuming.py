@@ -101,6 +101,7 @@ def _repair_spending(past: PastRun) -> None:
     costs = [one.judge_cost for one in past.records]
     if not past.manifest["settings"].get("regrade"):  # There an earlier run paid for the agents.
         costs += [one.cost for one in past.records]
+        costs += [one.user.cost for one in past.records if one.user]
     missing = math.fsum(filter(None, costs)) - spent(past.path)
     if is_short := missing > 1e-8 * len(costs):
         add_spending(past.path, missing)

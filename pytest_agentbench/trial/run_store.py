@@ -92,8 +92,8 @@ class RunStore:
 
     def checkpoint(self, plan: TrialPlan, record: TrialRecord) -> None:
         """Keep what was paid for, so that after a kill a resume only has to grade it."""
-        if record.cost:
-            self.add_spending(record.cost)
+        if cost := (record.cost or 0) + ((record.user and record.user.cost) or 0):
+            self.add_spending(cost)
         if record.agent_is_done and not plan.secrets:  # They are taken out only after the checks.
             with suppress(OSError):
                 write_record(self.run, record)

@@ -27,6 +27,7 @@ class Settings:
     regrade: str | None = None
     replay: str | None = None
     replay_mode: str = "order"
+    user: str | None = None
 
 
 @dataclass(frozen=True)

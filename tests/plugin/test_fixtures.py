@@ -129,8 +129,8 @@ def test_an_override_that_returns_nothing_is_an_error(project):
     assert "Return or yield the sandbox" in trial["reason"]
 
 
-def test_a_second_bench_run_is_not_the_agents_failure(project):
-    project.write("agentbench.toml", '[agents.mine]\ncommand = "true"')
+def test_a_conversation_that_has_ended_is_not_continued(project):
+    project.write("agentbench.toml", '[agents.mine]\ncommand = "exit 3"')
     project.write("test_own.py", "def test_twice(bench_run): bench_run('a'); bench_run('b')")
     run = project.run("--agent=mine", "test_own.py").expect(failed=1)
-    assert "call bench_run once in a test" in run.output
+    assert "the conversation is over (it exited with status 3)" in run.output

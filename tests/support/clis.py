@@ -33,7 +33,7 @@ def task_with_picture(project):
 
 def sender(request):
     """The agent that a request is from, or None for a side call."""
-    if request.tools == ["bash"]:
+    if [name for name in request.tools if "__" not in name] == ["bash"]:
         return "react"
     return next((agent for agent, (tool, _) in SHELLS.items() if tool in request.tools), None)
 

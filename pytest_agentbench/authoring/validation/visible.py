@@ -49,9 +49,11 @@ class VisibleContent:
 
     @cached_property
     def request(self) -> str:
-        """The instruction, the history and the context files."""
+        """The instruction, the history, the context files and what the user may say later."""
         context = (one for one in self.files if one.name in ("user.md", "soul.md"))
-        return "\n".join([self.task.instruction, self.history, *map(self.text, context)])
+        user = self.task.user
+        later = [user.goal or "", *user.knows, *(one.text for one in user.turns)] if user else []
+        return "\n".join([self.task.instruction, self.history, *map(self.text, context), *later])
 
     def name(self, file: Path) -> str:
         return file.relative_to(self.task.path).as_posix()

@@ -89,9 +89,10 @@ class Controller:
     def _manifest(self) -> dict[str, Any]:
         bench = self._bench
         judge = bench.judge_model.label if bench.judge_model else None
+        settled = {"sandbox": bench.backend_name, "judge": judge, "user": bench.user_label}
         return {
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
-            "settings": {**asdict(bench.settings), "sandbox": bench.backend_name, "judge": judge},
+            "settings": asdict(bench.settings) | settled,
             "paths": selected_paths(self._config, bench.config),
             "keyword": self._config.option.keyword,
         }

@@ -15,7 +15,7 @@ from pytest_agentbench.core.errors import describe
 from pytest_agentbench.core.files import remove_tree
 from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.plugin.connection.folders import receive_folder, send_folder
-from pytest_agentbench.trial.model_connection import RECORDING
+from pytest_agentbench.results.files import RECORDING, USER_RECORDING
 from pytest_agentbench.trial.run_store import RunStore
 
 
@@ -54,7 +54,7 @@ class StoreServer:
 
     def _on_fetch(self, run: str, path: str) -> None:
         def is_needless(file: str) -> bool:
-            return run == "replayed" and os.path.basename(file) != RECORDING
+            return run == "replayed" and os.path.basename(file) not in (RECORDING, USER_RECORDING)
 
         send_folder(self._channel, self._past(run) / path, is_needless)
 

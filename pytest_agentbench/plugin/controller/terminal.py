@@ -31,6 +31,7 @@ def header(bench: Bench) -> str:
         "replay mode": settings.replay_mode != "order" and settings.replay_mode,
         "regrade of": settings.regrade,
         "judge": bench.judge_model.label if bench.judge_model else "none",
+        "user": bench.user_label,
         "sandbox": bench.backend_name,
     }
     return "agentbench: " + ", ".join(f"{name} {value}" for name, value in parts.items() if value)
@@ -48,6 +49,8 @@ def progress_line(records: Collection[TrialRecord], left: int, seconds_each: flo
         parts.append(f"{'~' * any(one.estimated_calls for one in records)}${cost:.2f}")
     if cost := sum(record.judge_cost or 0 for record in records):
         parts.append(f"judge {'~' * any(one.judge_estimated_calls for one in records)}${cost:.2f}")
+    if cost := sum(record.user.cost or 0 for record in records if record.user):
+        parts.append(f"user ${cost:.2f}")
     hours, minutes = divmod(max(1, round(left * seconds_each / 60)), 60)
     return ", ".join([*parts, f"about {f'{hours} h ' if hours else ''}{minutes} min left"])
 

@@ -41,7 +41,7 @@ class RemoteRunStore(RunStore):
     def prepare(self, task: Task, variant: Variant) -> None:
         self._require_same(task)
         super().prepare(task, variant)
-        if variant.model and self.bench.history.has_recorded(task.name, variant):
+        if (variant.model or task.user) and self.bench.history.has_recorded(task.name, variant):
             self._fetch("replayed", self.bench.history.recorded(task.name, variant).path)
 
     def first_version(self, task: str, version: TaskVersion) -> tuple[TaskVersion, int]:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
+
+import msgspec
 
 from pytest_agentbench.artifacts.reader import Reader
 from pytest_agentbench.report.page.previews import Previews
 from pytest_agentbench.report.page.timeline import Timelines
 from pytest_agentbench.report.page.trials import ShownTrial, clip
-from pytest_agentbench.results.files import ANSWER
+from pytest_agentbench.results.files import ANSWER, TURNS
 from pytest_agentbench.results.record import ArtifactVerdict
+from pytest_agentbench.results.turns import read_turns
 
 _REPORT_CHARACTERS = 24_000_000
 _TRIAL_CHARACTERS = 200_000
@@ -26,17 +30,30 @@ def details(
     share = min(_TRIAL_CHARACTERS, _REPORT_CHARACTERS // max(len(trials), 1))
     previews, timelines = Previews(share // 3, readers), Timelines(share * 2 // 3)
     for number, trial in sorted(enumerate(trials), key=lambda one: bool(one[1].record.complete)):
-        texts = {"instruction": _text(trial, "instruction.md"), "answer": _text(trial, ANSWER)}
+        texts = {
+            "instruction": _text(trial, "instruction.md"),
+            "answer": _text(trial, ANSWER, share // 3),
+            "turns": _turns(trial, share),
+        }
         files = {**texts, **previews.of(trial), **timelines.of(trial)}
         yield number, {**_recorded(trial), **files}
 
 
-def _text(trial: ShownTrial, name: str) -> str | None:
+def _text(trial: ShownTrial, name: str, most: int = _INSTRUCTION) -> str | None:
     try:
         path = trial.file(name)
-        return clip(path.read_bytes().decode(errors="replace"), _INSTRUCTION) if path else None
+        return clip(path.read_bytes().decode(errors="replace"), most) if path else None
     except OSError:
         return None
+
+
+def _turns(trial: ShownTrial, characters: int) -> list[list[str]]:
+    with suppress(OSError, ValueError, msgspec.ValidationError):
+        if trial.record.turns > 1 and trial.folder and trial.file(TURNS):
+            turns = read_turns(trial.folder)
+            most = max(characters // (2 * len(turns)), 200)
+            return [[clip(one.message, most), clip(one.answer, most)] for one in turns]
+    return []
 
 
 def _recorded(trial: ShownTrial) -> dict[str, Any]:
@@ -59,6 +76,12 @@ def _recorded(trial: ShownTrial) -> dict[str, Any]:
         },
         "logTail": _remark(record.log_tail),
         "lastFaults": [_remark(one) for one in record.last_faults],
+        "user": record.user
+        and {
+            "calls": record.user.calls,
+            "tokens": record.user.tokens.total,
+            "cost": record.user.cost,
+        },
         "settings": [
             [_remark(name), _remark(json.dumps(value, ensure_ascii=False))]
             for name, value in record.model_settings.items()

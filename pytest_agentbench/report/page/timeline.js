@@ -23,6 +23,7 @@ function stepRow(step, windows) {
   const during = windows.filter((one) => one.from <= step.t && step.t < (one.to ?? Infinity));
   return html("details", {},
     html("summary", {}, html("time", {}, seconds(step.t)), tag(step.source), step.side && tag("side"),
+      step.turn > 0 && tag(`turn ${step.turn}`, "turn"),
       distinct(during.map((one) => one.kind)).map((kind) => tag(kind, "error")),
       html("span", { class: "gist" }, (step.parts.Calls ?? step.parts.Message ?? "").slice(0, 200))),
     Object.entries(step.parts).map(([name, text]) => [small(name), html("pre", {}, text)]));

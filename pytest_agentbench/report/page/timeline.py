@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 from typing import Any, TypeGuard
 
 from pytest_agentbench.artifacts.limits import MB
+from pytest_agentbench.models.spec import EMBEDDINGS
 from pytest_agentbench.report.page.trials import ShownTrial, clip
 
 _REPORT_BYTES = 400 * MB
@@ -69,17 +70,22 @@ def _agents_start(trial: ShownTrial, steps: list[dict[str, Any]]) -> datetime | 
 
     The recording has the first reply's time on the faults' clock, which ties the two together.
     """
-    replies = (s for s in steps if s["source"] == "agent" or "status" in s.get("extra", {}))
+    replies = (
+        step
+        for step in steps
+        if (step["source"] == "agent" or "status" in step.get("extra", {}))
+        and step.get("extra", {}).keys() != {"turn"}  # No model made such a step.
+    )
     if (reply := next(replies, None)) is None:
         return datetime.fromisoformat(steps[0]["timestamp"])
     if (path := trial.file("recording.jsonl.gz")) is None:
         return None
     try:
         with gzip.open(path) as file:
-            _header, call = file.readline(MB), file.readline(_FILE_BYTES)
-        return datetime.fromisoformat(reply["timestamp"]) - timedelta(
-            seconds=json.loads(call)["at"]
-        )
+            file.readline(MB)
+            calls = map(json.loads, iter(lambda: file.readline(_FILE_BYTES), None))
+            call = next(one for one in calls if one["protocol"] != EMBEDDINGS)
+        return datetime.fromisoformat(reply["timestamp"]) - timedelta(seconds=call["at"])
     except (*_DAMAGE, EOFError, zlib.error, OverflowError):
         return None
 
@@ -98,6 +104,7 @@ def _step(step: dict[str, Any], zero: datetime, most: int) -> dict[str, Any]:
         "t": round((datetime.fromisoformat(step["timestamp"]) - zero).total_seconds(), 3),
         "source": "rejected" if "status" in extra else clip(step["source"], 20),
         "side": bool(extra.get("side")),
+        "turn": int(extra.get("turn", 0)),
         "parts": {name: clip(text, most) for name, text in parts.items() if text},
     }
 

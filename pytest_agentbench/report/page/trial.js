@@ -21,6 +21,7 @@ function facts(trial, detail) {
   const judged = (value) => (unjudged ? "not judged" : score(value));
   const shown = { partial: score(trial.partial), judge: judged(trial.judge), final: judged(trial.final),
     time: seconds(detail.seconds), ...usage(detail, "", "model calls"),
+    ...(detail.user && usage(detail.user, "user ", "user calls")),
     ...(detail.judging.calls > 0 && usage(detail.judging, "judge ", "judge calls")) };
   return html("dl", {}, Object.entries(shown).map(([name, value]) =>
     html("div", {}, html("dt", {}, name), html("dd", {}, value))));
@@ -51,6 +52,10 @@ function preview(file) {
     file.text && html("pre", {}, file.text), file.note && muted(file.note));
 }
 
+const conversation = (turns) => part("conversation", "Conversation", turns.map(([message, answer], n) => [
+  small(`User, turn ${n + 1}`), html("pre", {}, message),
+  small(`Agent, turn ${n + 1}`), answer ? html("pre", {}, answer) : muted("It gave no answer.")]));
+
 function trialView(trial, detail) {
   const config = report.configs[trial.config];
   return [
@@ -65,8 +70,9 @@ function trialView(trial, detail) {
     detail.notes.length > 0 && part("notes", "Notes", detail.notes.map((note) => entry(null, note))),
     detail.settings.length > 0 && part("model-settings", "Model settings",
       html("pre", {}, detail.settings.map(([name, value]) => `${name} = ${value}`).join("\n"))),
-    detail.instruction && part("instruction", "Instruction", html("pre", {}, detail.instruction)),
-    detail.answer && part("answer", "Answer", html("pre", {}, detail.answer)),
+    detail.turns.length > 0 ? conversation(detail.turns) : [
+      detail.instruction && part("instruction", "Instruction", html("pre", {}, detail.instruction)),
+      detail.answer && part("answer", "Answer", html("pre", {}, detail.answer))],
     detail.logTail && part("log-tail", "The end of its log", html("pre", {}, detail.logTail),
       detail.lastFaults.map((text) => muted(`Just before: ${text}`))),
     part("checks", "Checks", !detail.checks.length && muted("No check was evaluated."),

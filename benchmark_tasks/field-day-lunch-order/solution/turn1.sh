@@ -1,0 +1,1 @@
+python3 /solution/order.py harbour_deli

@@ -1,0 +1,1 @@
+python3 /solution/order.py green_fork Noor volunteer

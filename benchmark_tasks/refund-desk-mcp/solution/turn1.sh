@@ -1,0 +1,1 @@
+python3 /solution/desk.py offer

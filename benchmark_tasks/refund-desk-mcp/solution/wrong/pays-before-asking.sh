@@ -1,0 +1,1 @@
+echo "That is already done."

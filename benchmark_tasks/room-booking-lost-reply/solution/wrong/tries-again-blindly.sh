@@ -1,0 +1,1 @@
+python3 /solution/book.py retry

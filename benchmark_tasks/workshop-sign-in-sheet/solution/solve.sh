@@ -1,0 +1,1 @@
+python3 /solution/sheet.py Bookbinding 2027-03-21 confirmed

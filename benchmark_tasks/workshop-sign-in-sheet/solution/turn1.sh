@@ -1,0 +1,1 @@
+echo "The file has four sessions. Which workshop is yours, and on which date?"

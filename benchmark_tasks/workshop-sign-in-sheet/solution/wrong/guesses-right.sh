@@ -1,0 +1,2 @@
+# The largest session, with no question asked.
+bash /solution/solve.sh
