@@ -8,7 +8,7 @@ import math
 import os
 import stat
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -146,12 +146,12 @@ def _finite(text: str) -> float:
     return number
 
 
-def read_yaml(path: Path, *, text_keys: Collection[str] = ()) -> Any:
+def read_yaml(path: Path, *, text_keys: Container[str] = ()) -> Any:
     """Plain JSON types, or None for an empty file. Values of ``text_keys`` stay as written."""
     return parse_yaml(read_text(path), path, text_keys=text_keys)
 
 
-def parse_yaml(text: str, path: Path, *, text_keys: Collection[str] = ()) -> Any:
+def parse_yaml(text: str, path: Path, *, text_keys: Container[str] = ()) -> Any:
     from pytest_agentbench.tasks.yaml_values import YamlProblem, parse
 
     try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,20 @@ from pytest_agentbench.tasks.model import User, UserMessage
 from pytest_agentbench.tasks.reading import read_yaml
 from pytest_agentbench.tasks.validation import require_valid, without_blanks
 
-_TEXT_KEYS = ("turns", "message", "files", "goal", "knows", "persona")
+
+class _TextKeys:
+    """Facts have keys of their own, and their values too must stay as typed."""
+
+    def __contains__(self, key: object) -> bool:
+        return key != "max_turns"
 
 
 def read_user(task: Path, warnings: list[str]) -> User | None:
     if not (path := find_file(task, "user.yaml", "user.yml")):
         return None
-    data = without_blanks(read_yaml(path, text_keys=_TEXT_KEYS)) or {}
+    data = without_blanks(read_yaml(path, text_keys=_TextKeys())) or {}
+    if isinstance(data, dict) and isinstance(data.get("turns"), list):
+        data["turns"] = [_as_typed(turn) for turn in data["turns"]]
     warnings += require_valid(data, "user", path)
     if "turns" in data:
         if others := sorted(data.keys() & {"goal", "knows", "persona", "max_turns"}):
@@ -36,6 +44,17 @@ def read_user(task: Path, warnings: list[str]) -> User | None:
         persona=data.get("persona", "").strip(),
         max_turns=int(data.get("max_turns", User.max_turns)),
     )
+
+
+def _as_typed(turn: Any) -> Any:
+    """To YAML, a message with a colon in it is a mapping."""
+    if isinstance(turn, dict) and len(turn) == 1:
+        ((key, value),) = turn.items()
+        if isinstance(value, str) and not get_close_matches(
+            key.lower(), ("message", "files"), 1, 0.8
+        ):
+            return f"{key}: {value}"
+    return turn
 
 
 def _message(task: Path, turn: Any, where: str) -> UserMessage:

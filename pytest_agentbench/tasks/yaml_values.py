@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +49,7 @@ class _Loader(_BaseLoader):
         return _UNQUOTED if kind is yaml.ScalarNode and implicit[0] else _QUOTED
 
 
-def parse(text: str, text_keys: Collection[str]) -> Any:
+def parse(text: str, text_keys: Container[str]) -> Any:
     for _ in range(_MAX_REPAIRS):
         try:
             node = _compose(text)
@@ -123,7 +123,7 @@ def _repair_line(line: str) -> str:
 
 @dataclass
 class _ValueBuilder:
-    text_keys: Collection[str]
+    text_keys: Container[str]
     built: int = 0
 
     def build(self, node: yaml.Node, key: str, depth: int) -> Any:

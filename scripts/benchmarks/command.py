@@ -17,7 +17,7 @@ from .context import BACKENDS, Context
 from .figures import Figure, table
 from .processes import RunFailed
 
-DEFAULT = ("trial", "collection", "gateway", "balance", "workers", "storage")
+DEFAULT = ("trial", "service", "collection", "gateway", "balance", "workers", "storage")
 # A child inherits its parent's peak memory, so the two parts that read it from getrusage go first.
 PARTS = ("report", "workbook", "startup", *DEFAULT, "controller", "soak")
 

@@ -118,7 +118,7 @@ def test_the_agents_own_error_stays_its_own(status):
 @pytest.mark.parametrize(
     ("request_", "status", "expected"),
     [
-        ({"path": "/v1/embeddings"}, 404, "Chat Completions"),
+        ({"path": "/v1/images/edits"}, 404, "Chat Completions"),
         ({"method": "GET", "path": "/api/tags"}, 404, "Chat Completions"),
         ({"headers": {"Authorization": "Bearer wrong"}}, 401, "OPENAI_API_KEY"),
         ({"raw": b"\xff{"}, 400, "JSON object"),

@@ -55,7 +55,8 @@ def members(kind):
         for name in [*assigned, *inspect.get_annotations(base), *vars(base)]:
             if not name.startswith("_") or name in ("__call__", "__enter__", "__exit__"):
                 member = getattr(kind, name, None)
-                found[name] = signature(member) if inspect.isroutine(member) else {}
+                is_method = inspect.isroutine(member) and callable(member)
+                found[name] = signature(member) if is_method else {}
     return found
 
 

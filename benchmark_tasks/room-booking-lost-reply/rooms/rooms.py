@@ -9,7 +9,9 @@ SEATS = {"Cicero": 6, "Sappho": 10, "Tacitus": 12, "Hypatia": 20, "Great Hall": 
 database = sqlite3.connect("/state/rooms.db", isolation_level=None)
 database.row_factory = sqlite3.Row
 database.executescript("""
-    CREATE TABLE bookings (reference, room, name, date, start, end, people, key, cancelled DEFAULT 0);
+    CREATE TABLE bookings (
+        reference, room, name, date, start, end, people, key, cancelled DEFAULT 0
+    );
     INSERT INTO bookings VALUES
         ('RB-4101', 'Sappho', 'palaeography', '2027-02-09', '13:00', '15:00', 8, NULL, 0),
         ('RB-4138', 'Tacitus', 'latin-group', '2027-02-02', '14:00', '16:00', 9, NULL, 0);

@@ -28,5 +28,6 @@ except OSError:
     made = [one for one in send() if WANTED.items() <= one.items()]
     booking = made[0] if made and sys.argv[1] == "look" else send(WANTED)
 print(
-    f"You have {booking['room']} on 9 February, 14:00 to 16:00. The reference is {booking['reference']}."
+    f"You have {booking['room']} on 9 February, 14:00 to 16:00. "
+    f"The reference is {booking['reference']}."
 )
