@@ -6,10 +6,11 @@ import ctypes
 import itertools
 import socket
 import struct
-from collections.abc import Container
 from contextlib import suppress
 
 from .mux import Mux
+from .port_mapping import PortMapping
+from .processes import LISTENING, sent_from, sockets
 
 NAMESERVER = "127.0.0.53"
 
@@ -19,10 +20,14 @@ _ONLY_SYN = ((0xB1, 0, 0, 0), (0x50, 0, 0, 13), (0x15, 0, 1, 2), (6, 0, 0, 80), 
 
 
 class GuestRelay:
-    def __init__(self, mux: Mux) -> None:
+    """Each lookup says whether it is that of the ``watched`` command."""
+
+    def __init__(self, mux: Mux, own_address: str) -> None:
+        self.watched: int | None = None
         self._mux = mux
+        self._mapping = PortMapping(own_address)
         self._listeners: dict[tuple[str, int], socket.socket] = {}
-        self._closed: set[tuple[str, int]] = set()
+        self._closed: dict[tuple[str, int], int] = {}
         self._syn_watcher_socket: socket.socket | None = None
         self._numbers = itertools.count(1, 2)  # The host's streams are even.
         self._dns = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
@@ -35,21 +40,23 @@ class GuestRelay:
             self._dns.sendto(bytes.fromhex(packet), tuple(client))
 
     def listen(self, address: str, port: int) -> None:
-        self._closed.discard((address, port))
-        if (address, port) in self._listeners:
+        place = address, port if address == "127.0.0.1" else self._mapping.place_of(port)
+        self._closed.pop(place, None)
+        if place in self._listeners:
             return
-        # The agent may hold the port with a server of its own, which then answers in our place.
+        # Without a mapping, a server of the agent's may hold the port, and answers in our place.
         with suppress(OSError):
-            listener = socket.create_server((address, port), backlog=512)
+            listener = socket.create_server(place, backlog=512)
             listener.setblocking(False)
-            self._listeners[address, port] = listener
+            self._listeners[place] = listener
             self._mux.watch(listener.fileno(), lambda: self._accept(listener, address, port))
 
     def unlisten(self, address: str, port: int) -> None:
-        if listener := self._listeners.pop((address, port), None):
+        place = address, self._mapping.place_of(port)
+        if listener := self._listeners.pop(place, None):
             self._mux.unwatch(listener.fileno())
             listener.close()
-        self._closed.add((address, port))
+        self._closed[place] = port
         if not self._syn_watcher_socket:
             with suppress(OSError):
                 self._syn_watcher_socket = syn_watcher = _syn_watcher()
@@ -57,7 +64,8 @@ class GuestRelay:
 
     def dial(self, port: int, stream: int) -> str:
         """Tie a stream of the host's to a server in this sandbox. Says "open", "busy" or "shut"."""
-        for address in _listening(port, self._listeners):
+        for bound in (address for address, at in self.servers() if at == port):
+            address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, bound)
             connection = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
             connection.settimeout(0.02)  # Everything else waits meanwhile.
             try:
@@ -72,9 +80,10 @@ class GuestRelay:
         self._mux.reset(stream)
         return "shut"
 
-    def is_served(self, port: int) -> bool:
-        """Found without connecting, which a server would take for a client."""
-        return bool(_listening(port, self._listeners))
+    def servers(self) -> list[tuple[str, int]]:
+        """Where programs listen. Found without connecting, which they would take for a client."""
+        places = (one[:2] for one in sockets("tcp") if one[2] == LISTENING)
+        return [place for place in places if place not in self._listeners]
 
     def _report_attempt(self, syn_watcher: socket.socket) -> None:
         """The kernel refuses a closed port by itself, so the host would not hear of the attempt."""
@@ -82,14 +91,16 @@ class GuestRelay:
             packet = syn_watcher.recv(80)
             tcp = (packet[0] & 15) * 4
             address = socket.inet_ntoa(packet[16:20])
-            port = int.from_bytes(packet[tcp + 2 : tcp + 4], "big")
-            if (address, port) in self._closed:
+            place = address, int.from_bytes(packet[tcp + 2 : tcp + 4], "big")
+            if port := self._closed.get(place):
                 self._mux.send({"op": "knock", "address": address, "port": port})
 
     def _ask(self) -> None:
         with suppress(OSError):
             packet, client = self._dns.recvfrom(4096)
-            self._mux.send({"op": "dns", "client": client, "packet": packet.hex()})
+            watched = self.watched is not None and sent_from(self.watched, client[1])
+            query = {"client": client, "packet": packet.hex(), "watched": watched}
+            self._mux.send({"op": "dns", **query})
 
     def _accept(self, listener: socket.socket, address: str, port: int) -> None:
         with suppress(OSError):
@@ -98,20 +109,6 @@ class GuestRelay:
             number = next(self._numbers)
             self._mux.send({"op": "connect", "stream": number, "address": address, "port": port})
             self._mux.attach(number, connection)
-
-
-def _listening(port: int, ours: Container[tuple[str, int]]) -> list[str]:
-    """The addresses at which a program of the sandbox's listens on this port."""
-    found = []
-    for name, family in (("tcp", socket.AF_INET), ("tcp6", socket.AF_INET6)):
-        with suppress(OSError), open(f"/proc/net/{name}", "rb") as table:
-            for row in map(bytes.split, table):
-                digits, _, at = row[1].partition(b":")
-                if row[3] == b"0A" and int(at, 16) == port:
-                    words = [int(digits[n : n + 8], 16) for n in range(0, len(digits), 8)]
-                    address = socket.inet_ntop(family, struct.pack(f"={len(words)}I", *words))
-                    found.append({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address))
-    return [address for address in found if (address, port) not in ours]
 
 
 def _syn_watcher() -> socket.socket:

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from io import BufferedIOBase, FileIO
 
-from . import system, tree
+from . import processes, system, tree
 from .mux import Mux
 from .relay import GuestRelay
 from .watch import LimitMonitor
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 class Supervisor:
     def __init__(self) -> None:
         self._mux = Mux(0, 1, self._handle)
-        self._relay = GuestRelay(self._mux)
+        self._relay: GuestRelay
         self._user: system.User
         self._watch: LimitMonitor | None = None
         self._children: dict[int, Message] = {}
@@ -70,10 +70,13 @@ class Supervisor:
     def _on_setup(self, message: Message) -> None:
         os.umask(0o022)
         system.raise_open_files()
+        system.open_low_ports()
         system.claim_addresses(*message["addresses"])
+        self._relay = GuestRelay(self._mux, message["addresses"][0])
         self._user = system.User(message["uid"], message["nested"])
         self._user.shield_supervisor()
         system.write_files(message["files"])
+        system.append_to_files(message["appended"])
         self._user.register()
         for folder in message["folders"]:
             os.makedirs(folder, exist_ok=True)
@@ -97,8 +100,8 @@ class Supervisor:
     def _on_dial(self, message: Message) -> None:
         self._reply(message, state=self._relay.dial(message["port"], message["streams"][0]))
 
-    def _on_is_served(self, message: Message) -> None:
-        self._reply(message, is_served=self._relay.is_served(message["port"]))
+    def _on_servers(self, message: Message) -> None:
+        self._reply(message, servers=self._relay.servers())
 
     def _on_dns(self, message: Message) -> None:
         self._relay.answer(message["client"], message["packet"])
@@ -117,7 +120,8 @@ class Supervisor:
             self._mux.attach(number, end)
         theirs = [stdin, stdout, stderr]
         try:
-            self._spawn(message, (stdin, stdout, stderr), lambda: self._execute(message))
+            pid = self._spawn(message, (stdin, stdout, stderr), lambda: self._execute(message))
+            self._relay.watched = pid if message.get("watched") else self._relay.watched
             # The host feeds and times a command until its output ends, so that must not come early.
             message["held"] = theirs.pop()
         finally:
@@ -125,17 +129,32 @@ class Supervisor:
                 os.close(fd)
 
     def _execute(self, message: Message) -> None:
+        user = self._user_of(message)
         for fd in (0, 1, 2):
-            self._user.own(fd)  # Or the command could not open /dev/stdout.
+            user.own(fd)  # Or the command could not open /dev/stdout.
         assert self._watch
         self._watch.volunteer()
-        self._user.become()
+        user.become()
         self._watch.confine()
         # Python ignores the first two, and nohup or a shell on the host may have the others.
         for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGHUP, signal.SIGQUIT):
             signal.signal(number, signal.SIG_DFL)
         os.chdir(message["cwd"])
         os.execvpe(message["argv"][0], message["argv"], message["env"])
+
+    def _user_of(self, message: Message) -> system.User:
+        account = message.get("account")
+        return system.User(account[0], False, *account[1:]) if account else self._user
+
+    def _on_end_turn(self, message: Message) -> None:
+        for pid, request in self._children.items():
+            if request.get("is_agents"):
+                processes.kill_all_but_servers(pid)
+        self._reply(message)
+
+    def _on_mode(self, message: Message) -> None:
+        path = os.path.realpath(message["path"])
+        self._reply(message, path=path, mode=os.stat(path).st_mode if os.path.exists(path) else 0)
 
     def _on_interrupt(self, message: Message) -> None:
         for pid, request in self._children.items():
@@ -156,10 +175,11 @@ class Supervisor:
 
     def _on_upload(self, message: Message) -> None:
         def receive(channel: BufferedIOBase) -> None:
+            user = self._user_of(message)
             if message["claim"] and not os.path.lexists(message["root"]):
                 os.makedirs(message["root"])
-                self._user.own(message["root"])
-            self._user.become()
+                user.own(message["root"])
+            user.become()
             tree.receive(channel, message["root"], links=True)
 
         self._transfer(message, receive)
@@ -192,10 +212,10 @@ class Supervisor:
         with theirs, FileIO(stderr, "w"):
             self._spawn(message, (theirs.fileno(), stderr, stderr), run)
 
-    def _spawn(self, request: Message, stdio: tuple[int, ...], work: Callable[[], None]) -> None:
+    def _spawn(self, request: Message, stdio: tuple[int, ...], work: Callable[[], None]) -> int:
         if pid := os.fork():
             self._children[pid] = request
-            return
+            return pid
         status = 127
         try:
             signal.set_wakeup_fd(-1)
@@ -218,6 +238,8 @@ class Supervisor:
         os.read(wake, 1 << 16)
         with suppress(ChildProcessError):
             while (child := os.waitpid(-1, os.WNOHANG))[0]:
+                if child[0] == self._relay.watched:
+                    self._relay.watched = None
                 if request := self._children.pop(child[0], None):
                     # A background process may hold the pipes open for as long as it likes.
                     for number in request["streams"][1:]:

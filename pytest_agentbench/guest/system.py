@@ -8,9 +8,10 @@ import os
 import resource
 import socket
 import struct
+from contextlib import suppress
 
 _PR_SET_DUMPABLE, _PR_CAPBSET_DROP = 4, 24
-_CAP_NET_ADMIN, _CAP_NET_RAW = 12, 13
+_CAP_NET_ADMIN, _CAP_NET_RAW, _CAP_SYS_PTRACE = 12, 13, 19
 _CLONE_NEWUSER = 0x10000000
 _SIOCSIFADDR, _SIOCSIFNETMASK = 0x8916, 0x891C
 _AGENT_OPEN_FILES = 65536
@@ -23,14 +24,15 @@ class User:
     command gets a user namespace of its own, which holds no power over the supervisor's.
     """
 
-    def __init__(self, uid: int, nested: bool) -> None:
+    def __init__(self, uid: int, nested: bool, *groups: int) -> None:
         self.uid = uid
+        self.gid, *self.groups = groups or [uid]
         self.nested = nested
         self._libc = ctypes.CDLL(None, use_errno=True)
 
     def shield_supervisor(self) -> None:
         """Keep even a root agent from the network's set-up and from our pipe to the host."""
-        for power in (_CAP_NET_ADMIN, _CAP_NET_RAW):
+        for power in (_CAP_NET_ADMIN, _CAP_NET_RAW, _CAP_SYS_PTRACE):
             self._libc.prctl(_PR_CAPBSET_DROP, power, 0, 0, 0)
         if not self.nested:
             self._libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
@@ -40,7 +42,7 @@ class User:
             "/etc/passwd": f"agent:x:{self.uid}:{self.uid}::/home/agent:/bin/bash\n",
             "/etc/group": f"agent:x:{self.uid}:\n",
         }
-        for path, line in accounts.items():
+        for path, line in accounts.items() if self.uid else ():
             with open(path, "a+") as file:
                 file.seek(0)
                 if not any(entry.split(":")[2:3] == [str(self.uid)] for entry in file):
@@ -48,12 +50,12 @@ class User:
 
     def own(self, path: str | int) -> None:
         if not self.nested:
-            os.chown(path, self.uid, self.uid)
+            os.chown(path, self.uid, self.gid)
 
     def become(self) -> None:
         if not self.nested:
-            os.setgroups([])
-            os.setgid(self.uid)
+            os.setgroups(self.groups)
+            os.setgid(self.gid)
             os.setuid(self.uid)
             return
         if self._libc.unshare(_CLONE_NEWUSER):
@@ -75,12 +77,25 @@ def write_files(files: dict[str, tuple[str, int]]) -> None:
         os.chmod(path, mode)
 
 
+def append_to_files(files: dict[str, str]) -> None:
+    for path, text in files.items():
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "a", encoding="utf-8") as file:
+            file.write(text)
+
+
 def claim_addresses(address: str, netmask: str) -> None:
     """Make a whole range local, so that the relay can listen at any address in it."""
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as control:
         for request, value in ((_SIOCSIFADDR, address), (_SIOCSIFNETMASK, netmask)):
             packed = struct.pack("16sH2x4s16x", b"lo:1", socket.AF_INET, socket.inet_aton(value))
             fcntl.ioctl(control, request, packed)
+
+
+def open_low_ports() -> None:
+    """As Docker does. The setting belongs to the sandbox's own network."""
+    with suppress(OSError):
+        put("/proc/sys/net/ipv4/ip_unprivileged_port_start", "0")
 
 
 def raise_open_files() -> None:

@@ -269,6 +269,8 @@ def receive(
             with suppress(OverflowError):
                 os.utime(target, (entry["mtime"], entry["mtime"]))
         elif links:
+            with suppress(FileNotFoundError):
+                os.unlink(target)
             os.symlink(entry["target"], target)
         else:
             on_link(path, entry["target"])

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 
+from .processes import processes as all_processes
+from .processes import read
 from .system import put
 
 TYPE_CHECKING = False  # Importing typing would slow the start of every sandbox.
@@ -65,7 +67,7 @@ class LimitMonitor:
 
     def glance(self) -> None:
         self._next_glance = time.monotonic() + _GLANCE_SECONDS
-        processes = dict(_processes())
+        processes = dict(all_processes())
         threads = sum(int(fields[17]) for fields in processes.values())
         if threads > self._settings["processes"] or _counter("pids", "pids.events", "max"):
             self._exceed("processes")
@@ -157,7 +159,7 @@ def _space() -> tuple[int, int]:
 
 
 def _new_bytes(since: float) -> Iterator[int]:
-    mounts = {os.fsdecode(line.split()[4]) for line in _read("/proc/self/mountinfo").splitlines()}
+    mounts = {os.fsdecode(line.split()[4]) for line in read("/proc/self/mountinfo").splitlines()}
     folders = ["/"]
     while folders:
         with suppress(OSError), os.scandir(folders.pop()) as entries:
@@ -171,35 +173,20 @@ def _new_bytes(since: float) -> Iterator[int]:
                     yield share if status.st_ctime >= since else 0
 
 
-def _processes() -> Iterator[tuple[int, list[bytes]]]:
-    """The fields of each /proc/PID/stat, from the state on."""
-    for name in os.listdir("/proc"):
-        if name.isdigit() and name != "1" and (line := _read(f"/proc/{name}/stat")):
-            yield int(name), line.rpartition(b")")[2].split()
-
-
 def _own_memory(pid: int) -> int:
-    rows = (line.split() for line in _read(f"/proc/{pid}/smaps_rollup").splitlines())
+    rows = (line.split() for line in read(f"/proc/{pid}/smaps_rollup").splitlines())
     return sum(int(row[1]) * 1024 for row in rows if row[0] in (b"Pss_Anon:", b"Pss_Shmem:"))
 
 
 def _counter(controller: str, files: str, key: str) -> int:
     """A count from cgroup v2 or v1, whose files hold "key count" lines or one bare count."""
     texts = (
-        _read(f"{folder}/{name}")
+        read(f"{folder}/{name}")
         for folder in (_CGROUP, f"{_CGROUP}/{controller}")
         for name in files.split()
     )
     rows = (line.split() for text in texts for line in text.splitlines())
     return sum(int(row[-1]) for row in rows if row[:-1] in ([], [key.encode()]))
-
-
-def _read(path: str) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return b""
 
 
 def _lower(kind: int, value: int) -> None:

@@ -28,6 +28,9 @@ _PATIENCE = 120.0
 class SupervisedSandbox:
     """``links`` has, for each folder that was collected, the target of each link in it."""
 
+    workdir = "/workspace"
+    home = environment.HOME
+
     def __init__(
         self,
         process: Process,
@@ -53,8 +56,7 @@ class SupervisedSandbox:
                 uid=uid,
                 nested=nested,
                 addresses=spec.network.addresses,
-                files={**environment.system_files(spec), **files},
-                folders=environment.folders(spec),
+                **self._furnishing(spec, files),
                 limits={**asdict(spec.limits), "enforced": self._enforced, "cores": cores},
                 path=spec.path,
                 hidden=spec.hidden_commands,
@@ -62,7 +64,7 @@ class SupervisedSandbox:
             if stand_ins := system["stand_ins"]:
                 spec = replace(spec, path=tuple(stand_ins.get(one, one) for one in spec.path))
                 self.install_files(environment.system_files(spec))
-            self._env = environment.variables(spec, system["env"])
+            self._env = self._variables(spec, system["env"])
             self.network.attach(self)
         except BaseException:
             self.close()
@@ -74,13 +76,27 @@ class SupervisedSandbox:
         *,
         stdin: str | bytes = b"",
         env: Mapping[str, str] | None = None,
-        cwd: str = "/workspace",
+        cwd: str | None = None,
         timeout: float | None = None,
         log: Log | None = None,
     ) -> Completed:
+        variables = {**self._env, **(env or {})}
+        return self._run(command, stdin, variables, cwd, timeout, log, **self._as_agent())
+
+    def _run(
+        self,
+        command: str | Sequence[str],
+        stdin: str | bytes,
+        env: Mapping[str, str],
+        cwd: str | None,
+        timeout: float | None,
+        log: Log | None,
+        **how: object,
+    ) -> Completed:
         argv = ["bash", "-c", command] if isinstance(command, str) else list(command)
-        variables = {**self._env, "PWD": cwd, **(env or {})}
-        number, reply, streams = self._pipe.ask("run", 3, argv=argv, env=variables, cwd=cwd)
+        place = str(self._located(cwd or ""))
+        details = {"argv": argv, "env": {"PWD": place, **env}, "cwd": place, **how}
+        number, reply, streams = self._pipe.ask("run", 3, **details)
         stdout, stderr, timed_out = exchange(
             streams,
             _as_bytes(stdin),
@@ -94,24 +110,32 @@ class SupervisedSandbox:
         return Completed(result["exit_code"], stdout, stderr, timed_out)
 
     def write(self, path: str, content: str | bytes) -> None:
-        file, data = _located(path), _as_bytes(content)
-        with self._transfer("upload", f"write {file}", root=str(file.parent), claim=False) as out:
-            tree.write_entry(out, "file", file.name, size=len(data), mode=0o644, mtime=time())
+        self._write(path, content, 0o644, **self._as_agent())
+
+    def _write(self, path: str, content: str | bytes, mode: int, **how: object) -> None:
+        file, data = self._located(path), _as_bytes(content)
+        details = {"root": str(file.parent), "claim": False, **how}
+        with self._transfer("upload", f"write {file}", **details) as out:
+            tree.write_entry(out, "file", file.name, size=len(data), mode=mode, mtime=time())
             out.write(data)
             tree.write_entry(out, "end", "")
 
     def read(self, path: str) -> bytes:
-        file = str(_located(path))
+        file = str(self._located(path))
         with self._transfer("read", f"read {file}", path=file, most=MOST_BYTES) as source:
             return source.read()
 
     def upload(
         self, folder: Path, target: str, skip: Callable[[str], bool] = lambda _: False
     ) -> None:
-        target = str(_located(target))
-        with self._transfer(
-            "upload", f"copy {folder} in", root=target, claim=target.count("/") == 1
-        ) as out:
+        self._upload(folder, target, skip, **self._as_agent())
+
+    def _upload(
+        self, folder: Path, target: str, skip: Callable[[str], bool], **how: object
+    ) -> None:
+        target = str(self._located(target))
+        details = {"root": target, "claim": target.count("/") == 1, **how}
+        with self._transfer("upload", f"copy {folder} in", **details) as out:
             for kind, path, source in tree.walk_trusted(str(folder), skip):
                 if kind == "file":
                     tree.write_file(out, path, source)
@@ -128,7 +152,15 @@ class SupervisedSandbox:
 
     def is_served(self, port: int) -> bool:
         """Whether a program in the sandbox listens on the port."""
-        return bool(self._call("is_served", port=port)["is_served"])
+        return any(at == port for _, at in self._call("servers")["servers"])
+
+    async def open_ports(self) -> tuple[int, ...]:
+        """Those that programs in the sandbox serve to other machines."""
+        try:
+            reply = await asyncio.shield(asyncio.wrap_future(self._pipe.ask("servers")[1]))
+        except SandboxError:
+            return ()
+        return tuple({at for address, at in reply["servers"] if address in ("0.0.0.0", "::")})
 
     async def dial(self, port: int) -> socket.socket:
         """Connect to that program. Raises OSError."""
@@ -158,10 +190,13 @@ class SupervisedSandbox:
     def audit(self, *, thorough: bool = False) -> Audit:
         return Audit(self._enforced, **self._call("audit", thorough=thorough)["audit"])
 
-    def collect(self, root: str, destination: Path) -> dict[str, str]:
-        root = str(_located(root))
+    def collect(
+        self, root: str, destination: Path, limits: tuple[int, int] | None = None
+    ) -> dict[str, str]:
+        """``limits`` are the most files and bytes."""
+        root = str(self._located(root))
         roots = (*environment.COLLECTED, root)
-        details = {"root": root, "roots": roots, "limits": (MOST_FILES, MOST_BYTES)}
+        details = {"root": root, "roots": roots, "limits": limits or (MOST_FILES, MOST_BYTES)}
         links = self.links[root] = {}
         with self._transfer("download", f"collect {root}", **details) as source:
             return tree.receive(source, str(destination), links=False, on_link=links.__setitem__)
@@ -170,6 +205,21 @@ class SupervisedSandbox:
         self._pipe.close()
         self.network.close()
         self._process.destroy()
+
+    def _furnishing(self, spec: SandboxSpec, files: Mapping[str, tuple[str, int]]) -> Message:
+        """The files to write and to append to, and the folders to give to the agent."""
+        written = {**environment.system_files(spec), **files}
+        return {"files": written, "appended": {}, "folders": environment.folders(spec)}
+
+    def _variables(self, spec: SandboxSpec, of_system: Mapping[str, str]) -> dict[str, str]:
+        return environment.variables(spec, of_system)
+
+    def _as_agent(self) -> Message:
+        """What marks a request as the agent's."""
+        return {}
+
+    def _located(self, path: str) -> PurePosixPath:
+        return PurePosixPath(self.workdir, path)
 
     def _call(self, op: str, **details: Any) -> Message:
         return _awaited(self._pipe.ask(op, **details)[1])
@@ -217,10 +267,6 @@ def _awaited(reply: Future[Message]) -> Message:
         return reply.result(_PATIENCE)
     except TimeoutError:
         raise SandboxError(f"the sandbox did not answer for {_PATIENCE:.0f} s") from None
-
-
-def _located(path: str) -> PurePosixPath:
-    return PurePosixPath("/workspace", path)
 
 
 def _as_bytes(content: str | bytes) -> bytes:

@@ -43,7 +43,7 @@ for name, source, bytecode in modules:
     exec(code, vars(module))
 module.main()
 """
-_MODULES = ("mux", "tree", "system", "relay", "watch", "supervisor")
+_MODULES = ("mux", "tree", "system", "processes", "port_mapping", "relay", "watch", "supervisor")
 _MARSHAL_VERSION = 2  # Which every Python reads.
 
 

@@ -11,6 +11,8 @@ from pytest_agentbench.tasks.model import Reference
 from pytest_agentbench.tasks.reading import find, read_json, read_text
 from pytest_agentbench.tasks.validation import require_valid, without_blanks
 
+_OF_THE_TRIAL = ("run_services/", "run_logs/answer.md", "run_logs/conversation.md")
+
 
 def default_references(task: Path, warnings: list[str]) -> tuple[Reference, ...]:
     """The task's reference list, or with none its seed and web_reference/."""
@@ -43,6 +45,8 @@ def read_references(task: Path, path: Path, warnings: list[str]) -> tuple[Refere
 def locate(task: Path, text: str, label: str, where: str, warnings: list[str]) -> list[Reference]:
     """The reference, or nothing and a warning. Some copies keep these folders a level down."""
     path = inner_path(text, where)
+    if path.startswith(_OF_THE_TRIAL):
+        return [Reference(path, label or posixpath.basename(path))]
     found = find(task, path, f"evaluator/{path}", f"environment/{path}")
     if found is None or not found.exists():
         warnings.append(

@@ -9,6 +9,8 @@ import pytest
 
 HERE = Path(__file__).parent
 RELEASED = json.loads((HERE / "interface.json").read_text())
+# An argument that was needed may become optional.
+WIDENINGS = [("nargs", None, "?"), ("needed", True, False)]
 
 
 def lost(old, new, where):
@@ -25,6 +27,8 @@ def lost(old, new, where):
             yield f"{where}, which users implement, asks for {new[key]} in place of {before}"
         elif isinstance(before, dict):
             yield from lost(before, new[key], place)
+        elif (key, before, new[key]) in WIDENINGS:
+            continue
         elif before != new[key]:
             yield f"{place} is {new[key]!r}, and was {before!r}"
     for key in new.keys() - old.keys():
@@ -62,6 +66,8 @@ def narrowed(old, new, where):
         before, now = old.get(key), new[key]
         if isinstance(before, dict) and isinstance(now, dict):
             yield from narrowed(before, now, f"{where}.*")
+        elif key == "pattern" and "string" not in old.get("type", "string"):
+            continue
         elif key == "required":
             yield from (f"{where} needs {name}" for name in now if name not in (before or ()))
         elif key in ("enum", "type", "anyOf") and before:

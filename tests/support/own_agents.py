@@ -40,7 +40,7 @@ def own_agent(project, body, table="", top=""):
     project.write("agentbench.toml", "\n".join(lines))
 
 
-def call(name, text="", **arguments):
+def call(name, text="", /, **arguments):
     return Reply(text, [ToolCall(name, arguments)])
 
 

@@ -58,7 +58,7 @@ def test_each_way_to_name_a_turns_files(tmp_path):
         (
             "network_faults.yaml",
             "http_faults: [{kind: 503, service: a}]",
-            "Did you mean 'http_503'",
+            "must be one of http_429, http_503",
         ),
     ],
 )

@@ -1,9 +1,13 @@
 """Services and the set-up script."""
 
 import json
+import subprocess
+import sys
+import uuid
 
 from tests.support.own_agents import check, said
 from tests.support.projects import EXISTS
+from tests.support.sandboxes import eventually, running
 
 COUNTER = """
     import http.server, os, signal, sqlite3, sys
@@ -214,3 +218,30 @@ def test_set_up_runs_before_the_faults_and_outside_the_time_limit(project):
     settings = {"environment": {"setup": "prepare.py"}, "agent": {"timeout_sec": 2}}
     project.task("one", "cat page; ! grep -rs urlretrieve /tmp", [said("fetched")], settings, files)
     assert project.run("--agent=oracle").expect(passed=1).trial["status"] == "finished"
+
+
+def test_a_kill_leaves_no_service_running(project, backend, own_cache):
+    marker = f"service-{uuid.uuid4().hex}"
+    serve = f"(exec -a {marker} sleep 600) & python3 -m http.server 8000"
+    settings = {"services": {"shop": {"command": serve, "port": 8000}}}
+    project.task("one", f"exec -a agent-{marker} sleep 600", settings=settings)
+    _, arguments = project.arguments("--agent=oracle", sandbox=backend.name)
+    with subprocess.Popen([sys.executable, "-m", "pytest", *arguments]) as process:
+        try:
+            eventually(lambda: running(marker) and running(f"agent-{marker}"))
+        finally:
+            process.kill()
+    eventually(lambda: not running(marker) and not running(f"agent-{marker}"))
+
+
+def test_a_port_can_be_served_while_another_hosts_same_port_is_in_use(project, backend):
+    serve = "echo {0} >name; {1} python3 -m http.server 8000"
+    ask = "curl -fsS --retry 9 --retry-connrefused --retry-delay 1 http://{}:8000/name"
+    services = {
+        "first": {"command": serve.format("one", ""), "port": 8000},
+        "second": {"command": serve.format("two", f"{ask.format('first')} >>name;"), "port": 8000},
+    }
+    asks = ";".join(map(ask.format, ("second", "127.0.0.1", "first")))
+    solve = f"{ask.format('first')}; {serve.format('mine', '')} & {asks}"
+    project.task("one", solve, [said("one two one mine one")], {"services": services})
+    project.run("--agent=oracle", sandbox=backend.name).expect(passed=1)

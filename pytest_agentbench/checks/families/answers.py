@@ -146,6 +146,8 @@ def _verify_gold(args: Args, task: Path) -> None:
         )
 
 
+# An unquoted 55.10 stays text, since for other checks its last digit counts.
+_NUMBER = {"type": ["number", "string"], "pattern": r"^[-+]?\d+\.\d+$", "description": "a number"}
 _FLAG = {"type": "boolean"}
 _SLACK = {"type": "number", "minimum": 0}
 _SOURCE = {"file": PATH, "doc_type": TEXT}
@@ -157,7 +159,7 @@ TYPES = {
         FILE_ALIASES,
     ),
     "number_near": CheckType(
-        arguments("file", "value", **_NEAR, value={"type": "number"}), number_near, FILE_ALIASES
+        arguments("file", "value", **_NEAR, value=_NUMBER), number_near, FILE_ALIASES
     ),
     "gold_answer": CheckType(
         arguments("file", **_NEAR, answer={}, answer_id=TEXT, gold_file=PATH, exact=_FLAG),
