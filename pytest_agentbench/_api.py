@@ -6,7 +6,7 @@ from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import CheckType
 from pytest_agentbench.conditions.faults import Faults
 from pytest_agentbench.conditions.noise import Noise
-from pytest_agentbench.core.errors import BenchError
+from pytest_agentbench.core.errors import BenchError, TaskError
 from pytest_agentbench.core.protocols import (
     Agent,
     Audit,
@@ -22,8 +22,9 @@ from pytest_agentbench.core.protocols import (
     Store,
     System,
 )
+from pytest_agentbench.tasks.discovery import TaskFormat
 from pytest_agentbench.tasks.loader import load_task
-from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.tasks.model import Check, Task
 from pytest_agentbench.tasks.network_faults import HttpFault, NetworkFault, NetworkFaults
 from pytest_agentbench.tasks.tool_faults import ToolFault, ToolFaults
 
@@ -33,6 +34,7 @@ __all__ = [
     "Backend",
     "BenchError",
     "Bundle",
+    "Check",
     "CheckType",
     "Completed",
     "Document",
@@ -51,6 +53,8 @@ __all__ = [
     "Store",
     "System",
     "Task",
+    "TaskError",
+    "TaskFormat",
     "ToolFault",
     "ToolFaults",
     "Trial",

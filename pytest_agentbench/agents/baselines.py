@@ -13,8 +13,10 @@ from pytest_agentbench.agents.runtimes import conda_programs, python_packages
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.protocols import Bundle, Job, Sandbox
 from pytest_agentbench.results.steps import ToolCall
+from pytest_agentbench.tasks.harbor.uploads import ignored_in
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.tasks.reading import read_text
+from pytest_agentbench.tasks.variables import HostVariables
 
 
 class Noop:
@@ -46,8 +48,13 @@ class Oracle(Noop):
     script = "solve.sh"
     folder_of_turns = ""
 
+    def __init__(self, version: str | None = None) -> None:
+        self.secrets: list[str] = []
+
     def bundles(self, task: Task) -> Sequence[Bundle]:
-        bundles = []
+        bundles: list[Bundle] = []
+        if task.steps:
+            return bundles
         if requirements := _solution_text(task, "requirements.txt"):
             bundles.append(python_packages("solution packages", requirements))
         lines = _solution_text(task, "programs.txt").splitlines()
@@ -56,12 +63,9 @@ class Oracle(Noop):
         return bundles
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
-        solution = job.task.solution_dir
-        if not solution or not (solution / self.script).is_file():
-            raise TaskError(
-                f"{job.task.path / 'solution' / self.script} is missing, so the oracle has nothing "
-                "to run. Write it, or run this task with another agent."
-            )
+        if job.task.steps:
+            return self._solve_step(sandbox, job)
+        solution = _holding(self.script, job.task.solution_dir, job.task)
         is_last = job.turn >= self.turns_taken(job.task)
         chosen = self.script if is_last else f"{self.folder_of_turns}turn{job.turn}.sh"
         if not (solution / chosen).is_file():
@@ -74,6 +78,19 @@ class Oracle(Noop):
         command, message = ["bash", f"/solution/{chosen}"], job.prompt if job.turn > 1 else ""
         env = conversation_variables(sandbox, job)
         return sandbox.run(command, stdin=message, env=env, log=job.log).exit_code
+
+    def _solve_step(self, sandbox: Sandbox, job: Job) -> int:
+        """As Harbor does: by the script's own first line, and with the solution's variables."""
+        task, is_last = job.task, job.turn == len(job.task.steps)
+        script = self.script if is_last else Oracle.script
+        folder = task.steps[job.turn - 1].solution if script == Oracle.script else task.solution_dir
+        solution = _holding(script, folder, task)
+        variables = HostVariables(task.host_variables.allowed, given=self.secrets)
+        env = {"DEBIAN_FRONTEND": "noninteractive", **variables.in_table(task.solution_env)}
+        variables.require_all()
+        sandbox.upload(solution, "/solution", ignored_in(solution))
+        command = ["bash", "-c", 'chmod +x "$0"; "$0"', f"/solution/{script}"]
+        return sandbox.run(command, env=env, log=job.log).exit_code
 
     def turns_taken(self, task: Task) -> int:
         if not (task.user and task.user.goal and task.solution_dir):
@@ -104,8 +121,18 @@ class WrongSolution(Oracle):
     name = "wrong"
 
     def __init__(self, file_name: str) -> None:
+        super().__init__()
         self.script = f"wrong/{file_name}"
         self.folder_of_turns = f"wrong/{file_name.removesuffix('.sh')}/"
+
+
+def _holding(script: str, solution: Path | None, task: Task) -> Path:
+    if not solution or not (solution / script).is_file():
+        raise TaskError(
+            f"{(solution or task.path / 'solution') / script} is missing, so the oracle has "
+            "nothing to run. Write it, or run this task with another agent."
+        )
+    return solution
 
 
 def _solution_text(task: Task, name: str) -> str:

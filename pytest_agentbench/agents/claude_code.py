@@ -9,7 +9,7 @@ from contextlib import suppress
 from pytest_agentbench.agents.cli import Cli
 from pytest_agentbench.agents.model_facts import WAIT_SECONDS, ModelFacts
 from pytest_agentbench.agents.runtimes import npm_package
-from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, McpServer, Sandbox
+from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
 
 # What it assumes of a Claude model behind a gateway, whatever the variables say.
@@ -55,28 +55,23 @@ class ClaudeCode(Cli):
             **{f"ANTHROPIC_DEFAULT_{size}_MODEL": model for size in ("HAIKU", "SONNET", "OPUS")},
             **_limits(endpoint, told),
             **_reasoning(told.effort),
+            **({"IS_SANDBOX": "1"} if job.task.container else {}),  # Or it refuses to work as root.
         }
         command = [f"{self._package.target}/bin/claude", "--print", f"--model={model}"]
         command += ["--output-format=stream-json", "--verbose", "--dangerously-skip-permissions"]
-        command += ["--settings", _SETTINGS, *["--continue"] * (job.turn > 1)]
+        command += ["--settings", _SETTINGS, *["--continue"] * bool(job.earlier)]
         # The search runs at the provider. Without it, the model would make the results up.
         searches = endpoint.web_search and endpoint.protocol == "anthropic"
         if not searches and not told.as_recorded:
             command += ["--disallowedTools=WebSearch"]
         if job.mcp:
-            servers = {name: _server(one) for name, one in job.mcp.items()}
+            servers = {name: one.to_json() for name, one in job.mcp.items()}
             command += [f"--mcp-config={json.dumps({'mcpServers': servers})}"]
         done = self._launch(sandbox, job, command, env)
         if failure := _failure(done.stdout):
             job.log(f"{failure}\n".encode(errors="replace"))
             return done.exit_code or 1
         return done.exit_code
-
-
-def _server(server: McpServer) -> dict[str, object]:
-    if server.url:
-        return {"type": "http", "url": server.url, "headers": server.headers}
-    return {"command": server.command[0], "args": server.command[1:], "env": server.env}
 
 
 def _is_claude(model: str) -> bool:

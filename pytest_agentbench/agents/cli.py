@@ -15,6 +15,7 @@ from pytest_agentbench.core.protocols import Bundle, Completed, Endpoint, Job, S
 from pytest_agentbench.tasks.model import Task
 
 MCP_START_SECONDS = 120
+_COPY_SKILLS = '[ ! -d "$0" ] || [ "$0" -ef "$1" ] || { mkdir -p "$1"; cp -RL "$0"/. "$1"; }'
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Cli(ABC):
     smallest_context: ClassVar[int]
     instructions: ClassVar[str | None] = None
     skills: ClassVar[str]
+    mcp_transports: Sequence[str] = ("stdio", "sse", "streamable-http")
     needs_model = True
 
     def __init__(self, version: str | None = None, tuning: Tuning | None = None) -> None:
@@ -60,6 +62,9 @@ class Cli(ABC):
     def run(self, sandbox: Sandbox, job: Job) -> int:
         assert job.endpoint
         self.told = model_facts(job.endpoint, self.name, self.smallest_context)
+        if job.task.skills_dir:
+            places = job.task.skills_dir, f"{job.home}/{self.skills}"
+            sandbox.run(["bash", "-c", _COPY_SKILLS, *places], log=job.log)
         return self._take_turn(sandbox, job, job.endpoint, self.told)
 
     def resume(self, sandbox: Sandbox, job: Job) -> int:

@@ -20,6 +20,7 @@ class Codex(Cli):
     smallest_context = 16_000
     instructions = ".codex/AGENTS.md"
     skills = ".agents/skills"
+    mcp_transports = "stdio", "streamable-http"
 
     @property
     def _package(self) -> Bundle:
@@ -53,10 +54,10 @@ class Codex(Cli):
             "mcp_servers": {name: _server(one) for name, one in job.mcp.items()},
         }
         command = [f"{self._package.target}/bin/codex", "exec", "--json", "--skip-git-repo-check"]
-        command += ["--dangerously-bypass-approvals-and-sandbox", "--cd=/workspace"]
+        command += ["--dangerously-bypass-approvals-and-sandbox", f"--cd={job.workdir}"]
         command += [f"--config={k}={json.dumps(v, ensure_ascii=False)}" for k, v in _flat(settings)]
         env = {"BENCH_API_KEY": endpoint.token}
-        last = ["resume", "--last", "-"] if job.turn > 1 else ["-"]
+        last = ["resume", "--last", "-"] if job.earlier else ["-"]
         return self._launch(sandbox, job, command, env, last).exit_code
 
 

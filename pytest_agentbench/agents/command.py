@@ -11,8 +11,6 @@ from pytest_agentbench.agents.table import AgentTable
 from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, Sandbox
 from pytest_agentbench.tasks.model import Task
 
-_CONVERSATION = "/home/agent/.agentbench/conversation.json"
-
 
 def model_variables(endpoint: Endpoint, url: str) -> dict[str, str]:
     stated = {
@@ -36,11 +34,16 @@ def conversation_variables(sandbox: Sandbox, job: Job) -> dict[str, str]:
     variables = {"AGENTBENCH_TURN": str(job.turn)}
     if urls:
         variables["AGENTBENCH_MCP_SERVERS"] = json.dumps(urls)
+    if job.mcp:
+        servers = {name: server.to_json() for name, server in job.mcp.items()}
+        variables["AGENTBENCH_MCP_CONFIG"] = json.dumps({"mcpServers": servers})
+    if job.task.skills_dir:
+        variables["AGENTBENCH_SKILLS_DIR"] = job.task.skills_dir
     for name, url in urls.items():
         variables[f"AGENTBENCH_MCP_{name.upper().replace('-', '_')}"] = url
     if job.earlier:
-        variables["AGENTBENCH_CONVERSATION"] = _CONVERSATION
-        sandbox.write(_CONVERSATION, json.dumps(earlier_messages(job)))
+        variables["AGENTBENCH_CONVERSATION"] = file = f"{job.home}/.agentbench/conversation.json"
+        sandbox.write(file, json.dumps(earlier_messages(job)))
     return variables
 
 
@@ -78,7 +81,7 @@ class TableAgent:
 
     def bundles(self, task: Task) -> Sequence[Bundle]:
         _ = self.secrets
-        return self._table.bundles()
+        return self._table.bundles(task)
 
 
 class CommandAgent(TableAgent):

@@ -15,8 +15,6 @@ from pytest_agentbench.models.protocols.json_values import mapping
 from pytest_agentbench.models.request_settings import merged
 from pytest_agentbench.tasks.model import Task
 
-_HOME = "/home/agent/.hermes"
-_USAGE = f"{_HOME}/usage.json"
 _MODES = {
     "openai-chat": "chat_completions",
     "openai-responses": "codex_responses",
@@ -34,14 +32,16 @@ _SIDE_CALLS = ("compression", "vision", "web_extract")
 # It takes the prompt only as an argument, and the system limits an argument's size. It puts the
 # folder of argv[0] on its shell's PATH. In this mode it would switch its own log off, ignore the
 # configured effort, start before its MCP servers have, and never resume a session.
-_LAUNCHER = f"""
+_LAUNCHER = """
 import functools, json, logging, os, sys
-if not os.path.lexists("{_HOME}/logs"):
+home = os.environ["HERMES_HOME"]
+usage = home + "/usage.json"
+if not os.path.lexists(home + "/logs"):
     os.makedirs("/logs/hermes", exist_ok=True)
-    os.symlink("/logs/hermes", "{_HOME}/logs")
+    os.symlink("/logs/hermes", home + "/logs")
 logging.disable = lambda level=None: None
 prompt, options, own = sys.stdin.buffer.read().decode(), json.loads(sys.argv[1]), sys.argv[2:]
-sys.argv = [sys.prefix + "/commands/hermes", "--yolo", "--usage-file={_USAGE}", *own]
+sys.argv = [sys.prefix + "/commands/hermes", "--yolo", "--usage-file=" + usage, *own]
 sys.argv.append("--oneshot=" + prompt)
 from hermes_cli.main import main
 os.environ["HERMES_YOLO_MODE"] = "1"  # It is read on import, which now precedes the flags.
@@ -62,7 +62,7 @@ if options["resume"]:
             setattr(AIAgent, name, usual)
             return getattr(self, name)(*args, **more, **given)
         setattr(AIAgent, name, first)
-    session, sessions = json.load(open("{_USAGE}"))["session_id"], SessionDB()
+    session, sessions = json.load(open(usage))["session_id"], SessionDB()
     history = sessions.get_messages_as_conversation(session, repair_alternation=True)
     sessions.reopen_session(session)
     once("__init__", session_id=session)
@@ -105,26 +105,28 @@ class Hermes(Cli):
         fixed = {
             "model": {"provider": "custom:bench", "default": endpoint.model},
             "providers": {"bench": provider},
-            "terminal": {"backend": "local", "cwd": "/workspace"},
+            "terminal": {"backend": "local", "cwd": job.workdir},
             "mcp_servers": {name: _server(one) for name, one in job.mcp.items()},
         }
         own = self._tuning.settings(".hermes/config.yaml", yaml.safe_load)
         config = merged(merged(defaults, own), fixed)
-        sandbox.write(f"{_HOME}/config.yaml", json.dumps(config, ensure_ascii=False, default=str))
-        env = {"HERMES_HOME": _HOME, "BENCH_API_KEY": endpoint.token}
+        home = f"{job.home}/.hermes"
+        sandbox.write(f"{home}/config.yaml", json.dumps(config, ensure_ascii=False, default=str))
+        env = {"HERMES_HOME": home, "BENCH_API_KEY": endpoint.token}
         env |= {f"HERMES_{wait}": str(WAIT_SECONDS) for wait in _WAITS}
         effort = mapping(config["agent"]).get("reasoning_effort") or told.effort
         options = json.dumps(
-            {"effort": effort, "mcp": bool(config["mcp_servers"]), "resume": job.turn > 1}
+            {"effort": effort, "mcp": bool(config["mcp_servers"]), "resume": bool(job.earlier)}
         )
         command = [f"{self._package.target}/bin/python", "-I", "-c", _LAUNCHER, options]
         status = self._launch(sandbox, job, command, env).exit_code
         # It exits with 0 whenever it has something to print, even an error.
-        gave_up = ["grep", "-qE", '"failed": true|"completed": false', _USAGE]
+        gave_up = ["grep", "-qE", '"failed": true|"completed": false', f"{home}/usage.json"]
         return status or int(sandbox.run(gave_up).exit_code == 0)
 
 
 def _server(server: McpServer) -> dict[str, object]:
     if server.url:
-        return {"url": server.url, "headers": server.headers, "skip_preflight": True}
+        older = {"transport": "sse"} if server.is_sse else {}
+        return {"url": server.url, "headers": server.headers, "skip_preflight": True, **older}
     return {"command": server.command[0], "args": server.command[1:], "env": server.env}

@@ -9,13 +9,15 @@ import json
 from itertools import count
 from typing import Any
 
-from pytest_agentbench.core.protocols import Sandbox
+from pytest_agentbench.core.protocols import McpServer, Sandbox
 from pytest_agentbench.models.protocols.json_values import Json, mapping, mappings, parse_object
 from pytest_agentbench.models.protocols.sse import EventSplitter
+from pytest_agentbench.sandbox.carried_python import PYTHON
 
 _VERSION = "2025-06-18"
 _SECONDS = 600
 _MOST_PAGES = 100
+_ANY_PYTHON = f'[ -x {PYTHON} ] && exec {PYTHON} -I -c "$0"; exec python3 -I -c "$0"'
 _POST = """
 import json, sys, urllib.error, urllib.request
 url, headers, body = json.load(sys.stdin)
@@ -34,11 +36,12 @@ class McpError(Exception):
 
 
 class McpClient:
-    def __init__(self, sandbox: Sandbox, url: str) -> None:
+    def __init__(self, sandbox: Sandbox, server: McpServer) -> None:
         self._sandbox = sandbox
-        self._url = url
+        self._url = server.url
         self._numbers = count(1)
         self._headers = {
+            **server.headers,
             "Content-Type": "application/json",
             "Accept": "application/json, text/event-stream",
         }
@@ -74,7 +77,7 @@ class McpClient:
 
     def _post(self, message: Json) -> str:
         given = json.dumps([self._url, self._headers, json.dumps({"jsonrpc": "2.0", **message})])
-        done = self._sandbox.run(["python3", "-I", "-c", _POST], stdin=given, timeout=_SECONDS)
+        done = self._sandbox.run(["bash", "-c", _ANY_PYTHON, _POST], stdin=given, timeout=_SECONDS)
         if done.exit_code:
             raise McpError(done.stderr.strip() or f"no answer within {_SECONDS} s")
         session, _, text = done.stdout.partition("\n")

@@ -15,7 +15,6 @@ from pytest_agentbench.tasks.model import Task
 
 # Its default both for the room to keep free and for the history that compaction keeps.
 _KEPT_TOKENS = 20_000
-_HOME = "/home/agent/.openclaw"
 _APIS = {
     "openai-chat": ("openai-completions", "/v1"),
     "openai-responses": ("openai-responses", "/v1"),
@@ -37,7 +36,7 @@ class OpenClaw(Cli):
         return self._package, ripgrep()
 
     def _take_turn(self, sandbox: Sandbox, job: Job, endpoint: Endpoint, told: ModelFacts) -> int:
-        name = endpoint.model
+        name, state = endpoint.model, f"{job.home}/.openclaw"
         api, path = _APIS[endpoint.protocol]
         provider = {
             "baseUrl": endpoint.url + path,
@@ -70,24 +69,24 @@ class OpenClaw(Cli):
         fixed = {
             "models": {"mode": "replace", "providers": {"bench": provider}},
             "agents": {
-                "defaults": {"model": {"primary": f"bench/{name}"}, "workspace": "/workspace"}
+                "defaults": {"model": {"primary": f"bench/{name}"}, "workspace": job.workdir}
             },
             "mcp": {"servers": {label: _server(one) for label, one in job.mcp.items()}},
         }
         home = self._tuning.home
         own = ["./openclaw.json"] if home and (home / ".openclaw/openclaw.json").is_file() else []
-        sandbox.write(f"{_HOME}/defaults.json", json.dumps(config))
+        sandbox.write(f"{state}/defaults.json", json.dumps(config))
         sandbox.write(
-            f"{_HOME}/bench.json", json.dumps({"$include": ["./defaults.json", *own], **fixed})
+            f"{state}/bench.json", json.dumps({"$include": ["./defaults.json", *own], **fixed})
         )
         # It reads standing instructions only from the workspace, which is the task's.
-        opening = [self._tuning.instructions] if self._tuning.instructions and job.turn == 1 else []
-        sandbox.write(f"{_HOME}/prompt", "\n\n".join([*opening, job.prompt]))
-        env = {"OPENCLAW_STATE_DIR": _HOME, "OPENCLAW_CONFIG_PATH": f"{_HOME}/bench.json"}
+        opening = [] if job.earlier else list(filter(None, [self._tuning.instructions]))
+        sandbox.write(f"{state}/prompt", "\n\n".join([*opening, job.prompt]))
+        env = {"OPENCLAW_STATE_DIR": state, "OPENCLAW_CONFIG_PATH": f"{state}/bench.json"}
         command = [f"{self._package.target}/bin/openclaw", "agent", "--local", "--json"]
         command += [
-            "--session-id=bench",
-            f"--message-file={_HOME}/prompt",
+            f"--session-id=bench{job.turn - len(job.earlier) - 1 or ''}",
+            f"--message-file={state}/prompt",
             f"--timeout={WAIT_SECONDS}",
         ]
         done = self._launch(sandbox, replace(job, prompt=""), command, env)
@@ -100,7 +99,7 @@ class OpenClaw(Cli):
 def _server(server: McpServer) -> dict[str, object]:
     common = {"connectTimeout": MCP_START_SECONDS}
     if server.url:
-        remote = {"url": server.url, "transport": "streamable-http", "headers": server.headers}
+        remote = {"url": server.url, "transport": server.transport, "headers": server.headers}
         return {**common, **remote}
     return {**common, "command": server.command[0], "args": server.command[1:], "env": server.env}
 

@@ -11,7 +11,7 @@ from pytest_agentbench.agents.runtimes import npm_package, ripgrep
 from pytest_agentbench.core.protocols import Bundle, Endpoint, Job, McpServer, Sandbox
 from pytest_agentbench.tasks.model import Task
 
-_CONFIG = "/home/agent/opencode.json"
+_CONFIG = ".agentbench/opencode.json"
 # It reads this first, so a user's opencode.json beside it has the last word.
 _DEFAULTS = ".config/opencode/config.json"
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE")
@@ -24,7 +24,7 @@ _LIBRARIES = {
 # With its settings folder read-only, it does not download its plugin library there.
 _SCRIPT = """
 mkdir -p ~/.config/opencode && touch ~/.config/opencode/.gitignore && chmod 555 ~/.config/opencode
-exec "$0" run --pure --format json --auto --title bench --dir /workspace \
+exec "$0" run --pure --format json --auto --title bench --dir "$PWD" \
     --print-logs --log-level WARN "$@"
 """
 
@@ -63,12 +63,12 @@ class OpenCode(Cli):
             "mcp": {name: _server(one) for name, one in job.mcp.items()},
         }
         if job.turn == 1 and not (self._tuning.home and (self._tuning.home / _DEFAULTS).is_file()):
-            sandbox.write(f"/home/agent/{_DEFAULTS}", json.dumps({"permission": {"*": "allow"}}))
-        sandbox.write(_CONFIG, json.dumps(config))
+            sandbox.write(f"{job.home}/{_DEFAULTS}", json.dumps({"permission": {"*": "allow"}}))
+        sandbox.write(file := f"{job.home}/{_CONFIG}", json.dumps(config))
         env = {f"OPENCODE_DISABLE_{feature}": "1" for feature in _SWITCHED_OFF}
         command = ["bash", "-c", _SCRIPT, f"{self._package.target}/bin/opencode"]
-        command += ["--continue"] * (job.turn > 1)
-        env["OPENCODE_CONFIG"] = _CONFIG
+        command += ["--continue"] * bool(job.earlier)
+        env["OPENCODE_CONFIG"] = file
         return self._launch(sandbox, job, command, env).exit_code
 
 

@@ -17,9 +17,9 @@ from pytest_agentbench.tasks.model import Task
 
 _SYSTEM = "Do the user's task with the bash tool. When it is done, answer without calling a tool."
 _MCP_SYSTEM = _SYSTEM.replace("the bash tool", "your tools")
+_SKILLS = " Each folder in {} is a skill of yours, which its SKILL.md describes."
+_DESCRIPTION = "Run a bash script in {}, and get its output and exit status."
 _BASH: dict[str, Any] = {
-    "name": "bash",
-    "description": "Run a bash script in /workspace, and get its output and exit status.",
     "parameters": {
         "type": "object",
         "properties": {"command": {"type": "string"}},
@@ -35,20 +35,25 @@ class React:
     name = "react"
     version = "1"
     needs_model = True
+    mcp_transports = ("streamable-http",)
 
     def __init__(self, version: str | None = None) -> None:
         self._messages: list[dict[str, Any]] = []
-        self._functions = [_BASH]
+        self._functions: list[dict[str, Any]] = []
         self._remote: dict[str, tuple[McpClient, str]] = {}
 
     def bundles(self, task: Task) -> Sequence[Bundle]:
         return ()
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
-        self._messages = [{"role": "system", "content": _MCP_SYSTEM if job.mcp else _SYSTEM}]
+        system = _MCP_SYSTEM if job.mcp else _SYSTEM
+        system += _SKILLS.format(job.task.skills_dir) if job.task.skills_dir else ""
+        self._messages = [{"role": "system", "content": system}]
+        about = {"name": "bash", "description": _DESCRIPTION.format(job.workdir)}
+        self._functions = [{**about, **_BASH}]
         for name, server in job.mcp.items():
             try:
-                self._add_server(name, sandbox, server.url or "")
+                self._add_server(name, McpClient(sandbox, server))
             except McpError as error:
                 job.log(f"MCP server {name}: {error}\n".encode(errors="replace"))
                 return 1
@@ -77,8 +82,7 @@ class React:
         job.log(f"gave up after {_MOST_TURNS} turns\n".encode())
         return 1
 
-    def _add_server(self, server: str, sandbox: Sandbox, url: str) -> None:
-        client = McpClient(sandbox, url)
+    def _add_server(self, server: str, client: McpClient) -> None:
         for tries_left in reversed(range(_TRIES)):
             try:
                 offered = client.tools()

@@ -21,6 +21,7 @@ def node(version: str = _NODE) -> Bundle:
         # The package's bin also holds the tools of its libraries.
         install="mkdir commands; ln -s ../bin/{node,npm,npx} commands",
         path=(f"{target}/commands",),
+        portable=True,
     )
 
 
@@ -39,7 +40,7 @@ def npm_package(package: str, version: str) -> Bundle:
     target = f"{_PLACE}/agent"
     spec = shlex.quote(f"{package}@{version}")
     install = f"npm install --global --prefix {target} --no-audit --no-fund -- {spec}"
-    return Bundle(f"{package}@{version}", target, install=install, needs=(node(),))
+    return Bundle(f"{package}@{version}", target, install=install, needs=(node(),), portable=True)
 
 
 def python_application(package: str, version: str, command: str, extras: str = "") -> Bundle:
@@ -47,16 +48,30 @@ def python_application(package: str, version: str, command: str, extras: str = "
 
     ``{target}/commands`` holds ``command`` alone.
     """
-    home = f"{_PLACE}/python-{_PYTHON}"
-    python = Bundle(f"python@{_PYTHON}", home, conda=(f"python {_PYTHON}.*",))
+    python = _python()
     target = f"{_PLACE}/agent"
     spec = shlex.quote(f"{package}[{extras}]=={version}")
     install = (
-        f"{home}/bin/python -I -m venv {target}\n"
+        f"{python.target}/bin/python -I -m venv {target}\n"
         f"bin/python -I -m pip install -- {spec}\n"
         f"mkdir commands; ln -s ../bin/{command} commands"
     )
-    return Bundle(f"{package}@{version}", target, install=install, needs=(python,))
+    return Bundle(f"{package}@{version}", target, install=install, needs=(python,), portable=True)
+
+
+def _python() -> Bundle:
+    return Bundle(f"python@{_PYTHON}", f"{_PLACE}/python-{_PYTHON}", conda=(f"python {_PYTHON}.*",))
+
+
+def spare_python() -> Bundle:
+    """For an image that may have no Python. One that it has comes first on PATH."""
+    target, python = f"{_PLACE}/spare-python", _python()
+    # Not a link, from which a virtual environment would not find its base.
+    script = shlex.quote(f'#!/bin/sh\nexec {python.target}/bin/python3 "$@"')
+    install = f"echo {script} >python3; chmod +x python3"
+    return Bundle(
+        "spare python", target, install=install, needs=(python,), last_path=(target,), portable=True
+    )
 
 
 def python_packages(name: str, requirements: str) -> Bundle:

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.agents.files import AgentFiles
-from pytest_agentbench.agents.runtimes import node, uv
+from pytest_agentbench.agents.runtimes import node, spare_python, uv
 from pytest_agentbench.core.config import FILE_NAME, read_preamble
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.protocols import Bundle
 from pytest_agentbench.guest import agent_env
 from pytest_agentbench.sandbox.bundles import first_release_digest
 from pytest_agentbench.sandbox.caching import short_digest
+from pytest_agentbench.tasks.model import Task
 
 _DOWNLOADS = "/opt/agentbench/downloads"
 # PYTHONUSERBASE sends even the system's own pip to the environment.
@@ -76,9 +77,11 @@ class AgentTable:
     def env(self) -> dict[str, str]:
         return {**self.settings.get("env", {}), **self.passed}
 
-    def bundles(self) -> list[Bundle]:
+    def bundles(self, task: Task) -> list[Bundle]:
         language, _, version = self.settings.get("runtime", "python").partition("@")
         needs = [node(version) if version else node()] if language == "node" else []
+        if not needs and (task.container or task.build) and "extends" not in self.settings:
+            needs = [spare_python()]
         install = self.settings.get("install")
         if not self.files and not install:
             return needs

@@ -14,7 +14,6 @@ from pytest_agentbench.agents.table import AgentTable
 from pytest_agentbench.core.config import FILE_NAME
 from pytest_agentbench.core.errors import ConfigError, did_you_mean
 from pytest_agentbench.core.protocols import Bundle, Job, McpServer, Sandbox
-from pytest_agentbench.sandbox.environment import HOME
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.tasks.reading import find, read_text
 
@@ -31,6 +30,10 @@ class TunedCli(TableAgent):
             )
         self._kind, self._cli_version = clis[name], version or clis[name].pinned
 
+    @property
+    def mcp_transports(self) -> Sequence[str]:
+        return self._cli.mcp_transports
+
     @cached_property
     def version(self) -> str:
         return f"{self._cli_version}+{self._table.version}"
@@ -43,14 +46,14 @@ class TunedCli(TableAgent):
         return [*self._cli.bundles(task), *super().bundles(task)]
 
     def run(self, sandbox: Sandbox, job: Job) -> int:
-        if home := self._table.home:
+        if (home := self._table.home) and job.turn == 1:
             if (skills := home.folder / "skills").is_dir():
-                sandbox.upload(skills, f"{HOME}/{self._kind.skills}", home.skips)
-            sandbox.upload(home.folder, HOME, home.skips)
+                sandbox.upload(skills, f"{job.home}/{self._kind.skills}", home.skips)
+            sandbox.upload(home.folder, job.home, home.skips)
             if (place := self._kind.instructions) and self._instructions:
                 own = home.folder / place
                 both = [self._instructions, *([read_text(own)] if own.is_file() else [])]
-                sandbox.write(f"{HOME}/{place}", "\n\n".join(dict.fromkeys(both)))
+                sandbox.write(f"{job.home}/{place}", "\n\n".join(dict.fromkeys(both)))
         return self.resume(sandbox, job)
 
     def resume(self, sandbox: Sandbox, job: Job) -> int:

@@ -73,11 +73,12 @@ def _measure(task_dir: Path) -> tuple[dict[str, int], dict[str, list[str]]]:
     functions = declared(task.checks_module) if task.checks_module else []
     criteria = [criterion for rubric in task.rubrics for criterion in rubric.criteria]
     scenarios = [name for name, flags in _SCENARIOS.items() if flags & set(task.capabilities)]
+    others = ["checks.py"] * len(functions) + ["tests/test.sh"] * len(task.steps)
     status = review_status(task_dir)
     totals = {
         "tasks": 1,
         "capability_flags": len(task.capabilities),
-        "checks": len(task.checks) + len(functions),
+        "checks": len(task.checks) + len(functions) + len(task.steps),
         "rubrics": len(task.rubrics),
         "criteria": len(criteria),
         "unreviewed_drafts": 0 if status == "accepted" else len(model_written(task_dir)),
@@ -89,7 +90,7 @@ def _measure(task_dir: Path) -> tuple[dict[str, int], dict[str, list[str]]]:
         "scenario_pairs": [" + ".join(pair) for pair in combinations(scenarios, 2)],
         "scenario_combinations": [" + ".join(scenarios) or _NONE],
         "domains": [task.domain or _NONE],
-        "check_types": [check.type for check in task.checks] + ["checks.py"] * len(functions),
+        "check_types": [*(check.type for check in task.checks), *others],
         "rubric_dimensions": [criterion.dimension or _NONE for criterion in criteria],
         "artifact_types": [
             rubric.artifact_type or PurePosixPath(rubric.output_file).suffix[1:].lower() or _NONE

@@ -50,7 +50,7 @@ def validate_listed(task: Task, types: Mapping[str, CheckType]) -> list[str]:
 
 def validate_functions(task: Task) -> list[str]:
     declared = functions.declared(task.checks_module) if task.checks_module else []
-    if not task.checks and not declared:
+    if not task.checks and not declared and not task.steps:
         raise TaskError(
             f"{task.path} has no check. List one under 'checks' in evaluator/checks.yaml, or "
             "define a check_*(trial) function in evaluator/checks.py."

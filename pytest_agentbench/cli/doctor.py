@@ -87,7 +87,8 @@ def _starts(backend: Backend) -> str:
 
 def _sandboxes(usable: list[Backend]) -> Iterator[Row]:
     def docker() -> tuple[str, str]:
-        usable.append(Docker())
+        usable.append(docker := Docker())
+        docker.images = config_here().images
         return _READY, "the default, since an engine answers"
 
     def image() -> tuple[str, str]:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import printable
-from pytest_agentbench.results.past import tell
 
 _TOTALS = ("tasks", "capability_flags", "checks", "rubrics", "criteria", "unreviewed_drafts")
 
@@ -23,10 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from pytest_agentbench.authoring.stats import UNITS, suite_stats
+    from pytest_agentbench.authoring.validation.project import project_tasks
     from pytest_agentbench.report.table import Table
-    from pytest_agentbench.trial.task_search import find_tasks
 
-    if not (tasks := find_tasks(options.paths, tell)):
+    if not (tasks := project_tasks(options.paths)):
         where = ", ".join(map(str, options.paths))
         raise ConfigError(f"There is no task in {where}. Name a task, or a folder of tasks.")
     stats = suite_stats(tasks)

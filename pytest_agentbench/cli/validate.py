@@ -24,17 +24,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from pytest_agentbench.authoring.validation.project import project_tasks
     from pytest_agentbench.authoring.validation.running import running_findings
     from pytest_agentbench.authoring.validation.static import static_findings
-    from pytest_agentbench.trial.task_search import find_tasks
 
     def note_on(name: str, text: str) -> None:
         tell(f"note on {name}: {text}")
 
-    if not (tasks := find_tasks(options.paths, tell)):
+    if not (tasks := project_tasks(options.paths)):
         raise ConfigError(
             f"there is no task in {', '.join(map(str, options.paths))}. A task is a folder with "
-            "a task.yaml, or with an instruction.md beside evaluator/."
+            "a task.yaml or task.toml, or with an instruction.md beside evaluator/."
         )
     names = Counter(task.name for task in tasks)
     found: Counter[Path] = Counter()

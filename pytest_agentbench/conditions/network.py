@@ -6,6 +6,8 @@ import asyncio
 import functools
 import itertools
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,7 +15,7 @@ from pytest_agentbench.conditions.event_log import EventLog
 from pytest_agentbench.conditions.schedule import Moment, schedule
 from pytest_agentbench.core import loop
 from pytest_agentbench.network.router import NetworkRouter
-from pytest_agentbench.tasks.network_faults import NetworkFaults
+from pytest_agentbench.tasks.network_faults import HttpFault, NetworkFault, NetworkFaults
 
 
 class NetworkFaultInjector:
@@ -55,7 +57,7 @@ class NetworkFaultInjector:
         """Stop the clock until ``resume``, so that a wait for the user uses up no fault."""
 
         async def halt() -> None:
-            self._paused_at = time.monotonic()
+            self._paused_at = self._paused_at or time.monotonic()
             if self._timer:
                 self._timer.cancel()
 
@@ -70,6 +72,26 @@ class NetworkFaultInjector:
                 self._paused_at = None
 
         loop.call(go_on())
+
+    @contextmanager
+    def lifted(self) -> Iterator[None]:
+        """Within this there is no fault. The clock stays paused afterwards."""
+        faults = self._router.active_faults
+
+        async def put_in_force(active: list[NetworkFault], http: Sequence[HttpFault]) -> None:
+            for fault in list(faults.active):
+                self._router.end(fault)
+            for fault in active:
+                self._router.begin(fault)
+            faults.http = http
+
+        self.pause()
+        held = list(faults.active), faults.http
+        loop.call(put_in_force([], ()))
+        try:
+            yield
+        finally:
+            loop.call(put_in_force(*held))
 
     def time_of(self, monotonic: float) -> float:
         return round(monotonic - self._zero, 3)

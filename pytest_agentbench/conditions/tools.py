@@ -18,6 +18,7 @@ from pytest_agentbench.conditions.tool_draws import ToolDraws
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.core.seeds import derive
 from pytest_agentbench.guest import tools as guest
+from pytest_agentbench.sandbox import carried_python
 from pytest_agentbench.tasks.tool_faults import ToolFaults
 
 TOOL_USAGE = (
@@ -35,7 +36,7 @@ _PATIENCE = 10.0
 # Unlike dash, bash passes every variable on, and -p keeps it from running BASH_ENV.
 _LAUNCHER = """\
 IFS= read -r -d '' _agentbench 2>/dev/null </proc/1/cmdline
-for _agentbench in "$_agentbench" /usr{{/local,}}/bin/python3.[1-9][0-9] ''; do
+for _agentbench in {carried} "$_agentbench" /usr{{/local,}}/bin/python3.[1-9][0-9] ''; do
   [[ $_agentbench == /*/python* && -x $_agentbench ]] && break
 done
 [[ $_agentbench ]] || _agentbench=$(PATH=${{PATH//{folder}/}} type -P python3)
@@ -65,8 +66,9 @@ class ToolFaultInjector:
                 self._tools.setdefault(tool, ToolDraws(tool, faults, self._seed, self._log))
                 own = tool in guest.OWN_TOOLS and not missing
                 files[f"{guest.BIN}/{tool}"] = _launcher(tool, own), 0o755
-        sandbox.serve(guest.PORT, self._accept)
-        sandbox.install_files(files)
+        if self._tools:
+            sandbox.serve(guest.PORT, self._accept)
+            sandbox.install_files(files)
 
     def met(self) -> list[dict[str, Any]]:
         with self._lock:
@@ -125,6 +127,7 @@ class ToolFaultInjector:
 def _launcher(tool: str, own: bool) -> str:
     return guest.HEADER + _LAUNCHER.format(
         folder=guest.BIN.replace("/", r"\/"),
+        carried=carried_python.PYTHON,
         library=_LIBRARY,
         tool=shlex.quote(tool),
         origin="own" if own else "path",

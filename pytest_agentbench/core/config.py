@@ -80,6 +80,8 @@ _SCHEMA = mapping_of(
     agents={"type": "object", "additionalProperties": _AGENT},
     network=mapping_of(allow_hosts=_TEXTS, ports=_PORTS),
     replay=mapping_of(ignore=_TEXTS),
+    images={"type": "object", "additionalProperties": _TEXT},
+    pass_env=_TEXTS,
 )
 
 
@@ -96,6 +98,8 @@ class Config:
     ports: tuple[int, ...] = ()
     replay_ignore: tuple[str, ...] = ()
     user: str | None = None
+    images: Mapping[str, str] = field(default_factory=dict)
+    pass_env: tuple[str, ...] = ()
 
     def relative(self, path: Path) -> str:
         """A path as we store it: from the project if it is inside, so that both can move."""
@@ -143,6 +147,8 @@ def load_config(root: Path) -> Config:
         tasks=tuple(data.get("tasks", Config.tasks)),
         judge=data.get("judge"),
         user=data.get("user"),
+        images=data.get("images", {}),
+        pass_env=tuple(data.get("pass_env", ())),
         models=data.get("models", {}),
         agents=data.get("agents", {}),
         allow_hosts=tuple(network.get("allow_hosts", ())),

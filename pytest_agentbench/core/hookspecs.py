@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pytest_agentbench.artifacts.reader import Reader
     from pytest_agentbench.checks.types import CheckType
     from pytest_agentbench.core.protocols import Agent, Backend
+    from pytest_agentbench.tasks.discovery import TaskFormat
 
 hookspec = pluggy.HookspecMarker("pytest")
 hookimpl = pluggy.HookimplMarker("pytest")
@@ -41,4 +42,10 @@ def pytest_agentbench_readers() -> Mapping[str, Reader]:
 @hookspec
 def pytest_agentbench_backends() -> Mapping[str, Callable[[], Backend]]:
     """Name sandbox back ends for ``--bench-sandbox``."""
+    raise NotImplementedError
+
+
+@hookspec
+def pytest_agentbench_task_formats() -> Mapping[str, TaskFormat]:
+    """Name the ways in which a folder can hold a task."""
     raise NotImplementedError

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from pytest_agentbench.core.limits import Limits
 
 if TYPE_CHECKING:
+    from pytest_agentbench.tasks.containers import Container
     from pytest_agentbench.tasks.model import Task
 
 Log = Callable[[bytes], object]
@@ -30,7 +31,8 @@ class Bundle:
     It is filled with the ``conda`` packages or a copy of ``files``, and then ``install`` runs in
     it, in an online sandbox that also has the bundles it ``needs``. ``path`` and ``env`` apply
     wherever it is mounted. ``skip`` says which of the files to leave out. ``downloads`` is where
-    the install finds a folder that is kept for the next install of that name.
+    the install finds a folder that is kept for the next install of that name. A ``portable``
+    one is installed once for all the images that tasks bring. ``last_path`` goes at PATH's end.
     """
 
     name: str
@@ -43,6 +45,8 @@ class Bundle:
     env: Mapping[str, str] = field(default_factory=dict)
     skip: Callable[[str], bool] | None = None
     downloads: str | None = None
+    portable: bool = False
+    last_path: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -82,13 +86,29 @@ class McpServer:
     env: Mapping[str, str] = field(default_factory=dict)
     url: str | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
+    is_sse: bool = False
+
+    @property
+    def transport(self) -> str:
+        return "stdio" if not self.url else "sse" if self.is_sse else "streamable-http"
+
+    def to_json(self) -> dict[str, object]:
+        """As an entry of "mcpServers", the form that most clients read."""
+        if self.url:
+            return {
+                "type": "sse" if self.is_sse else "http",
+                "url": self.url,
+                "headers": self.headers,
+            }
+        return {"command": self.command[0], "args": self.command[1:], "env": self.env}
 
 
 @dataclass(frozen=True)
 class Job:
     """One turn. ``prompt`` is ``preamble`` and the instruction, or else a later message.
 
-    ``over`` is set when the turn or the trial ends. ``earlier`` has each earlier prompt and answer.
+    ``over`` is set when the turn or the trial ends. ``earlier`` has each earlier prompt and answer
+    of this conversation. ``workdir`` and ``home`` are in the sandbox.
     """
 
     prompt: str
@@ -100,6 +120,8 @@ class Job:
     mcp: Mapping[str, McpServer] = field(default_factory=dict)
     turn: int = 1
     earlier: Sequence[tuple[str, str]] = ()
+    workdir: str = "/workspace"
+    home: str = "/home/agent"
 
 
 class Agent(Protocol):
@@ -109,6 +131,7 @@ class Agent(Protocol):
     is stored), ``takes_model = False`` (it has no use for ``--model``), ``own_preamble`` (text in
     place of ours) and ``other_models`` (labels of models, by the name that it asks for). With
     ``resume(sandbox, job)``, which is as ``run`` for each later turn, it can hold a conversation.
+    ``mcp_transports`` lists those that it can use, if that is not all.
     """
 
     name: str
@@ -179,6 +202,8 @@ class Mount:
 
 @dataclass(frozen=True)
 class SandboxSpec:
+    """With a ``container``, the image is used as it was built, with no user or folders of ours."""
+
     network: Network
     limits: Limits = field(default_factory=Limits)
     image: str | None = None
@@ -187,6 +212,8 @@ class SandboxSpec:
     path: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     hidden_commands: tuple[str, ...] = ()
+    last_path: tuple[str, ...] = ()
+    container: Container | None = None
 
 
 @dataclass(frozen=True)
@@ -251,6 +278,7 @@ class System:
     description: str
     architecture: str
     has_npm: bool = False
+    is_a_tasks: bool = False
 
 
 class Store(Protocol):

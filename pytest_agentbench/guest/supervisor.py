@@ -78,6 +78,8 @@ class Supervisor:
         system.write_files(message["files"])
         system.append_to_files(message["appended"])
         self._user.register()
+        for folder in message.get("made", ()):
+            os.makedirs(folder, exist_ok=True)
         for folder in message["folders"]:
             os.makedirs(folder, exist_ok=True)
             self._user.own(folder)

@@ -32,3 +32,13 @@ async def answer(
         elif wants_address:
             response.answer.append(dns.rrset.from_text(question.name, 0, "IN", "A", address))
     return response.to_wire()
+
+
+def asked_for(packet: bytes) -> str | None:
+    """The name whose address a query asks for."""
+    try:
+        (question,) = dns.message.from_wire(packet).question
+    except (dns.exception.DNSException, ValueError):
+        return None
+    name = question.name.to_text(omit_final_dot=True).lower()
+    return name if question.rdtype == dns.rdatatype.A else None

@@ -6,8 +6,10 @@ import fnmatch
 import ipaddress
 import socket
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv6Address
+
+from pytest_agentbench.tasks.containers import Access
 
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 
@@ -17,13 +19,18 @@ class Policy:
     """``allow_hosts`` holds names, patterns such as *.corp.example, addresses and ranges.
 
     ``allow_private`` is for installing agents, which is the user's own doing and often goes to a
-    company mirror. It admits neither the host itself nor link-local addresses.
+    company mirror. It admits neither the host itself nor link-local addresses. ``only`` is a task's
+    own list of hosts.
     """
 
     internet: bool
     allow_hosts: tuple[str, ...] = ()
     ports: tuple[int, ...] = ()
     allow_private: bool = False
+    only: Access = field(default_factory=Access)
+
+    def reaches(self, host: str) -> bool:
+        return self.internet and self.only.allows(host)
 
     @property
     def open_ports(self) -> tuple[int, ...]:

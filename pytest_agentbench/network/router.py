@@ -7,7 +7,8 @@ import re
 import socket
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ from pytest_agentbench.network.active_faults import ActiveFaults, Target, ascii_
 from pytest_agentbench.network.connection import Connection
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.trust import host_authorities, own_authority
+from pytest_agentbench.tasks.containers import Access
 from pytest_agentbench.tasks.network_faults import NetworkFault
 
 if TYPE_CHECKING:
@@ -30,10 +32,11 @@ _OWN_ADDRESS = IPv4Address("11.77.0.1")
 _NETMASK = "255.255.0.0"
 _MOST_NAMES = 4000
 _MOST_AT_ONCE = 200
+NO_SUCH_NAME = "there is no such name"
 _HOST_NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Destination:
     host: str
     local: str
@@ -55,6 +58,7 @@ class NetworkRouter:
         self.policy = policy
         self.active_faults = ActiveFaults()
         self.refused: set[str] = set()
+        self.failures: dict[str, str] | None = None  # If set, why each host's last attempt failed.
         self.trouble: str | None = None  # Why this machine kept the sandbox off the internet.
         self._sites = (
             {ascii_host(one.name): one for one in pages.iterdir() if one.is_dir()} if pages else {}
@@ -106,6 +110,13 @@ class NetworkRouter:
         if self._used:
             loop.call(end_all())
 
+    async def restrict(self, only: Access) -> None:
+        self.policy = replace(self.policy, only=only)
+        for connection in list(self._connections):
+            if not self._is_known(connection.target.host):
+                self._connections.remove(connection)
+                connection.cut()
+
     def begin(self, fault: NetworkFault) -> None:
         self.active_faults.active.append(fault)
         self._adjust(*self._by_host.values())
@@ -141,9 +152,22 @@ class NetworkRouter:
         self._used = True
         loop.submit(tracked())
 
+    def _is_known(self, host: str) -> bool:
+        return self.policy.reaches(host) or host in self._sites or host in self.services
+
+    def _note(self, host: str, failure: str | None) -> None:
+        if self.failures is None or "." not in host or host in self.services:
+            return
+        if not failure:
+            self.failures.pop(host, None)
+        elif len(self.failures) < _MOST_NAMES:
+            self.failures[host] = failure
+
     async def _lookup(self, host: str, wants_address: bool) -> str | None:
-        is_known = self.policy.internet or host in self._sites or host in self.services
-        if not _HOST_NAME.fullmatch(host) or not is_known:
+        if not _HOST_NAME.fullmatch(host):
+            return None
+        if not self._is_known(host):
+            self._note(host, "the internet is off" if self.policy.only.allows(host) else None)
             return None
         target = Target(host, is_service=host in self.services)
         if self.active_faults.over("dns_fail", target):
@@ -154,12 +178,21 @@ class NetworkRouter:
             await self.active_faults.round_trip(
                 target, self.active_faults.chance(host, "dns"), first=True
             )
-        found = self._by_host.get(host) or await self._discover(host)
+        try:
+            found = self._by_host.get(host) or await self._discover(host)
+        except OSError as error:
+            self._note(host, f"its lookup failed: {error.strerror or error}")
+            raise
+        if found and found.service and wants_address:
+            found.ports = tuple({*found.ports, *await found.service.ports()})
+            self._adjust(found)
+        if not found or not (found.ports or found.service):
+            self._note(host, "its address is private" if found else NO_SUCH_NAME)
         return found.local if found else None
 
     async def _discover(self, host: str) -> _Destination | None:
-        if service := self.services.get(host):
-            return self._register(host, [], (service.port,))
+        if host in self.services:
+            return self._register(host, [], ())
         if host in self._sites:
             return self._register(host, [], (80, 443))
         try:
@@ -200,10 +233,12 @@ class NetworkRouter:
         with closing(near[1]):
             # Checked here too, so that nothing rests on the relay inside.
             to = self._by_address.get(address)
-            if not to or port not in to.listening or len(self._connections) >= _MOST_AT_ONCE:
+            is_open = to and port in to.listening and self._is_known(to.host)
+            if not to or not is_open or len(self._connections) >= _MOST_AT_ONCE:
                 reset()
                 return
-            connection = Connection(to.at(port), self.active_faults, reset)
+            note = partial(self._note, to.host)
+            connection = Connection(to.at(port), self.active_faults, reset, note)
             self._connections.add(connection)
             try:
                 await connection.carry(near, lambda: self._dial(to, port, connection.cut))
@@ -213,7 +248,7 @@ class NetworkRouter:
     async def _dial(self, to: _Destination, port: int, cut: Callable[[], None]) -> upstream.Streams:
         if to.service:
             ours, theirs = [await asyncio.open_connection(sock=one) for one in socket.socketpair()]
-            self._start(to.service.serve(theirs, self.active_faults, cut))
+            self._start(to.service.serve(theirs, port, self.active_faults, cut))
             return ours
         if to.host in self._sites:
             from pytest_agentbench.network import recorded

@@ -6,10 +6,11 @@ import asyncio
 import json
 import re
 import socket
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 from http import HTTPStatus
+from typing import Protocol
 
 import h11
 
@@ -42,13 +43,23 @@ class LoggedRequest:
     fault: str | None = None
 
 
+class Server(Protocol):
+    async def dial(self, port: int) -> socket.socket: ...
+
+    async def open_ports(self) -> tuple[int, ...]: ...
+
+
 class ServiceProxy:
-    """Use it on the loop only. Each HTTP connection carries one request, so none goes unseen."""
+    """Use it on the loop only. Each HTTP connection carries one request, so none goes unseen.
+
+    With no ``port``, every port that the server opens is carried, and untouched unless it is to
+    meet HTTP faults.
+    """
 
     def __init__(self, name: str, port: int) -> None:
         self.name = name
-        self.port = port
-        self.dial: Callable[[int], Awaitable[socket.socket]] | None = None
+        self.server: Server | None = None
+        self._port = port
         self.turn = 0
         self.is_log_whole = True
         self._requests: list[LoggedRequest] = []
@@ -58,20 +69,28 @@ class ServiceProxy:
         lines = (json.dumps(asdict(one), ensure_ascii=False) + "\n" for one in self._requests)
         return "".join(lines).encode()
 
-    async def serve(self, near: Streams, faults: ActiveFaults, cut: Callable[[], None]) -> None:
+    async def ports(self) -> tuple[int, ...]:
+        if self._port:
+            return (self._port,)
+        return await self.server.open_ports() if self.server else ()
+
+    async def serve(
+        self, near: Streams, port: int, faults: ActiveFaults, cut: Callable[[], None]
+    ) -> None:
         """``cut`` resets the client's connection."""
         with closing(near[1]):
             try:
-                if not self.dial:
+                if not self.server:
                     raise ConnectionRefusedError
-                far = await asyncio.open_connection(sock=await self.dial(self.port))
+                far = await asyncio.open_connection(sock=await self.server.dial(port))
                 with closing(far[1]):
                     await self._carry(near, far, faults)
             except (OSError, EOFError, asyncio.LimitOverrunError):
                 cut()
 
     async def _carry(self, near: Streams, far: Streams, faults: ActiveFaults) -> None:
-        said, greeting = await _first_words(near[0], far[0])
+        reads_http = self._port or any(fault.service == self.name for fault in faults.http)
+        said, greeting = await _first_words(near[0], far[0]) if reads_http else (b"", b"")
         if greeting is None and _REQUEST_LINE.match(said):
             said, request, body = await _read_request(near, said)
             if request:

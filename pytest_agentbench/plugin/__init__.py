@@ -24,10 +24,12 @@ from pytest_agentbench.plugin.fixtures import (  # noqa: F401
     sandbox,
 )
 from pytest_agentbench.results.discovery import is_run
+from pytest_agentbench.tasks import discovery
 
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.add_hookspecs(hookspecs)
+    pluginmanager.register(discovery)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -64,6 +66,7 @@ def _is_the_command() -> bool:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    discovery.use_formats(config.hook.pytest_agentbench_task_formats())
     if options.runs_tasks(config.option) and not config.option.help:
         if host.is_windows():
             raise pytest.UsageError(host.NEEDS_WSL)

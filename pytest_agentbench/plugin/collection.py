@@ -5,7 +5,6 @@ A trial starts here. Its item asks for the fixtures in fixtures.py, and trials.p
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +17,7 @@ from pytest_agentbench.core.errors import TaskError, describe
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.plugin import compat, conftests, fixtures
 from pytest_agentbench.plugin.options import UNRELATED, runs_tasks
+from pytest_agentbench.tasks.discovery import file_of
 
 if TYPE_CHECKING:
     from pytest_agentbench.trial.settings import Variant
@@ -55,8 +55,7 @@ class TaskFolder(pytest.Directory):
 
     def collect(self) -> Iterable[pytest.Collector]:
         # Items belong to a file, because pytest takes no FOLDER::NAME as an argument.
-        names = {name.lower(): name for name in os.listdir(self.path)}
-        path = self.path / next(names[name] for name in conftests.TASK_FILES if name in names)
+        path = file_of(self.path)
         nodeid = _node_id(path, self.config)
         file = TaskFile.from_parent(self, path=path, name=self.path.name, nodeid=nodeid)
         file.obj = ModuleType("agentbench_task")  # Or pytest would import the file.

@@ -9,9 +9,7 @@ import pytest
 
 from pytest_agentbench.plugin import compat
 from pytest_agentbench.plugin.options import runs_tasks
-from pytest_agentbench.tasks.discovery import is_task
-
-TASK_FILES = ("task.yaml", "instruction.md")
+from pytest_agentbench.tasks.discovery import is_task, is_task_file
 
 
 def given_paths(config: pytest.Config, args: list[str]) -> list[Path]:
@@ -25,7 +23,7 @@ def keep_out_of_tasks(early_config: pytest.Config, *, running: bool) -> None:
     args = namespace.file_or_dir or early_config.getini("testpaths")
     table = compat.conftests_by_folder(early_config)
     for path in given_paths(early_config, args):
-        folder = path.parent if path.name.lower() in TASK_FILES else path
+        folder = path.parent if is_task_file(path.name) else path
         if is_task(folder, strict=not running):
             table.update({one: [] for one in (folder, *folder.glob("test*"))})
             if namespace.file_or_dir:
@@ -42,7 +40,7 @@ def is_collected_as_task(path: Path, config: pytest.Config) -> bool:
         return False
     # Whoever names a file inside a task wants that file.
     inside = (one for one in given_paths(config, config.args) if path in one.parents)
-    return all(one.parent == path and one.name.lower() in TASK_FILES for one in inside)
+    return all(one.parent == path and is_task_file(one.name) for one in inside)
 
 
 def inherit_conftests(task: Path, config: pytest.Config) -> None:

@@ -75,17 +75,21 @@ def faults(request: pytest.FixtureRequest, bench_task: Task) -> Faults:
     from pytest_agentbench.conditions.faults import Faults
 
     settings = _bench(request).settings
-    return Faults.of(bench_task, settings.seed) if settings.faults else Faults()
+    is_on = settings.asks_for_faults if bench_task.container else settings.faults
+    return Faults.of(bench_task, settings.seed) if is_on else Faults()
 
 
 @pytest.fixture
 def sandbox(request: pytest.FixtureRequest, bench_task: Task, bench_variant: Variant) -> Sandbox:
     """A running sandbox, with the task's workspace and the agent's files in it."""
     from pytest_agentbench.plugin import overrides
+    from pytest_agentbench.trial.sandboxes import why_unsupported
 
     agent = overrides.value_of(request, "agent") if bench_variant.agent else None
+    if why := why_unsupported(bench_task, agent):
+        pytest.skip(why)
     request.addfinalizer((stack := ExitStack()).close)
-    return stack.enter_context(_bench(request).sandbox(bench_task, agent))
+    return stack.enter_context(_bench(request).sandboxes.for_agent(bench_task, agent))
 
 
 @pytest.fixture

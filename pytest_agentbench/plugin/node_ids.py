@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_agentbench.plugin.conftests import TASK_FILES
+from pytest_agentbench.tasks.discovery import is_task_file
 from pytest_agentbench.trial.settings import Variant
 
 _SPELLED_OUT = re.compile(r"\\(r|x[0-9a-f]{2}|u[0-9a-f]{4})")
@@ -19,7 +19,7 @@ def task_folder(nodeid: str, rootpath: Path) -> Path | None:
     if _SPELLED_OUT.search(path) and not os.path.exists(rootpath / path):
         path = _SPELLED_OUT.sub(lambda found: found[0].encode().decode("unicode_escape"), path)
     file = rootpath / path
-    return file.parent if file.name.lower() in TASK_FILES else None
+    return file.parent if is_task_file(file.name) else None
 
 
 def variant_of(nodeid: str, variants: Mapping[str, Variant]) -> Variant:

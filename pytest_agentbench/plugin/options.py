@@ -38,7 +38,7 @@ def add_options(parser: pytest.Parser) -> None:
     add("image", "The Docker image. Default: the paper's, built on first use.", "IMAGE")
     add("internet", "off cuts every task's egress. Default: as the task says.", **switch)
     add("noise", "A comma list of normal (the default), low, medium, high.", "LEVELS")
-    add("faults", "off injects no network or tool faults.", **switch)
+    add("faults", "off injects no network or tool faults; on, also into Harbor tasks.", **switch)
     add("seed", "The seed of faults and noise. Default: the task's own.", "N", type=int)
     add("repeats", "Trials per task and configuration.", "N", type=_count)
     add("timeout", "The agent's time limit. Default: the task's.", "SECONDS", type=_positive)

@@ -78,7 +78,7 @@ def _given(config: pytest.Config, project: Config) -> dict[str, Any]:
     given: dict[str, Any] = {}
     for name in (field.name for field in fields(Settings)):
         option = {"agents": "agent", "models": "model"}.get(name, name)
-        if (value := getattr(config.option, f"bench_{option}")) is None:
+        if (value := getattr(config.option, f"bench_{option}", None)) is None:
             continue
         if name in ("agents", "models", "noise"):
             value = _comma_list(option, value, LEVELS if name == "noise" else ())
@@ -87,7 +87,7 @@ def _given(config: pytest.Config, project: Config) -> dict[str, Any]:
         elif name in ("regrade", "replay"):
             value = project.relative(typed_path(config, value))
         given[name] = value
-    return given
+    return given | ({"asks_for_faults": given["faults"]} if "faults" in given else {})
 
 
 def _comma_list(name: str, text: str, choices: tuple[str, ...]) -> tuple[str, ...]:

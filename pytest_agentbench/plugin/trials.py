@@ -24,6 +24,7 @@ from pytest_agentbench.plugin.fixtures import plan_of
 from pytest_agentbench.plugin.options import has_gate
 from pytest_agentbench.plugin.state import VARIANT, is_trial
 from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.rewards import shown
 from pytest_agentbench.tasks.links import link_warnings
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.grading import regrade
@@ -170,6 +171,8 @@ def _failure_text(record: TrialRecord) -> str:
     total = sum(check.status != "skipped" for check in record.checks)
     names = ", ".join(check.id for check in failed)
     lines = [f"{len(failed)} of {total} checks failed: {names}"] if failed else []
+    if record.rewards:
+        lines.append(f"the verifier gave: {shown(record.rewards)}")
     if record.status != "finished":
         lines.append(f"{record.status}: {record.reason}")
     lines += [f"  {check.id}: {check.detail}".replace("\n", "\n      ") for check in failed]

@@ -84,6 +84,7 @@ class TrialRecord:
     partial: float | None = None
     judge: float | None = None
     final: float | None = None
+    rewards: dict[str, float] | None = None
     judge_model: str | None = None
     judge_note: str | None = None
     artifacts: list[ArtifactVerdict] = field(default_factory=list)
@@ -137,6 +138,11 @@ class TrialRecord:
     def agent_is_done(self) -> bool:
         """Whether the agent had its turn, and what it left is saved."""
         return self.agent_status not in (None, "error")
+
+    @property
+    def can_be_kept(self) -> bool:
+        """A task's own verifier needs the agent's container, so its error costs the whole trial."""
+        return self.agent_is_done and not (self.status == "error" and self.rewards is not None)
 
     def with_note(self, note: str) -> TrialRecord:
         return replace(self, notes=[*self.notes, note])

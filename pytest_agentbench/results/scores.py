@@ -43,11 +43,17 @@ def has_judge_score(record: TrialRecord) -> bool:
 
 @dataclass(frozen=True)
 class Grade:
-    """What a trial's checks came to. With an ``error`` it has no partial score."""
+    """What a trial's checks came to. With an ``error`` it has no partial score.
+
+    ``rewards`` are those of a task's own verifier, which then give the score.
+    """
 
     checks: Sequence[CheckResult] = ()
     partial: float | None = None
     error: str | None = None
+    rewards: dict[str, float] | None = None
+    notes: Sequence[str] = ()
+    is_cut_short: bool = False
 
     @classmethod
     def of(cls, checks: Sequence[CheckResult]) -> Grade:
@@ -66,16 +72,19 @@ def graded_fields(
     if status == "error":
         return {"status": status, "reason": reason}
     if grade.error:
-        return {"status": "error", "reason": grade.error, "checks": list(grade.checks)}
+        found = {"checks": list(grade.checks), "rewards": grade.rewards}
+        return {"status": "error", "reason": grade.error, **found}
+    nothing = _NOTHING_TO_JUDGE if grade.rewards is None else None
     return {
         "status": status,
         "reason": reason,
         "checks": list(grade.checks),
         "partial": grade.partial,
-        "complete": grade.partial == 1,
+        "rewards": grade.rewards,
+        "complete": grade.partial == 1 and not grade.is_cut_short,
         "judge": None if has_rubrics else grade.partial,
         "final": None if has_rubrics else grade.partial,
-        "judge_note": "not judged" if has_rubrics else _NOTHING_TO_JUDGE,
+        "judge_note": "not judged" if has_rubrics else nothing,
     }
 
 

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-import math
 import os
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -26,11 +24,10 @@ from pytest_agentbench.guest.tree import walk_trusted
 from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.sandbox import conda
 from pytest_agentbench.sandbox.caching import cache_id, exclusively, short_digest
+from pytest_agentbench.sandbox.progress import LatestLine
 from pytest_agentbench.tasks.discovery import is_task
 
 _INSTALL_SECONDS = 1800
-_PROGRESS_SECONDS = 3
-_LONGEST_LINE = 160
 _MIRROR_VARIABLES = (
     "PIP_INDEX_URL",
     "UV_DEFAULT_INDEX",
@@ -93,6 +90,8 @@ class Bundler:
 
     def source(self, bundle: Bundle, image: str | None) -> str:
         """Build a bundle unless it is cached. A failure is remembered, and not tried again."""
+        if bundle.portable and self._backend.prepare(image, self._progress).is_a_tasks:
+            image = None
         system = self._backend.prepare(image, self._progress)
         key = self._key(bundle, system)
         if key not in self._outcomes:
@@ -167,30 +166,13 @@ class Bundler:
                 cwd=bundle.target,
                 env=mirrors,
                 timeout=_INSTALL_SECONDS,
-                log=_InstallProgress(bundle.name, self._progress),
+                log=LatestLine(bundle.name, self._progress),
             )
             sandbox.stop()
         if result.exit_code:
             how = f"took over {_INSTALL_SECONDS} s" if result.timed_out else "failed"
             ending = "\n".join(result.stdout.strip().splitlines()[-15:])
             raise SandboxError(f"installing {bundle.name} {how}:\n{ending}")
-
-
-class _InstallProgress:
-    """Shows an install's latest line, every few seconds."""
-
-    def __init__(self, name: str, progress: Progress) -> None:
-        self._name = name
-        self._progress = progress
-        self._unfinished = b""
-        self._shown_at = -math.inf
-
-    def __call__(self, output: bytes) -> None:
-        *lines, self._unfinished = re.split(rb"[\r\n]", self._unfinished[-_LONGEST_LINE:] + output)
-        latest = next(filter(None, map(bytes.strip, reversed(lines))), None)
-        if latest and time.monotonic() - self._shown_at >= _PROGRESS_SECONDS:
-            self._shown_at = time.monotonic()
-            self._progress(f"  {self._name}: {latest[:_LONGEST_LINE].decode(errors='replace')}")
 
 
 def _named(bundle: Bundle, digest: str) -> str:
@@ -202,5 +184,6 @@ def _with(spec: SandboxSpec, bundle: Bundle, mount: Mount) -> SandboxSpec:
         spec,
         mounts=(*spec.mounts, mount),
         path=(*spec.path, *bundle.path),
+        last_path=(*spec.last_path, *bundle.last_path),
         env={**bundle.env, **spec.env},
     )

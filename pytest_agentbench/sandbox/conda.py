@@ -40,6 +40,18 @@ def fetch(specs: Sequence[str], architecture: str, target: str | None, progress:
     return folder
 
 
+def require_glibc(said: str) -> None:
+    """``said`` is the output of `getconf GNU_LIBC_VERSION` where the programs are to run."""
+    found, least = (
+        [int(one) for one in re.findall(r"\d+", text)] for text in (said, _OLDEST_GLIBC)
+    )
+    if found < least:
+        raise SandboxError(
+            f"the agent's programs need glibc {_OLDEST_GLIBC} or newer, and the task's image has "
+            f"{said.strip() or 'none'}. Map it to a newer image under [images]."
+        )
+
+
 async def _install(specs: Sequence[str], machine: str, folder: Path, target: str | None) -> None:
     import rattler
 

@@ -54,3 +54,8 @@ def wait_for_restart(api: APIClient) -> bool:
     while not (is_back := answers(api)) and time.monotonic() < deadline:
         time.sleep(0.5)
     return is_back
+
+
+def has_bridge(api: APIClient) -> bool:
+    """Without one, a build reaches nothing unless it uses the host's network."""
+    return any(network["Name"] == "bridge" for network in api.networks())

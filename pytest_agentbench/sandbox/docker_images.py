@@ -1,14 +1,18 @@
-"""Finding, pulling and building images."""
+"""Finding and pulling images, and building the paper's."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from pytest_agentbench.core.config import FILE_NAME
 from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.files import bundled
 from pytest_agentbench.core.protocols import Progress
 from pytest_agentbench.sandbox.caching import exclusively, short_digest
+from pytest_agentbench.sandbox.docker_engine import has_bridge
+from pytest_agentbench.sandbox.image_names import renamed
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -16,25 +20,31 @@ if TYPE_CHECKING:
 _BASE = "python:3.12-slim"
 
 
-def _base() -> str:
-    return os.environ.get("AGENTBENCH_BASE_IMAGE") or _BASE
+def _base(images: Mapping[str, str]) -> str:
+    return os.environ.get("AGENTBENCH_BASE_IMAGE") or renamed(_BASE, images)
 
 
-def own_tag() -> str:
+def own_tag(images: Mapping[str, str]) -> str:
     recipe = (bundled("images") / "Dockerfile").read_text("utf-8")
-    return f"agentbench:{short_digest(recipe, _base())}"
+    return f"agentbench:{short_digest(recipe, _base(images))}"
 
 
-def ensure_image(api: APIClient, name: str | None, progress: Progress) -> tuple[str, str]:
-    """Return the name and id of an image; with no name, of the paper's."""
-    tag = name or own_tag()
-    if not has_image(api, tag):
+def ensure_own_image(api: APIClient, images: Mapping[str, str], progress: Progress) -> str:
+    """Return its tag."""
+    if not has_image(api, tag := own_tag(images)):
         with exclusively(f"image-{short_digest(tag)}"):
-            if name and not has_image(api, tag):
+            if not has_image(api, tag):
+                _build(api, tag, _base(images), progress)
+    return tag
+
+
+def ensure_image(api: APIClient, name: str, progress: Progress) -> str:
+    """Return its id."""
+    if not has_image(api, name):
+        with exclusively(f"image-{short_digest(name)}"):
+            if not has_image(api, name):
                 _pull(api, name, progress)
-            elif not has_image(api, tag):
-                _build(api, tag, _base(), progress)
-    return tag, api.inspect_image(tag)["Id"]
+    return str(api.inspect_image(name)["Id"])
 
 
 def has_image(api: APIClient, tag: str) -> bool:
@@ -48,16 +58,25 @@ def has_image(api: APIClient, tag: str) -> bool:
 
 
 def _pull(api: APIClient, name: str, progress: Progress) -> None:
+    from docker.errors import APIError
+
     progress(f"pulling the image {name}")
-    for event in api.pull(name, stream=True, decode=True):
-        if "error" in event:
-            raise SandboxError(f"cannot pull the image {name}: {event['error']}")
+    try:
+        events = api.pull(name, stream=True, decode=True)
+        cause = next((event["error"] for event in events if "error" in event), None)
+    except APIError as error:
+        cause = error.explanation
+    if cause:
+        raise SandboxError(
+            f"cannot pull the image {name}: {cause}. Check the name, or map it to one that this "
+            f"engine can get, under [images] in {FILE_NAME}."
+        )
 
 
 def _build(api: APIClient, tag: str, base: str, progress: Progress) -> None:
     progress(f"building the image {tag} from {base} (once; a few minutes)")
     options: dict[str, Any] = {"buildargs": {"BASE": base}, "rm": True, "forcerm": True}
-    if not any(network["Name"] == "bridge" for network in api.networks()):
+    if not has_bridge(api):
         options["network_mode"] = "host"
     output: list[str] = []
     for event in api.build(str(bundled("images")), tag, decode=True, **options):

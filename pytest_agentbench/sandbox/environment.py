@@ -22,6 +22,17 @@ _AUTHORITY_VARIABLES = (
     "REQUESTS_CA_BUNDLE",
     "SSL_CERT_FILE",
 )
+_SYSTEM_AUTHORITIES = "/etc/ssl/certs/ca-certificates.crt"
+_PROFILE = "/etc/profile.d/agentbench.sh"
+_NAME_FILES = {
+    "/etc/hosts": f"127.0.0.1 localhost {HOSTNAME}\n::1 localhost\n",
+    "/etc/resolv.conf": f"nameserver {NAMESERVER}\n",
+}
+OF_ANY_IMAGE = {
+    "HOSTNAME": HOSTNAME,
+    "PATH": SYSTEM_PATH,
+    **dict.fromkeys(_AUTHORITY_VARIABLES, _SYSTEM_AUTHORITIES),
+}
 
 
 def folders(spec: SandboxSpec) -> list[str]:
@@ -32,11 +43,10 @@ def folders(spec: SandboxSpec) -> list[str]:
 def system_files(spec: SandboxSpec) -> dict[str, tuple[str, int]]:
     authorities = spec.network.certificates()
     texts = {
-        "/etc/hosts": f"127.0.0.1 localhost {HOSTNAME}\n::1 localhost\n",
-        "/etc/resolv.conf": f"nameserver {NAMESERVER}\n",
+        **_NAME_FILES,
         # A login shell resets PATH before it reads this.
-        "/etc/profile.d/agentbench.sh": f'PATH={shlex.quote(_own_path(spec))}:"$PATH"\n',
-        "/etc/ssl/certs/ca-certificates.crt": authorities,
+        _PROFILE: f'PATH={shlex.quote(_own_path(spec))}:"$PATH"\n',
+        _SYSTEM_AUTHORITIES: authorities,
         _AUTHORITIES: authorities,
     }
     return {path: (text, 0o644) for path, text in texts.items()}
@@ -50,7 +60,7 @@ def variables(spec: SandboxSpec, of_system: Mapping[str, str]) -> dict[str, str]
         "LANG": "C.UTF-8",
         "LOGNAME": "agent",
         "NODE_PATH": f"{HOME}/.local/lib/node_modules",
-        "PATH": f"{_own_path(spec)}:{of_system.get('PATH', SYSTEM_PATH)}",
+        "PATH": ":".join((_own_path(spec), of_system.get("PATH", SYSTEM_PATH), *spec.last_path)),
         "PIP_BREAK_SYSTEM_PACKAGES": "1",
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
         "SHELL": "/bin/bash",
@@ -63,3 +73,24 @@ def variables(spec: SandboxSpec, of_system: Mapping[str, str]) -> dict[str, str]
 
 def _own_path(spec: SandboxSpec) -> str:
     return ":".join(("/opt/agentbench/bin", f"{HOME}/.local/bin", *spec.path))
+
+
+def additions_to_an_image(spec: SandboxSpec) -> tuple[dict[str, tuple[str, int]], dict[str, str]]:
+    """The files to write, and those to append to, so that the image keeps its own authorities."""
+    authorities = f"\n{spec.network.certificates()}"
+    texts = {
+        **_NAME_FILES,
+        _PROFILE: '[ -z "${AGENTBENCH_PATH-}" ] || PATH=$AGENTBENCH_PATH\n',
+        # Installing ca-certificates makes the system's file anew from this folder.
+        "/usr/local/share/ca-certificates/agentbench.crt": authorities,
+    }
+    return {path: (text, 0o644) for path, text in texts.items()}, {_SYSTEM_AUTHORITIES: authorities}
+
+
+def for_agent(spec: SandboxSpec, of_task: Mapping[str, str]) -> dict[str, str]:
+    """An agent's variables in a task's image."""
+    path = ":".join(("/opt/agentbench/bin", *spec.path, of_task["PATH"], *spec.last_path))
+    variables = {"SHELL": "/bin/bash", **of_task, **spec.env, "PATH": path, "AGENTBENCH_PATH": path}
+    if "PYTHONPATH" in of_task and "PYTHONPATH" in spec.env:
+        variables["PYTHONPATH"] += f":{of_task['PYTHONPATH']}"
+    return variables

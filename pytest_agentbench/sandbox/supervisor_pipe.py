@@ -47,8 +47,8 @@ _MODULES = ("mux", "tree", "system", "processes", "port_mapping", "relay", "watc
 _MARSHAL_VERSION = 2  # Which every Python reads.
 
 
-def boot_command(python: str) -> list[str]:
-    return [python, "-I", "-S", "-B", "-X", "utf8", "-c", _BOOT]
+def boot_command(*python: str) -> list[str]:
+    return [*python, "-I", "-S", "-B", "-X", "utf8", "-c", _BOOT]
 
 
 @functools.cache

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.core.limits import Limits
+from pytest_agentbench.core.protocols import McpServer
+from pytest_agentbench.tasks.containers import Build, Container, Step
 from pytest_agentbench.tasks.network_faults import NetworkFaults
 from pytest_agentbench.tasks.tool_faults import ToolFaults
+from pytest_agentbench.tasks.variables import HostVariables
 
 
 @dataclass(frozen=True)
@@ -62,13 +65,6 @@ class Rubric:
 
 
 @dataclass(frozen=True)
-class TaskEnvironment:
-    """What a task asks of the system that it runs on. With no ``image``, the run's is used."""
-
-    image: str | None = None
-
-
-@dataclass(frozen=True)
 class UserMessage:
     """``files`` are added to the workspace with it: each a path there, and a file or folder."""
 
@@ -89,7 +85,10 @@ class User:
 
 @dataclass(frozen=True)
 class Service:
-    """A server in a sandbox of its own. ``mcp`` is the path at which it speaks MCP."""
+    """A server in a sandbox of its own. ``mcp`` is the path at which it speaks MCP.
+
+    One with a ``container`` runs as that says, and has no command or port here.
+    """
 
     name: str
     command: str
@@ -100,10 +99,17 @@ class Service:
     image: str | None = None
     mcp: str | None = None
     start_seconds: float = 60
+    container: Container | None = None
 
 
 @dataclass(frozen=True)
 class Task:
+    """With a ``container`` and ``steps``, it brings its own system and verifier.
+
+    ``build`` only makes the image for our usual sandbox. ``unsupported`` says why it is skipped.
+    ``solution_env`` may still name variables of the host, which only the oracle needs.
+    """
+
     name: str
     path: Path
     instruction: str
@@ -131,10 +137,19 @@ class Task:
     user: User | None = None
     services: tuple[Service, ...] = ()
     setup: Path | None = None
+    build: Build | None = None
+    container: Container | None = None
+    steps: tuple[Step, ...] = ()
+    scores_last_step: bool = False
+    mcp: Mapping[str, McpServer] = field(default_factory=dict)
+    skills_dir: str | None = None
+    solution_env: Mapping[str, str] = field(default_factory=dict)
+    host_variables: HostVariables = field(default_factory=HostVariables, compare=False)
+    unsupported: tuple[str, ...] = ()
 
     @property
-    def environment(self) -> TaskEnvironment:
-        return TaskEnvironment(self.image)
+    def has_solution(self) -> bool:
+        return bool(self.solution_dir or any(step.solution for step in self.steps))
 
     @property
     def keywords(self) -> tuple[str, ...]:

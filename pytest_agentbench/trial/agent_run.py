@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, closing, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -31,9 +31,11 @@ from pytest_agentbench.trial.plan import TrialPlan
 from pytest_agentbench.trial.preparing import Conditions
 from pytest_agentbench.trial.prompt import build_prompt, preamble
 from pytest_agentbench.trial.redaction import Redactor
+from pytest_agentbench.trial.steps import take_steps
 from pytest_agentbench.trial.users import Respondent, ScriptedUser, SimulatedUser
 
 _POLL_SECONDS = 0.05
+_SECONDS_TO_LET_GO = 600
 _SET_UP_BY_US = (Cli, React, TunedCli)
 
 
@@ -68,7 +70,10 @@ class AgentOutcome:
 def run_agent(plan: TrialPlan, conditions: Conditions, folder: Path) -> AgentOutcome:
     """When this returns, no process of the agent's or of a service's is left."""
     with AgentSession(plan, conditions, folder) as session:
-        session.converse(plan.task.instruction)
+        if plan.task.steps:
+            take_steps(session, plan, conditions, folder)
+        else:
+            session.converse(plan.task.instruction)
     return session.outcome()
 
 
@@ -84,6 +89,8 @@ class AgentSession:
         self._turns: list[TakenTurn] = []
         self._prompts: list[str] = []
         self._seconds = self._ended = 0.0
+        self._limit = plan.limits.seconds
+        self._setback: Ending | None = None
         self._work: Future[int] = Future()
         self._model: ModelConnection | None = None
         self._endpoint: Endpoint | None = None
@@ -92,9 +99,9 @@ class AgentSession:
     def __enter__(self) -> Self:
         plan, folder = self._plan, self._folder
         source = plan.bench.source(plan.task.name, plan.name.variant, plan.agent)
-        faults = plan.faults.in_force(
-            plan.sandbox, self._conditions.seeds, folder / "logs", plan.task.missing_tools
-        )
+        # In a task's own image, only a tool that is to meet a fault gets a wrapper.
+        hidden = ["*"] if plan.task.container else plan.task.missing_tools
+        faults = plan.faults.in_force(plan.sandbox, self._conditions.seeds, folder / "logs", hidden)
         with ExitStack() as stack:
             self._clock, self._met = stack.enter_context(faults)
             self._log = stack.enter_context(closing(AgentLog(folder / "logs/agent.log")))
@@ -127,6 +134,24 @@ class AgentSession:
             if not self._user or self.ending.status != "finished":
                 return
             message = self._ask_user(self._user)
+
+    def start_over(self, text: str, seconds: float) -> None:
+        """Give the agent a turn with its own time limit, in a new conversation."""
+        if self.ending.status != "finished":
+            self._setback = self._setback or self.ending
+        self._prompts.clear()
+        self._limit = self._seconds + seconds
+        self._take_turn(UserMessage(text))
+
+    @property
+    def can_start_over(self) -> bool:
+        """It can after a crash or a time-out too, once its last turn has let go."""
+        is_allowed = self.ending.status in ("finished", "agent_failed", "timeout")
+        is_last = len(self._turns) >= len(self._plan.task.steps)
+        return is_allowed and not is_last and bool(wait([self._work], _SECONDS_TO_LET_GO).done)
+
+    def without_faults(self) -> AbstractContextManager[None]:
+        return self._clock.lifted()
 
     @property
     def can_go_on(self) -> bool:
@@ -187,9 +212,10 @@ class AgentSession:
         return (recording and reply_among(recording, turn.calls_before)) or turn.answer
 
     def _take_turn(self, message: UserMessage) -> None:
-        plan, model, is_first = self._plan, self._model, not self._turns
+        plan, model, is_first = self._plan, self._model, not self._prompts
         if not is_first:
             _require_turns(plan)
+        if self._turns:
             self._turns[-1] = replace(self._turns[-1], answer=self._answer())
             try:
                 _hand_over(plan, message)
@@ -197,7 +223,8 @@ class AgentSession:
                 # It may have put something in a file's way. A lost sandbox is found on stopping.
                 self.ending = Ending("agent_failed", f"its next turn could not begin: {error}")
                 return
-            self._clock.resume()
+        self._clock.resume()
+        answers = [one.answer for one in self._turns[len(self._turns) - len(self._prompts) :]]
         first = replace(plan.task, instruction=message.text)
         job = Job(
             build_prompt(first, plan.agent) if is_first else f"{message.text}\n",
@@ -207,7 +234,9 @@ class AgentSession:
             preamble(plan.task, plan.agent),
             mcp=self._conditions.services.mcp,
             turn=len(self._turns) + 1,
-            earlier=tuple(zip(self._prompts, (one.answer for one in self._turns), strict=True)),
+            earlier=tuple(zip(self._prompts, answers, strict=True)),
+            workdir=getattr(plan.sandbox, "workdir", Job.workdir),
+            home=getattr(plan.sandbox, "home", Job.home),
         )
         self._prompts.append(job.prompt)
         self._conditions.services.begin_turn(job.turn)
@@ -222,8 +251,9 @@ class AgentSession:
 
     def _run(self, job: Job) -> Ending:
         """In a thread, so that the limits hold even for an agent that hangs on the host."""
-        plan, model, limit = self._plan, self._model, self._plan.limits.seconds
-        method = getattr(plan.agent, "run" if job.turn == 1 else "resume")
+        plan, model = self._plan, self._model
+        method = getattr(plan.agent, "resume" if job.earlier else "run")
+        limit = self._limit - self._seconds if plan.task.steps else self._limit
         zero = time.monotonic() - self._seconds - self._waited
         work = self._work = loop.in_thread(lambda: method(plan.sandbox, job), "agentbench-agent")
         try:
@@ -236,7 +266,7 @@ class AgentSession:
                     return Ending(*model.stop_reason)
                 if work.done():
                     return ending_of(plan.agent, work, self._log, self._redact)
-                if self._seconds >= limit:
+                if self._seconds >= self._limit:
                     return Ending("timeout", f"stopped at the time limit of {limit:g} s")
         finally:
             job.over.set()
@@ -248,6 +278,8 @@ class AgentSession:
     def _stop(self) -> None:
         """Kill what still runs, and see whether a limit of the sandbox was the real cause."""
         sandbox = self._plan.sandbox
+        if self._setback and self.ending.status == "finished":
+            self.ending = self._setback
         try:
             sandbox.stop()
             audit = sandbox.audit(thorough=self.ending.status == "agent_failed")

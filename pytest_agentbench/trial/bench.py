@@ -2,42 +2,36 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from pytest_agentbench.agents.builtin import find_agent
-from pytest_agentbench.agents.files import AgentFiles
-from pytest_agentbench.agents.runtimes import node
-from pytest_agentbench.agents.table import AgentTable, installed
+from pytest_agentbench.agents.table import AgentTable
 from pytest_agentbench.checks.rewriting import RewriteAsserts
 from pytest_agentbench.checks.runner import validate_functions, validate_listed
 from pytest_agentbench.core.config import FILE_NAME, Config
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.limits import Limits
-from pytest_agentbench.core.protocols import Agent, Backend, Bundle, Progress, Sandbox, SandboxSpec
+from pytest_agentbench.core.protocols import Agent, Backend, Progress
 from pytest_agentbench.core.registry import Registry
 from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.models.spec import Model, resolve_model
-from pytest_agentbench.network.policy import Policy
-from pytest_agentbench.network.router import NetworkRouter
 from pytest_agentbench.results.files import RECORDING, USER_RECORDING
 from pytest_agentbench.sandbox.builtin import choose_backend
-from pytest_agentbench.sandbox.bundles import Bundler
+from pytest_agentbench.sandbox.docker import Docker
 from pytest_agentbench.tasks.digest import Snapshot, snapshot, task_digest
-from pytest_agentbench.tasks.leftovers import is_leftover
+from pytest_agentbench.tasks.discovery import HARBOR, format_of
 from pytest_agentbench.tasks.loader import load_task
-from pytest_agentbench.tasks.model import Service, Task
+from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.tasks.variables import allowing
 from pytest_agentbench.trial.edits import NOT_STARTED, undisturbed
 from pytest_agentbench.trial.history import History
 from pytest_agentbench.trial.model_source import ModelSource
+from pytest_agentbench.trial.sandboxes import Sandboxes
 from pytest_agentbench.trial.settings import Settings, Variant, name_variants
-
-HISTORY = "session_chat_history.json"
-SERVICE_INSTALL = "/service"
+from pytest_agentbench.trial.task_search import TaskSearch
 
 
 class Bench:
@@ -57,7 +51,7 @@ class Bench:
         self.history = history
         self.rewrite_asserts = rewrite_asserts
         self._agent_tables: dict[str, AgentTable] = {}
-        self._service_files: dict[tuple[str, str], AgentFiles] = {}
+        self.sandboxes = Sandboxes(self)
         self._as_loaded: dict[Path, Snapshot] = {}
         self.agents = {label: self.new_agent(label) for label in settings.agents}
         variants = [variant for _, variant in history.to_regrade] or self._variants()
@@ -126,7 +120,10 @@ class Bench:
 
     @cached_property
     def backend(self) -> Backend:
-        return choose_backend(self.settings.sandbox, self.registry.backends)
+        backend = choose_backend(self.settings.sandbox, self.registry.backends)
+        if isinstance(backend, Docker):
+            backend.images = self.config.images
+        return backend
 
     @property
     def backend_name(self) -> str:
@@ -138,7 +135,8 @@ class Bench:
         return replace(task, warnings=(*task.warnings, *validate_functions(task)))
 
     def begin_loading(self, path: Path) -> Task:
-        task = load_task(path)
+        with allowing(self.config.pass_env):
+            task = load_task(path)
         warnings = validate_listed(task, self.registry.check_types)
         return replace(task, warnings=(*task.warnings, *warnings))
 
@@ -167,45 +165,17 @@ class Bench:
     def versions(self, tasks: Mapping[str, Path]) -> dict[str, TaskVersion]:
         return {name: self.version(task) for name, task in tasks.items()}
 
-    def prepare(self) -> None:
-        """Build and install, before any trial starts, what all tasks have in common."""
+    def prepare(self, paths: Iterable[str]) -> None:
+        """Build and install, before any trial starts, what the tasks there have in common."""
+        there = [one for path in paths if (one := Path(path.partition("::")[0])).exists()]
+        formats = [format_of(one) for one in TaskSearch(there, skip_unreadable=True).tasks]
+        if formats and all(one is HARBOR for one in formats):
+            return  # They may need no image of ours.
         for agent in self.agents.values():
-            self._spec(Task("", self.config.root, ""), agent)
+            self.sandboxes.prepare(Task("", self.config.root, ""), agent)
 
     def limits(self, task: Task) -> Limits:
         return replace(task.limits, seconds=self.settings.timeout or task.limits.seconds)
-
-    @contextmanager
-    def sandbox(self, task: Task, agent: Agent | None) -> Iterator[Sandbox]:
-        """A running sandbox with the task's workspace in it."""
-        with closing(self.backend.open(self._spec(task, agent))) as sandbox:
-            if task.seed_dir:
-                sandbox.upload(task.seed_dir, "/workspace", _is_editors_lock)
-            if task.chat_history and task.chat_history.parent != task.seed_dir:
-                sandbox.write(f"/workspace/{HISTORY}", task.chat_history.read_bytes())
-            yield sandbox
-
-    def service_sandbox(self, task: Task, service: Service) -> closing[Sandbox]:
-        """An empty sandbox with the task's limits and internet, and the service's install."""
-        online = self.settings.internet and task.allow_internet
-        network = NetworkRouter(Policy(online, self.config.allow_hosts, self.config.ports))
-        spec = SandboxSpec(network, task.limits, service.image or self.settings.image)
-        has_npm = self.backend.prepare(spec.image, self.progress).has_npm
-        needs = [] if has_npm or spec.image else [node()]
-        if service.install:
-            key = self.as_loaded(task).digest, service.name
-            if service.files and key not in self._service_files:
-                self._service_files[key] = AgentFiles("files", str(service.files), task.path)
-            files = self._service_files.get(key)
-            needs = [
-                installed(f"service {service.name}", SERVICE_INSTALL, files, service.install, needs)
-            ]
-        return closing(self.backend.open(self._bundler.equip(spec, needs)))
-
-    def offline_sandbox(self, task: Task, bundles: Sequence[Bundle]) -> closing[Sandbox]:
-        """An empty sandbox for running what an agent wrote."""
-        task = replace(task, allow_internet=False, allow_package_install=False, missing_tools=())
-        return closing(self.backend.open(self._bundler.equip(self._spec(task, None), bundles)))
 
     def saved_variants(self, task: str) -> dict[str, Variant]:
         """A task's trials whose files are already there."""
@@ -232,32 +202,7 @@ class Bench:
                     for repeat in range(1, self.settings.repeats + 1):
                         yield Variant(label, model, noise, repeat)
 
-    @cached_property
-    def _bundler(self) -> Bundler:
-        policy = Policy(True, self.config.allow_hosts, self.config.ports, allow_private=True)
-        return Bundler(self.backend, lambda: NetworkRouter(policy), self.progress)
-
-    def _spec(self, task: Task, agent: Agent | None) -> SandboxSpec:
-        image = getattr(agent, "image", None) or task.environment.image or self.settings.image
-        online = self.settings.internet and task.allow_internet
-        spec = SandboxSpec(
-            NetworkRouter(Policy(online, self.config.allow_hosts, self.config.ports), task.web_dir),
-            limits=self.limits(task),
-            image=image,
-            sudo=task.allow_package_install,
-            hidden_commands=task.missing_tools,
-        )
-        bundles = list(agent.bundles(task)) if agent else []
-        if not self.backend.prepare(image, self.progress).has_npm and not image:
-            bundles.append(node())
-        return self._bundler.equip(spec, bundles)
-
 
 def other_models(agent: Agent) -> Mapping[str, str]:
     """Labels of models, by the name that the agent asks for."""
     return getattr(agent, "other_models", {})
-
-
-def _is_editors_lock(path: str) -> bool:
-    """Emacs marks an open file with a link to nothing, which could not be copied."""
-    return is_leftover(os.path.basename(path)) and not os.path.exists(path)

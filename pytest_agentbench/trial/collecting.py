@@ -10,10 +10,12 @@ from pytest_agentbench.core.files import write_atomically, write_json
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.recordings.recording import Recording
 from pytest_agentbench.results.files import ANSWER, CONVERSATION, LEFT_OUT, LINKS
+from pytest_agentbench.sandbox.image_sandbox import ImageSandbox
 from pytest_agentbench.trial.agent_run import AgentOutcome
 from pytest_agentbench.trial.plan import TrialPlan
 from pytest_agentbench.trial.preparing import Conditions
 from pytest_agentbench.trial.talk import write_talk
+from pytest_agentbench.trial.workdir import copy_workdir
 
 _COLLECTED = {
     "/outputs": ("outputs", "run_outputs"),
@@ -66,10 +68,15 @@ def collect(
 
 
 def _copy_out(sandbox: Sandbox, folder: Path) -> dict[str, str]:
+    def copy(root: str, place: Path) -> dict[str, str]:
+        if not isinstance(sandbox, ImageSandbox) or root == "/logs":
+            return sandbox.collect(root, place)
+        return copy_workdir(sandbox, place) if root == "/workspace" else {}
+
     return {
         f"{prefix}/{path}".rstrip("/"): why
         for root, (place, prefix) in _COLLECTED.items()
-        for path, why in sandbox.collect(root, folder / place).items()
+        for path, why in copy(root, folder / place).items()
     }
 
 

@@ -25,6 +25,7 @@ _REPLAYED = (
     "noise",
     "repeats",
     "faults",
+    "asks_for_faults",
     "seed",
     "internet",
     "timeout",
@@ -54,7 +55,7 @@ class History:
     def kept(self) -> dict[tuple[str, Variant], TrialRecord]:
         """The trials of a resumed run whose agent need not work again."""
         records = _indexed(self.resumed).items()
-        return {key: one for key, one in records if one.agent_is_done}
+        return {key: one for key, one in records if one.can_be_kept}
 
     @cached_property
     def saved_variants(self) -> dict[str, list[Variant]]:
@@ -165,6 +166,12 @@ def _stored(run: PastRun) -> Settings:
 
 def _resumed(given: Mapping[str, Any], run: PastRun) -> Settings:
     settings = replace(_stored(run), run_cost=given.get("run_cost"))
+    given = dict(given)
+    newly_asks = given.pop("asks_for_faults", False) and not settings.asks_for_faults
+    if newly_asks and any(one.rewards is not None for one in run.records):
+        raise ConfigError(
+            f"{run.path} was run without --bench-faults=on. Leave it out, or start a new run."
+        )
     for name, value in given.items():
         if value != (before := getattr(settings, name)) and (name, value) != ("sandbox", "auto"):
             option = f"--bench-{_OPTION_NAMES.get(name, name).replace('_', '-')}"

@@ -34,7 +34,7 @@ def open_trial(bench: Bench, task: Task, work: SavedWork) -> Trial:
     @contextmanager
     def fresh_sandbox(packages: Sequence[str]) -> Iterator[Sandbox]:
         bundles = [python_packages("check packages", "\n".join(packages))] if packages else []
-        with bench.offline_sandbox(task, bundles) as sandbox:
+        with bench.sandboxes.offline(task, bundles) as sandbox:
             links, home = links_to_restore(files), files.trial_dir.resolve()
             skipped = {str(found.resolve()) for path in files.added if (found := files.find(path))}
             skipped.update(f"{home}{path}" for path in links)

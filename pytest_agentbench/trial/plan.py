@@ -76,4 +76,4 @@ class TrialPlan:
 
     @property
     def secrets(self) -> Sequence[str]:
-        return getattr(self.agent, "secrets", ())
+        return [*getattr(self.agent, "secrets", ()), *self.task.host_variables.given]

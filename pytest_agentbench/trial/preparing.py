@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pytest_agentbench.conditions.noise import Manifest, make_distractors
@@ -14,12 +14,17 @@ from pytest_agentbench.core.files import write_json
 from pytest_agentbench.core.protocols import Sandbox
 from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.core.seeds import derive
+from pytest_agentbench.sandbox.image_sandbox import ImageSandbox
 from pytest_agentbench.tasks.reading import read_text
 from pytest_agentbench.trial.agent_log import AgentLog
+from pytest_agentbench.trial.containers import start_main
 from pytest_agentbench.trial.plan import TrialPlan
 from pytest_agentbench.trial.services import Services, running_services
+from pytest_agentbench.trial.steps import own_sandbox, set_up
+from pytest_agentbench.trial.workdir import copy_workdir
 
 _SETUP_SECONDS = 600
+_OWN_LOG = "logs/container.log"
 # From a file that is then removed, so that a script may name its own interpreter.
 _RUN_SCRIPT = """
 exec 2>&1; file=$(mktemp); cat >"$file"; chmod +x "$file"; trap 'rm -f "$file"' EXIT
@@ -39,17 +44,33 @@ class Conditions:
 def prepare(plan: TrialPlan, folder: Path) -> Iterator[Conditions]:
     """On leaving, the services' sandboxes are closed."""
     task, repeat = plan.task, plan.variant.repeat
-    with running_services(plan, folder) as services:
+    with running_services(plan, folder) as services, ExitStack() as stack:
         if task.setup:
             _set_up(plan.sandbox, task.setup, folder)
+        if isinstance(plan.sandbox, ImageSandbox):
+            start_main(plan.sandbox, stack.enter_context(closing(AgentLog(folder / _OWN_LOG))))
+        if task.steps:
+            set_up(own_sandbox(plan), task.steps[0], folder)
         seed = derive(plan.noise.seed or 0, task.name, repeat, "noise")
-        with Scratch(large=True) as scratch:
-            distractors = make_distractors(task, plan.noise.level, seed, scratch)
-            if os.listdir(scratch):
-                plan.sandbox.upload(scratch, "/workspace")
+        distractors = _add_noise(plan, seed)
         write_json(folder / "logs/noise.json", distractors.to_json())
         seeds = {**plan.faults.seeds(task.name, repeat), "noise": seed}
         yield Conditions(services, seeds, distractors)
+
+
+def _add_noise(plan: TrialPlan, seed: int) -> Manifest:
+    task, sandbox, level = plan.task, plan.sandbox, plan.noise.level
+    with Scratch(large=True) as scratch:
+        (made := scratch / "made").mkdir()
+        if isinstance(sandbox, ImageSandbox) and level != "normal":
+            copy_workdir(sandbox, scratch / "seed")
+            task = replace(task, seed_dir=scratch / "seed")
+        distractors = make_distractors(task, level, seed, made)
+        if os.listdir(made) and isinstance(sandbox, ImageSandbox):
+            sandbox.put(made, ".")
+        elif os.listdir(made):
+            sandbox.upload(made, "/workspace")
+    return distractors
 
 
 def _set_up(sandbox: Sandbox, script: Path, folder: Path) -> None:

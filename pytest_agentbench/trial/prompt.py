@@ -15,7 +15,7 @@ _CONTEXT = {
 
 def build_prompt(task: Task, agent: Agent | None = None) -> str:
     opening = f"{text}\n\n# Task\n\n" if (text := preamble(task, agent)) else ""
-    return f"{opening}{task.instruction.strip()}\n"
+    return opening + (task.instruction if task.steps else f"{task.instruction.strip()}\n")
 
 
 def preamble(task: Task, agent: Agent | None = None) -> str:

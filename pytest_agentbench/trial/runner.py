@@ -82,6 +82,8 @@ def _record(
             *outcome.ending.notes,
             *files.notes,
             *plan.notes,
+            *checks.notes,
+            *_harder_than_published(plan, conditions),
         ],
         left_out=dict(islice(files.left_out.items(), _MOST_LEFT_OUT)),
         distractors=files.distractors,
@@ -101,6 +103,13 @@ def _record(
         },
         versions={**versions, "model": model.name} if model.name else versions,
     )
+
+
+def _harder_than_published(plan: TrialPlan, conditions: Conditions) -> list[str]:
+    added = {"faults": plan.has_faults, "noise": conditions.distractors.level != "normal"}
+    if plan.task.container and (ours := " and ".join(filter(added.get, added))):
+        return [f"it ran with our {ours}, so its reward is not comparable with published ones"]
+    return []
 
 
 @cache

@@ -6,7 +6,7 @@ import shlex
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,11 +16,14 @@ from pytest_agentbench.core.files import write_atomically
 from pytest_agentbench.core.protocols import Completed, McpServer, Sandbox, Stopped
 from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.network.router import NetworkRouter
+from pytest_agentbench.sandbox.image_sandbox import ImageSandbox
 from pytest_agentbench.sandbox.supervised import SupervisedSandbox
+from pytest_agentbench.tasks.containers import MAIN
 from pytest_agentbench.tasks.model import Service
 from pytest_agentbench.trial.agent_log import AgentLog
-from pytest_agentbench.trial.bench import SERVICE_INSTALL
+from pytest_agentbench.trial.containers import await_sidecar, start_sidecar
 from pytest_agentbench.trial.plan import TrialPlan
+from pytest_agentbench.trial.sandboxes import SERVICE_INSTALL
 
 if TYPE_CHECKING:
     from pytest_agentbench.network.service_proxy import ServiceProxy
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 REQUESTS = "http_requests.jsonl"
 _POLL_SECONDS = 0.01
 _SECONDS_TO_SAVE = 2
+_SECONDS_TO_COMPLETE = 600
 # What an install made, such as node_modules, must lie beside the files, where they can be written.
 _COPY_INSTALL = (
     f"tar -C {SERVICE_INSTALL} --exclude=./.venv --exclude=./.packages -cf - . | tar -xf -"
@@ -63,7 +67,7 @@ class RunningService:
             if time.monotonic() > deadline:
                 late = f"did not listen on port {service.port} within {service.start_seconds:g} s"
                 raise TaskError(self._with_log(late))
-        self.proxy.dial = sandbox.dial
+        self.proxy.server = sandbox
 
     @property
     def failure(self) -> str | None:
@@ -96,7 +100,7 @@ class RunningService:
     def _ending(self) -> str:
         if error := self._work.exception():
             return str(error)
-        command = shlex.quote(self._service.command[:200])
+        command = shlex.quote(self._service.command[:200]) if self._service.command else "it"
         return f"{command} exited with status {self._work.result().exit_code}"
 
     def _with_log(self, what: str) -> str:
@@ -108,6 +112,36 @@ class RunningService:
         return f"service {self._service.name} {what}. {said}"
 
 
+class Sidecar(RunningService):
+    """A service that runs as its own image says. It may end, if it ends well."""
+
+    _sandbox: ImageSandbox
+
+    def start(self) -> None:
+        self.proxy.server = self._sandbox
+        try:
+            self._work = start_sidecar(self._sandbox, self._log)
+            await_sidecar(self._sandbox, self._work, _SECONDS_TO_COMPLETE)
+        except TaskError as error:
+            raise TaskError(self._with_log(f"did not start: {str(error).rstrip('.')}")) from None
+        if self.failure:
+            raise TaskError(self._with_log(f"did not start: {self._ending()}"))
+
+    @property
+    def failure(self) -> str | None:
+        work = self._work
+        has_ended_well = work.done() and not work.exception() and not work.result().exit_code
+        return None if has_ended_well else super().failure
+
+    def stop(self) -> str | None:
+        failure, self._is_stopped = self.failure, True
+        self._sandbox.stop()
+        return failure
+
+    def collect(self, folder: Path) -> dict[str, str]:
+        return {}
+
+
 class Services:
     def __init__(self, running: Mapping[str, RunningService], mcp: Mapping[str, McpServer]) -> None:
         self.mcp = mcp
@@ -116,6 +150,11 @@ class Services:
     @property
     def failure(self) -> str | None:
         return next(filter(None, (one.failure for one in self._running.values())), None)
+
+    @property
+    def containers(self) -> dict[str, ImageSandbox]:
+        sandboxes = {name: one.proxy.server for name, one in self._running.items()}
+        return {name: one for name, one in sandboxes.items() if isinstance(one, ImageSandbox)}
 
     def begin_turn(self, turn: int) -> None:
         for service in self._running.values():
@@ -137,29 +176,43 @@ class Services:
 def running_services(plan: TrialPlan, folder: Path) -> Iterator[Services]:
     """They start in the order of the task's file, and each can reach the others."""
     if not (wanted := plan.task.services):
-        yield Services({}, {})
+        yield Services({}, plan.task.mcp)
         return
     from pytest_agentbench.network.service_proxy import ServiceProxy
 
     proxies = {one.name: ServiceProxy(one.name, one.port) for one in wanted}
+    for one in wanted:
+        for alias in one.container.aliases if one.container else ():
+            proxies.setdefault(alias.lower(), proxies[one.name])
+    if isinstance(plan.sandbox, ImageSandbox):
+        (main := ServiceProxy(MAIN, 0)).server = plan.sandbox
+        proxies |= dict.fromkeys((MAIN, *plan.sandbox.container.aliases), main)
     _connect(plan.sandbox, proxies)
-    running = {}
+    running: dict[str, RunningService] = {}
     with ExitStack() as stack:
         for service in wanted:
             log = stack.enter_context(
                 closing(AgentLog(folder / f"logs/services/{service.name}.log"))
             )
             try:
-                sandbox = stack.enter_context(plan.bench.service_sandbox(plan.task, service))
+                sandbox = stack.enter_context(_sandbox_of(service, plan))
             except BenchError as error:
                 raise type(error)(f"service {service.name}: {error}") from None
             if not isinstance(sandbox, SupervisedSandbox):
                 raise SandboxError("services need the docker or the bubblewrap back end.")
-            _connect(sandbox, {name: one for name, one in proxies.items() if name != service.name})
-            running[service.name] = RunningService(service, sandbox, proxies[service.name], log)
+            _connect(sandbox, proxies)
+            kind = Sidecar if service.container else RunningService
+            running[service.name] = kind(service, sandbox, proxies[service.name], log)
             running[service.name].start()
         urls = {one.name: f"http://{one.name}:{one.port}{one.mcp}" for one in wanted if one.mcp}
-        yield Services(running, {name: McpServer(url=url) for name, url in urls.items()})
+        mcp = {name: McpServer(url=url) for name, url in urls.items()}
+        yield Services(running, {**plan.task.mcp, **mcp})
+
+
+def _sandbox_of(service: Service, plan: TrialPlan) -> AbstractContextManager[Sandbox]:
+    if service.container:
+        return plan.bench.sandboxes.of_container(plan.task, service.container)
+    return plan.bench.sandboxes.for_service(plan.task, service)
 
 
 def _connect(sandbox: Sandbox, proxies: Mapping[str, ServiceProxy]) -> None:

@@ -9,6 +9,8 @@ from pytest_agentbench.results.record import TrialRecord
 
 @dataclass(frozen=True)
 class Settings:
+    """Only with ``asks_for_faults`` does a task that brings its own container meet any."""
+
     agents: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
     noise: tuple[str, ...] = ("normal",)
@@ -28,6 +30,7 @@ class Settings:
     replay: str | None = None
     replay_mode: str = "order"
     user: str | None = None
+    asks_for_faults: bool = False
 
 
 @dataclass(frozen=True)

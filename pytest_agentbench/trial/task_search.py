@@ -9,10 +9,18 @@ from pathlib import Path
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.results.discovery import is_run
-from pytest_agentbench.tasks.discovery import is_task
+from pytest_agentbench.tasks.discovery import is_task, is_task_file
 
 _OWN_PACKAGE = "pytest_agentbench"
-_PARTS_OF_A_TASK = ("environment", "evaluator", "solution", "web", "workspace_seed")
+_PARTS_OF_A_TASK = (
+    "environment",
+    "evaluator",
+    "solution",
+    "steps",
+    "tests",
+    "web",
+    "workspace_seed",
+)
 
 
 class TaskSearch:
@@ -80,7 +88,7 @@ def _folder(given: Path | str) -> Path:
     path = Path(os.path.abspath(given))
     if not path.exists():
         raise ConfigError(f"{given} is not there. Name a task, or a folder of tasks.")
-    return path.parent if path.name.lower() in ("task.yaml", "instruction.md") else path
+    return path.parent if is_task_file(path.name) and path.is_file() else path
 
 
 def _why_passed_over(folder: Path) -> str | None:

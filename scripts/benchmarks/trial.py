@@ -17,6 +17,7 @@ from .processes import docker, require
 from .project import Project, temporary_project
 
 TARGETS = {"docker": ("<=", 1.5), "bubblewrap": ("<=", 0.35)}
+OURS_ON_THEIRS = "docker, on Harbor's task"
 HARBORS = {"Harbor": False, "Harbor with init": True}
 
 
@@ -41,6 +42,12 @@ def ours(project: Project, backend: str, trials: int) -> float:
     return run.seconds
 
 
+def ours_on_harbors_task(project: Project, trials: int) -> float:
+    return project.run(
+        "docker", "--agent=oracle", f"--bench-repeats={trials}", passes=trials
+    ).seconds
+
+
 def bare(image: str, label: str) -> float:
     started = time.perf_counter()
     container = docker("run", "-d", "--network=none", f"--label={label}", image, "sleep", "600")
@@ -56,7 +63,7 @@ def measure(context: Context) -> Iterator[Figure]:
     sizes = context.size({"docker": 17, "bubblewrap": 42}, quick={"docker": 4, "bubblewrap": 6})
     rounds: dict[str, list[tuple[float, float]]] = defaultdict(list)
     bares: list[float] = []
-    with temporary_project(context) as project:
+    with temporary_project(context) as project, temporary_project(context) as theirs:
         project.add_task("trivial", tasks.trivial())
         contenders, image = {}, None
         for backend in filter(context.uses, TARGETS):
@@ -64,6 +71,11 @@ def measure(context: Context) -> Iterator[Figure]:
             contenders[backend] = Contender(partial(ours, project, backend), 2, sizes[backend])
             if backend == "docker":
                 image = warm_up.trials[0]["sandbox"]["image"]
+        if image:
+            theirs.add_task("trivial", harbor.task(image, label, init=True))
+            seconds = partial(ours_on_harbors_task, theirs)
+            seconds(1)
+            contenders[OURS_ON_THEIRS] = Contender(seconds, 2, sizes["docker"])
         if image and (program := context.options.harbor):
             harbor.warm_up(program, context.scratch)
             for name, init in HARBORS.items():
@@ -85,11 +97,16 @@ def figures(
     baseline: float | None, rounds: dict[str, list[tuple[float, float]]]
 ) -> Iterator[Figure]:
     yield Figure("bare docker run, two execs and rm", baseline, "s")
-    for name in (*TARGETS, *HARBORS):
+    slopes = {}
+    for name in (*TARGETS, OURS_ON_THEIRS, *HARBORS):
         slope, start = (
             map(median, zip(*rounds[name], strict=True)) if rounds[name] else (None, None)
         )
+        slopes[name] = slope
         ratio = slope / baseline if slope is not None and baseline else None
         yield Figure(f"{name}: a trial", slope, "s")
         yield Figure(f"{name}: a trial over bare", ratio, "x", TARGETS.get(name))
         yield Figure(f"{name}: start-up", start, "s")
+    own, harbors = slopes[OURS_ON_THEIRS], slopes["Harbor with init"]
+    share = own / harbors if own and harbors else None
+    yield Figure(f"{OURS_ON_THEIRS}: a trial over Harbor with init", share, "x", ("<=", 0.2))

@@ -46,7 +46,7 @@ def test_every_setting_arrives(load):
     )
     assert (task.allow_internet, task.allow_package_install) == (False, False)
     assert (task.image, task.missing_tools) == ("mine:1", ("pandoc",))
-    assert task.environment.image == "mine:1"
+    assert task.image == "mine:1"
     assert (task.noise_exclude, task.solution_dir) == (("*.csv",), task.path / "solution")
 
 

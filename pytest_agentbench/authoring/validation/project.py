@@ -7,7 +7,7 @@ import importlib.util
 import os
 import sys
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -26,16 +26,25 @@ from pytest_agentbench.core.registry import Registry
 from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.results.past import tell
 from pytest_agentbench.sandbox import builtin as backends
+from pytest_agentbench.tasks import discovery
 from pytest_agentbench.tasks.discovery import is_task
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.history import History
 from pytest_agentbench.trial.settings import Settings
+from pytest_agentbench.trial.task_search import find_tasks
 
 
 def bench_for(task_dir: Path, sandbox: str = "auto") -> Bench:
     """The current folder's project, with its conftests from the root down to the task."""
     root = _root()
     return _bench(root, _conftests(root, [task_dir.parent]), sandbox)
+
+
+def project_tasks(paths: Sequence[Path]) -> list[Path]:
+    """The tasks at these paths, in the project's own formats too."""
+    root = _root()
+    _bench(root, _conftests(root, []), "auto")
+    return find_tasks(paths, tell)
 
 
 def project_readers() -> Mapping[str, Reader]:
@@ -73,12 +82,13 @@ def _conftests(root: Path, folders: Iterable[Path]) -> tuple[Path, ...]:
 def _bench(root: Path, conftests: tuple[Path, ...], sandbox: str) -> Bench:
     manager = _Manager("pytest")
     manager.add_hookspecs(hookspecs)
-    plugins: list[object] = [agents, readers, check_types, backends, *_installed()]
+    plugins: list[object] = [agents, readers, check_types, backends, discovery, *_installed()]
     for file in conftests:
         plugins += _load(file)
     for plugin in plugins:
         if not manager.is_registered(plugin):
             manager.register(plugin, str(id(plugin)))
+    discovery.use_formats(manager.hook.pytest_agentbench_task_formats())
     registry = Registry.gather(manager.hook)
     return Bench(Settings(sandbox=sandbox), load_config(root), registry, tell, History())
 

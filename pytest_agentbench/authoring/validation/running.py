@@ -12,6 +12,7 @@ from pytest_agentbench.authoring.validation.static import Note, finding
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.trial.sandboxes import why_unsupported
 from pytest_agentbench.trial.settings import Variant
 
 _LONGEST_DETAIL = 200
@@ -23,6 +24,9 @@ def running_findings(task_dir: Path, sandbox: str, note: Note) -> Iterator[Findi
     try:
         task = bench.load(task_dir)
     except TaskError:
+        return
+    if why := why_unsupported(task, None):
+        note(f"it was not run, because {why}")
         return
     _ = bench.backend
     for text in dict.fromkeys(_problems(task, trials.run_trials(bench, task), note)):
@@ -40,7 +44,7 @@ def _problems(
             yield f"with nothing done, the trial cannot be scored: {idle.reason}"
         elif idle.complete:
             yield "it passes when nothing is done. Add a check that only the finished work passes."
-    if not task.solution_dir:
+    if not task.has_solution:
         note("it has no solution/solve.sh, so nothing shows that it can be completed")
     if why := "; ".join(filter(None, map(_shortfall, records[trials.SOLUTION]))):
         yield f"the solution does not complete it: {why}"
@@ -64,6 +68,8 @@ def _uncaught(name: str, record: TrialRecord) -> Iterator[str]:
 
 
 def _shortfall(record: TrialRecord) -> str:
+    if record.rewards and record.complete:
+        return ""  # Only the reward counts.
     causes = [] if record.status == "finished" else [str(record.reason)]
     if failed := [check for check in record.checks if check.status == "failed"]:
         first, *others = failed

@@ -60,6 +60,8 @@ def _private_data(task_dir: Path, note: Note) -> Iterator[tuple[Topic, str]]:
     screening = screen_folder(task_dir)
     values: dict[tuple[str, str], list[str]] = {}
     for hit in screening.hits:
+        if hit.path == "task.toml" and "mail" in hit.kind:
+            continue  # The format asks for its authors' addresses.
         values.setdefault((hit.path, hit.kind), []).append(hit.masked)
     for (path, kind), (first, *others) in values.items():
         shown = f"{first} and {len(others):,} more" if others else first

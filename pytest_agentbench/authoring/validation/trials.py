@@ -37,7 +37,9 @@ class ValidationBench(Bench):
 
     def plan(self, task_dir: Path) -> None:
         task = load_task(task_dir)
-        solved = [SOLUTION, DISTURBED, *wrong_solutions(task).values()] if task.solution_dir else []
+        # A task that brings its own container does not claim to be solvable under our faults.
+        right = [SOLUTION] if task.container else [SOLUTION, DISTURBED]
+        solved = [*right, *wrong_solutions(task).values()] if task.has_solution else []
         self.variants = name_variants([IDLE, *solved])
         self.agents = {one.agent: self.new_agent(one.agent) for one in self.variants.values()}
 

@@ -116,8 +116,8 @@ class _Preparation:
         self._bench = bench
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionstart(self) -> None:
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
         if warning := encoding_warning():
             self._bench.progress(warning)
         with usage_errors():
-            self._bench.prepare()
+            self._bench.prepare(session.config.args)

@@ -92,7 +92,7 @@ class Worker:
         self._config.add_cleanup(mirror.close)
         bench = create_bench(self._config, *setup.unpack(mirror.path))
         require_same(fingerprint(bench, setup.selection["paths"]), setup.fingerprint)
-        bench.prepare()
+        bench.prepare(str(bench.config.root / one) for one in setup.selection["paths"])
         return RemoteRunStore(bench, mirror.path, run_dir, self._given[STORE_CHANNEL])
 
     def _stop(self) -> None:
