@@ -20,7 +20,7 @@ Rewards = dict[str, dict[str, float] | str]
 
 def with_harbor(program: Path, project: Path) -> Rewards:
     command = [str(program.absolute()), "run", "-p", "tasks", "-a", "oracle", "-o", "jobs", "-q"]
-    _run([*command, "-n", "4"], project, environment(project))
+    _run([*command, "-n", "5", "--yes"], project, environment(project))
     results = (json.loads(path.read_text()) for path in project.glob("jobs/*/*/result.json"))
     return {
         one["task_name"]: (one["verifier_result"] or {}).get("rewards")

@@ -21,9 +21,12 @@ _LIBRARIES = {
     "openai-responses": "@ai-sdk/openai",
     "anthropic": "@ai-sdk/anthropic",
 }
-# With its settings folder read-only, it does not download its plugin library there.
+# It would download its plugin library into its settings folder, unless that is read-only or, for
+# root, seems to have it.
 _SCRIPT = """
-mkdir -p ~/.config/opencode && touch ~/.config/opencode/.gitignore && chmod 555 ~/.config/opencode
+(mkdir -p ~/.config/opencode/node_modules; cd ~/.config/opencode || exit; touch .gitignore
+ echo '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}' >package-lock.json
+ chmod 555 .)
 exec "$0" run --pure --format json --auto --title bench --dir "$PWD" \
     --print-logs --log-level WARN "$@"
 """

@@ -48,29 +48,30 @@ def python_application(package: str, version: str, command: str, extras: str = "
 
     ``{target}/commands`` holds ``command`` alone.
     """
-    python = _python()
+    home = f"{_PLACE}/python-{_PYTHON}"
+    python = Bundle(f"python@{_PYTHON}", home, conda=(f"python {_PYTHON}.*",))
     target = f"{_PLACE}/agent"
     spec = shlex.quote(f"{package}[{extras}]=={version}")
     install = (
-        f"{python.target}/bin/python -I -m venv {target}\n"
+        f"{home}/bin/python -I -m venv {target}\n"
         f"bin/python -I -m pip install -- {spec}\n"
         f"mkdir commands; ln -s ../bin/{command} commands"
     )
     return Bundle(f"{package}@{version}", target, install=install, needs=(python,), portable=True)
 
 
-def _python() -> Bundle:
-    return Bundle(f"python@{_PYTHON}", f"{_PLACE}/python-{_PYTHON}", conda=(f"python {_PYTHON}.*",))
-
-
 def spare_python() -> Bundle:
     """For an image that may have no Python. One that it has comes first on PATH."""
-    target, python = f"{_PLACE}/spare-python", _python()
+    target = f"{_PLACE}/spare-python"
     # Not a link, from which a virtual environment would not find its base.
-    script = shlex.quote(f'#!/bin/sh\nexec {python.target}/bin/python3 "$@"')
-    install = f"echo {script} >python3; chmod +x python3"
+    script = shlex.quote(f'#!/bin/sh\nexec {target}/bin/python3 "$@"')
     return Bundle(
-        "spare python", target, install=install, needs=(python,), last_path=(target,), portable=True
+        "spare python",
+        target,
+        conda=(f"python {_PYTHON}.*", "pip"),
+        install=f"mkdir commands; echo {script} >commands/python3; chmod +x commands/python3",
+        last_path=(f"{target}/commands",),
+        portable=True,
     )
 
 

@@ -88,7 +88,7 @@ def _run(verifier: Verifier, sandbox: ImageSandbox, logs: Path) -> StepResult:
         result = StepResult("", read_rewards(logs), read_tests(logs), _output(logs))
     except TaskError as error:
         raise TaskError(f"{error}{_listed(failed, ', and could not reach ')}") from None
-    if score_of(result.rewards) <= 0 and (ours := _downloads(failed, result, verifier, sandbox)):
+    if score_of(result.rewards) <= 0 and (ours := _downloads(failed, verifier, sandbox, logs)):
         raise TaskError(_listed(ours, "gave 0 after its downloads failed: it could not reach "))
     if failed and score_of(result.rewards) < 1:
         return replace(result, notes=[_listed(failed, "the verifier could not reach ")])
@@ -96,11 +96,11 @@ def _run(verifier: Verifier, sandbox: ImageSandbox, logs: Path) -> StepResult:
 
 
 def _downloads(
-    failed: Mapping[str, str], result: StepResult, verifier: Verifier, sandbox: ImageSandbox
+    failed: Mapping[str, str], verifier: Verifier, sandbox: ImageSandbox, logs: Path
 ) -> dict[str, str]:
     """Of the hosts that failed it, those that the verifier needed, and not the agent's code."""
-    ran = [test for test in result.tests if test.status != "skipped"]
-    details = "\n".join(test.detail for test in ran)
+    ran = any(logs.glob("ctrf*.json"))
+    details = "\n".join(test.detail for test in read_tests(logs)) if failed else ""
 
     def is_agents(host: str) -> bool:
         search = ["grep", "-rqsF", "--", host, sandbox.workdir]

@@ -176,7 +176,7 @@ print(open("ready").read(), file=open("answer", "a"))
 told = [os.environ.get(f"AGENTBENCH_{one}") for one in ("TURN", "CONVERSATION", "SKILLS_DIR")]
 print(json.dumps([sys.stdin.read(), *told, json.loads(os.environ["AGENTBENCH_MCP_CONFIG"])]))
 """
-SKILL = "---\nname: answering\ndescription: Finds the UNIQUE-SKILL answer.\n---\nAdd up.\n"
+SKILL = "---\nname: answer-finding\ndescription: Finds the answer.\n---\nAdd up.\n"
 
 
 @pytest.mark.parametrize("agent", clis.SHELLS)
@@ -188,7 +188,7 @@ def test_a_built_in_agent_solves_one_as_root_with_no_python_and_replays(harbor, 
         return "Done." if request.turn else Reply("", [clis.shell(agent, lookup)])
 
     more = {
-        "environment/skills/answering/SKILL.md": SKILL,
+        "environment/skills/answer-finding/SKILL.md": SKILL,
         "network_faults.yaml": "startup_faults: [{kind: dns_fail, duration_seconds: 900}]",
     }
     harbor.add(
@@ -204,7 +204,7 @@ def test_a_built_in_agent_solves_one_as_root_with_no_python_and_replays(harbor, 
     met = live.expect(passed=1).trial["faults"]["met"]
     assert (live.trial["status"], [one["target"] for one in met]) == ("finished", ["a.example.com"])
     first = next(one for one in model.requests if clis.sender(one)).text
-    assert ("/skills" if agent == "react" else "UNIQUE-SKILL") in first
+    assert ("/skills" if agent == "react" else "answer-finding") in first
     assert "/outputs" not in first
     if agent == "opencode":
         harbor.monkeypatch.delenv("OPENAI_API_KEY")
