@@ -11,6 +11,12 @@ from pytest_agentbench.artifacts.reader import Reader, Unreadable, Unsupported, 
 from pytest_agentbench.artifacts.signatures import SIGNATURES, signed_as
 from pytest_agentbench.artifacts.text.encoding import is_binary
 
+_TYPES = "[Content_Types].xml"
+_MAIN_PARTS = {
+    rb"(?:wordprocessingml|ms-word)[\w.]*\.main\+xml": "docx",
+    rb"(?:spreadsheetml|ms-excel)[\w.]*\.main\+xml": "xlsx",
+    rb"(?:presentationml|ms-powerpoint)[\w.]*\.main\+xml": "pptx",
+}
 _OFFICE_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 _OPEN_DOCUMENTS = {b"text": "odt", b"spreadsheet": "ods", b"presentation": "odp"}
 # Files of these formats always bear a signature, so one without it is corrupt.
@@ -84,12 +90,15 @@ def _inside_zip(path: Path, named: str | None) -> str:
     with parsing(f"{named or 'zip'} file"), zipfile.ZipFile(path) as archive:
         members = archive.namelist()
         kind = archive.open("mimetype").read(100) if "mimetype" in members else b""
+        types = archive.open(_TYPES).read(1 << 20) if _TYPES in members else b""
     if declared := re.fullmatch(rb"application/vnd.oasis.opendocument.(\w+)\s*", kind):
         return _OPEN_DOCUMENTS.get(declared[1], "zip")
-    if "[Content_Types].xml" in members:
-        for folder, name in _OFFICE_FOLDERS.items():
-            if any(member.startswith(folder) for member in members):
-                return name
+    # The parts may lie anywhere, though nearly every program keeps them in one folder.
+    for folder, name in _OFFICE_FOLDERS.items() if _TYPES in members else ():
+        if any(member.startswith(folder) for member in members):
+            return name
+    if declared_kinds := [name for main, name in _MAIN_PARTS.items() if re.search(main, types)]:
+        return declared_kinds[0]
     if named in (*_OFFICE_FOLDERS.values(), *_OPEN_DOCUMENTS.values()):
         raise Unreadable(f"it is a zip archive with no {named} document inside")
     return "zip"

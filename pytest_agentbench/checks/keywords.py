@@ -25,6 +25,7 @@ _AMOUNT = re.compile(
 )
 _LEADING_POINT = re.compile(LEADING_POINT)
 _GROUPED = re.compile(r"(?<![0-9])(?<![0-9][,.])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?!,?[0-9])")
+_VULGAR_FRACTION = re.compile("(?<=[0-9])[¼-¾⅐-⅞]")
 _CONTEXT = 30
 
 
@@ -128,7 +129,9 @@ def _tidy(text: str) -> str:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    apart = _VULGAR_FRACTION.sub(r" \g<0>", text)
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", apart).casefold())
+    return folded.replace("\u2044", "/")
 
 
 def _ungrouped(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The smallest difference between two sequences, or a refusal, at a bounded cost.
+"""The smallest difference between two sequences, at a bounded cost.
 
 difflib takes quadratic time or worse on repeated lines, and its result is not the smallest.
 """
@@ -29,6 +29,18 @@ def changed(old: Sequence[Line], new: Sequence[Line]) -> tuple[list[Line], list[
         return None
     common = left[:start] + kept + left[len(left) - end :]
     return _without(old, common), _without(new, common)
+
+
+def changed_in_number(old: Sequence[Line], new: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+    """For when ``changed`` gives up: the lines that there are fewer of, and more of.
+
+    Every difference holds these. If lines only moved, they are those at the places that differ.
+    """
+    before, after = Counter(old), Counter(new)
+    if before != after:
+        return list((before - after).elements()), list((after - before).elements())
+    moved = [pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]]
+    return [pair[0] for pair in moved], [pair[1] for pair in moved]
 
 
 def _run(left: list[Line], right: list[Line], x: int, y: int) -> int:

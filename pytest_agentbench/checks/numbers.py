@@ -77,7 +77,7 @@ def whole_number(text: str) -> Decimal | None:
     """The value of text that is one number and nothing else."""
     if _SIMPLE.fullmatch(text):
         return Decimal(text)
-    text = _MONEY_AFTER.sub("", _narrow(text).strip()).removeprefix("+")
+    text = _MONEY_AFTER.sub("", _narrow(text).strip().rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹")).removeprefix("+")
     if comma := _DECIMAL_COMMA.fullmatch(text):
         text = f"{comma[1]}.{comma[2]}{comma[3] or ''}"
     found = _NUMBER.fullmatch(re.sub(r"(?<=\d) (?=\d{3}\b)", "\u00a0", text))

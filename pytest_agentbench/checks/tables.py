@@ -11,6 +11,7 @@ from decimal import Decimal
 from typing import Any
 
 from pytest_agentbench.artifacts.reader import ReaderError
+from pytest_agentbench.artifacts.text.data import has_decimal_commas, with_decimal_point
 from pytest_agentbench.artifacts.workbook import Cell, Sheet, Workbook, plain
 from pytest_agentbench.checks.numbers import whole_number
 from pytest_agentbench.checks.trial import Trial
@@ -21,7 +22,7 @@ Grid = list[Row]
 Entry = str | Decimal
 
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T](\d\d?):(\d\d)(:\d\d)?)?")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})( \d\d?:\d\d(?::\d\d)?)?")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(:\d\d)?")
 _CODE = re.compile(r"0[0-9]+")
 
@@ -43,7 +44,14 @@ def grids(trial: Trial, file: str, sheet: str | None = None) -> list[Grid]:
         inner = value.values() if isinstance(value, dict) else ()
         return [*map(json_rows, filter(is_records, inner)), json_rows(value)]
     if document.format in ("csv", "text"):
-        return [[_filled(row) for row in trial.csv(file)]]
+        rows = trial.csv(file)
+        if has_decimal_commas(document.text, rows):
+            # The plain reading comes second, for a table that means 1.040 as a code or a decimal.
+            return [
+                [_filled(list(map(with_decimal_point, row))) for row in rows],
+                [*map(_filled, rows)],
+            ]
+        return [[_filled(row) for row in rows]]
     raise trial.unreadable(file, f"it is {document.format}, not CSV, JSON or a workbook")
 
 
@@ -114,5 +122,22 @@ def _year_first(text: str) -> str:
     if date := _YEAR_LAST.fullmatch(text):
         month, day = sorted((int(date[1]), int(date[2])))
         if month <= 12 and (day > 12 or day == month):
-            return f"{date[3]}-{month}-{day}"
+            return f"{date[3]}-{month}-{day}{date[4] or ''}"
     return text
+
+
+def with_dates_settled(grid: Grid) -> Grid:
+    """A column's dates are all read as those that allow one reading. Dots put the day first."""
+    columns = defaultdict(list)
+    for number, row in enumerate(grid):
+        for column, value in row.items():
+            if date := _YEAR_LAST.fullmatch(text_of(value)):
+                columns[column].append((number, date))
+    settled = list(grid)
+    for column, dates in columns.items():
+        days = {place for _, date in dates for place in (1, 2) if int(date[place]) > 12}
+        days = days or {1 for _, date in dates if "." in date[0]}
+        for number, date in dates if len(days) == 1 else ():
+            day, month = (date[1], date[2]) if days == {1} else (date[2], date[1])
+            settled[number] = {**settled[number], column: f"{date[3]}-{month}-{day}{date[4] or ''}"}
+    return settled

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from pytest_agentbench.trial.preparing import Conditions
 
 _SETUP_SECONDS = 600
-_CLEAR = "rm -rf /tests; install -d -m 777 /logs/verifier; find /logs/artifacts -mindepth 1 -delete"
+_CLEAR = "install -d -m 777 /logs/verifier; find /tests /logs/artifacts -mindepth 1 -delete"
 
 
 def own_sandbox(plan: TrialPlan) -> ImageSandbox:

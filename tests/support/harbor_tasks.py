@@ -56,7 +56,7 @@ def steps(*names, **first):
     for number, name in enumerate(names, 1):
         files[f"steps/{name}/instruction.md"] = f"Add the line {number} to /app/answer.\n"
         files[f"steps/{name}/workdir/number"] = str(number)
-        files[f"steps/{name}/workdir/setup.sh"] = "test ! -e /tests && cp number ready\n"
+        files[f"steps/{name}/workdir/setup.sh"] = "test ! -e /tests/wanted && cp number ready\n"
         files[f"steps/{name}/tests/wanted"] = str(number)
     return {
         "solve": "cat ready >>answer; echo >>answer",

@@ -8,19 +8,19 @@ import re
 import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import ironcalc
 
 from pytest_agentbench.artifacts.excel.cell_formatting import Place
-from pytest_agentbench.artifacts.excel.number_formats import with_excels_text
-from pytest_agentbench.artifacts.excel.source import Source, SourceSheet, Stored
+from pytest_agentbench.artifacts.excel.engine_text import WHOLE_SECONDS, with_excels_text
+from pytest_agentbench.artifacts.excel.source import Source, SourceSheet, Stored, tokens
 from pytest_agentbench.artifacts.excel.unreliable_cells import (
     TAKES_CRITERIA,
     Key,
     UnreliableCells,
     spread,
-    tokens,
 )
 from pytest_agentbench.artifacts.limits import MB
 from pytest_agentbench.artifacts.workbook import plain
@@ -30,6 +30,9 @@ _FILE_PREFIX = re.compile(r'("[^"]*")|_xl(?:fn|ws|pm)\.')
 # Text, sheet names and table columns are matched whole, so that no name is found inside them.
 _WORD = re.compile(r""""[^"]*"|'[^']*'|\[[^\]]*\]|[\w.]+[!(\[]?""")
 _PERCENT_CRITERION = re.compile(r'"([<>]=?) *(-?[0-9]+(?:\.[0-9]+)?)%"')
+_SPAN = re.compile(r""""[^"]*"|(?:'((?:[^']|'')+)'|([\w.]+:[\w.]+))!([$\w]+(?::[$\w]+)?)""")
+_OF_THE_CLOCK = re.compile(r"(?i)\b(?:HOUR|MINUTE|SECOND)\(")
+_ROUNDED_MOMENT = f",IF(ISNUMBER(moment_),{WHOLE_SECONDS.format('moment_')},moment_))"
 _JOINS = re.compile(r"(?i)&|CONCAT|TEXTJOIN")
 _LONG_FRACTION = re.compile(r"[0-9]+\.[0-9]{6,}")
 # The engine recurses along chains of references, such as a running total read bottom up.
@@ -49,6 +52,7 @@ def compute(source: Source, path: Path) -> dict[Key, str]:
 
 
 def _compute(source: Source, path: Path) -> dict[Key, str]:
+    source = _without_sheet_spans(source)
     model = _model_with_tables(source, path) or _model(source)
     model.evaluate()
     doubts = UnreliableCells(source)
@@ -66,8 +70,45 @@ def _compute(source: Source, path: Path) -> dict[Key, str]:
     return spread(source, unknown)
 
 
+def _without_sheet_spans(source: Source) -> Source:
+    """The engine knows no Jan:Dec!A1, so each sheet is listed. The cells stay the source's own."""
+    names = [sheet.name.casefold() for sheet in source.sheets]
+
+    def listed(found: re.Match[str]) -> str:
+        first, _, last = (found[1] or found[2] or "").replace("''", "'").casefold().partition(":")
+        if first not in names or last not in names:
+            return found[0]
+        start, end = sorted(map(names.index, (first, last)))
+        sheets = (one.name.replace("'", "''") for one in source.sheets[start : end + 1])
+        return ",".join(f"'{name}'!{found[3]}" for name in sheets)
+
+    def respelled(sheet: SourceSheet) -> SourceSheet:
+        spans = {at: _SPAN.sub(listed, one) for at, one in sheet.formulas.items() if "!" in one}
+        return replace(sheet, formulas=sheet.formulas | spans) if spans else sheet
+
+    return replace(source, sheets=list(map(respelled, source.sheets)))
+
+
+def _with_whole_seconds(formula: str) -> str:
+    if not _OF_THE_CLOCK.search(formula) or not (items := tokens(formula)):
+        return formula
+    pieces, ends = ["="], []
+    for token in items:
+        piece = token.value
+        if token.subtype == "OPEN":
+            ends.append(_ROUNDED_MOMENT if _OF_THE_CLOCK.fullmatch(piece) else "")
+            piece += "LET(moment_," * bool(ends[-1])
+        elif token.subtype == "CLOSE" and ends:
+            piece = ends.pop() + piece
+        pieces.append(piece)
+    return "".join(pieces)
+
+
 def _to_15_digits(formula: str, result: Stored) -> Stored:
     """Joining 1.1*3 to a text gives 3.3 in Excel, and 3.3000000000000003 in the engine."""
+    if isinstance(result, float) and 0 < abs(result) < 1e-6 and _ends_in_a_sum(formula):
+        # What is left of 1000.1+0.2-1000.3 is a few binary digits, which spreadsheets drop.
+        return 0.0 if abs(result).as_integer_ratio()[0] < 64 else result
     if not isinstance(result, str) or "." not in result or not _JOINS.search(formula):
         return result
 
@@ -75,6 +116,14 @@ def _to_15_digits(formula: str, result: Stored) -> Stored:
         return plain(float(found[0])) if repr(float(found[0])) == found[0] else found[0]
 
     return _LONG_FRACTION.sub(rounded, result)
+
+
+def _ends_in_a_sum(formula: str) -> bool:
+    depth, is_so = 0, formula.upper().startswith("=SUM(")
+    for token in tokens(formula):
+        depth += {"OPEN": 1, "CLOSE": -1}.get(token.subtype, 0)
+        is_so |= not depth and token.type == "OPERATOR-INFIX" and token.value in "+-"
+    return is_so
 
 
 def _without_percent_criteria(formula: str) -> str:
@@ -172,7 +221,7 @@ def _set_formulas(
 ) -> None:
     for (row, column), stored in sheet.formulas.items():
         formula = _FILE_PREFIX.sub(r"\1", stored) if "_xl" in stored else stored
-        formula = with_excels_text(_without_percent_criteria(formula))
+        formula = with_excels_text(_with_whole_seconds(_without_percent_criteria(formula)))
         if aliases:
             formula = _WORD.sub(lambda word: aliases.get(word[0].upper(), word[0]), formula)
         # A formula that is refused leaves its cell empty, which counts as not computed.

@@ -8,15 +8,16 @@ from typing import IO
 from xml.etree.ElementTree import Element, iterparse
 
 from openpyxl.formula.translate import Translator
-from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils import column_index_from_string, range_boundaries
 from openpyxl.utils.datetime import from_ISO8601, to_excel
 from openpyxl.utils.escape import unescape
 
 from pytest_agentbench.artifacts.excel.cell_formatting import Area, Place, Style
+from pytest_agentbench.artifacts.excel.number_formats import counts_from_a_date
 from pytest_agentbench.artifacts.excel.source import DAYS_FROM_1900_TO_1904, SourceSheet, Stored
 from pytest_agentbench.artifacts.excel.styles import PLAIN_FONT, WorkbookStyles
-from pytest_agentbench.artifacts.office.package import is_on
+from pytest_agentbench.artifacts.office.package import is_on, setting
+from pytest_agentbench.artifacts.text import raised
 from pytest_agentbench.artifacts.workbook import UNREAD_FORMULA, address
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
@@ -35,7 +36,9 @@ def text_of(item: Element) -> str:
     """Without the phonetic guides, which repeat the text."""
     text = item.findtext(_TEXT) or ""
     if len(item) > 1 or not text:
-        text += "".join(run.findtext(_TEXT) or "" for run in item.findall(_RUN))
+        runs = ((one.findtext(_TEXT), setting(one, "rPr/vertAlign")) for one in item.findall(_RUN))
+        marked = (raised.marked(words or "", raised.WAYS.get(way or "")) for words, way in runs)
+        text = raised.settled(text + "".join(marked))
     return unescape(text) if "_x" in text else text
 
 
@@ -47,7 +50,7 @@ class RowReader:
         self._shifted = {
             number
             for number, style in enumerate(styles.of_cells)
-            if from_1904 and is_date_format(style["number_format"])
+            if from_1904 and counts_from_a_date(style["number_format"])
         }
         self._shared: dict[str | None, Translator] = {}
         self._columns: dict[tuple[int, ...], tuple[int, ...]] = {}

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import bisect
 from dataclasses import dataclass, field
+from typing import Any
+
+from openpyxl.formula.tokenizer import Tokenizer, TokenizerError
 
 from pytest_agentbench.artifacts.excel.cell_formatting import CellFormatting, Place
 
@@ -46,3 +49,10 @@ class Source:
     sheets: list[SourceSheet]
     names: dict[str, str]
     active: int
+
+
+def tokens(formula: str) -> list[Any]:
+    try:
+        return list(Tokenizer(formula).items)
+    except (TokenizerError, IndexError):
+        return []

@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import ironcalc
-from openpyxl.formula.tokenizer import Tokenizer, TokenizerError
 from openpyxl.utils import range_boundaries
 
-from pytest_agentbench.artifacts.excel.source import Source
+from pytest_agentbench.artifacts.excel.engine_text import engine_misformats
+from pytest_agentbench.artifacts.excel.source import Source, tokens
 from pytest_agentbench.artifacts.workbook import UNREAD_FORMULA
 
 Key = tuple[int, int, int]
@@ -43,16 +43,8 @@ _KEEPS_SHAPE = {"", "IF", "IFERROR", "ABS", "INT", "ROW", "COLUMN", "UNIQUE", "F
 TAKES_CRITERIA = re.compile(r"(?i)(COUNT|SUM|AVERAGE|MAX|MIN)IFS?\b")
 # Excel reads a number in these, and the engine does not. A plain ">50%" is respelled for it.
 _ODD_CRITERION = re.compile(r'"(?:(?:=|<>)?-?[0-9.]*%|[<>]=? +-?[0-9.,]+|[<>]=?-?[0-9]+,[0-9.,]+)"')
-_ASIAN_FORMAT = re.compile(r"(?i)aaa|\[DBNum")
 _ROW_NUMBER = re.compile(r"(?<![\w.])(\$?[A-Za-z]{1,3}\$?)\d+(?![\w(.!])")
 _REFERENCE = re.compile(r"(?:(?:'((?:[^']|'')+)'|([^!':]+))!)?([$A-Za-z0-9:]+)")
-
-
-def tokens(formula: str) -> list[Any]:
-    try:
-        return list(Tokenizer(formula).items)
-    except (TokenizerError, IndexError):
-        return []
 
 
 def _function(token: Any) -> str:
@@ -116,7 +108,8 @@ class UnreliableCells:
         return f"the formula engine lacks {name}" if self._lacks(name) else None
 
     def _about_operand(self, token: Any, calls: list[tuple[str, int]]) -> str | None:
-        if token.subtype == "TEXT" and ("TEXT", 1) in calls and _ASIAN_FORMAT.search(token.value):
+        is_format = token.subtype == "TEXT" and calls[-1:] == [("TEXT", 1)]
+        if is_format and engine_misformats(token.value[1:-1].replace('""', '"')):
             return f"the formula engine lacks the format {token.value}"
         if calls and TAKES_CRITERIA.match(calls[-1][0]) and _ODD_CRITERION.fullmatch(token.value):
             return f"the formula engine misreads the criterion {token.value}"

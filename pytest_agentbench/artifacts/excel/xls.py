@@ -12,6 +12,7 @@ import xlrd
 from xlrd.compdoc import CompDoc
 
 from pytest_agentbench.artifacts.excel.cell_formatting import ANY, Area, CellFormatting, Rule, Style
+from pytest_agentbench.artifacts.excel.number_formats import counts_from_a_date
 from pytest_agentbench.artifacts.excel.source import DAYS_FROM_1900_TO_1904, Source, SourceSheet
 from pytest_agentbench.artifacts.excel.styles import BLACK, builtin_format
 from pytest_agentbench.artifacts.excel.xls_formulas import decode
@@ -88,7 +89,8 @@ def _sheet(book: Any, stored: Any, styles: list[Style]) -> SourceSheet:
                 value = xlrd.error_text_from_code.get(value, "#N/A")
                 sheet.errors.add((row, column))
             elif cell.ctype == xlrd.XL_CELL_DATE and book.datemode and value >= 1:
-                value += DAYS_FROM_1900_TO_1904
+                code = styles[cell.xf_index]["number_format"]
+                value += DAYS_FROM_1900_TO_1904 * counts_from_a_date(code)
             if value != "":
                 sheet.put((row, column), value)
     sheet.hides_rows = any(info.hidden for info in stored.rowinfo_map.values())

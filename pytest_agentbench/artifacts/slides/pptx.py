@@ -8,12 +8,20 @@ from functools import cache
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from pytest_agentbench.artifacts.office.package import Package, drawing_lines, number, tag
+from pytest_agentbench.artifacts.office.equations import linear
+from pytest_agentbench.artifacts.office.package import (
+    Package,
+    attribute,
+    drawing_lines,
+    number,
+    tag,
+)
 from pytest_agentbench.artifacts.office.styled_text import Paragraph, Run, StyledDocument
 from pytest_agentbench.artifacts.office.theme import Theme
 from pytest_agentbench.artifacts.reader import Document, Unreadable
 from pytest_agentbench.artifacts.slides.styles import SlideStyles, master_kind, placeholder
 from pytest_agentbench.artifacts.slides.tables import cell_layers, unknown_layer
+from pytest_agentbench.artifacts.text import raised
 
 _WHAT = "PowerPoint presentation"
 _OFF = ("0", "false")
@@ -146,7 +154,7 @@ class _Slide:
             for element in elements
         )
         self._deck.passages.append(paragraphs)
-        return [(element, one.text) for element, one in zip(elements, paragraphs, strict=True)]
+        return [(element, _words(element)) for element in elements]
 
     def _table(self, table: Element) -> None:
         styles = self._deck.linked(self._deck.main, "tableStyles")[1]
@@ -200,8 +208,15 @@ def _kind(shape: Element) -> str:
 
 
 def _words(element: Element) -> str:
-    if tag(element) == "t":
-        return element.text or ""
-    if tag(element) == "Fallback" or element.get("type") == "slidenum":
+    return raised.settled(_marked_words(element))
+
+
+def _marked_words(element: Element) -> str:
+    name = tag(element)
+    if name in ("t", "br", "oMath"):
+        return "\n" if name == "br" else linear(element)
+    if name == "Fallback" or element.get("type") == "slidenum":
         return ""
-    return "\n" if tag(element) == "br" else "".join(map(_words, element))
+    shift = number(attribute(element.find("{*}rPr"), "baseline")) or 0
+    way = raised.UP if shift > 0 else raised.DOWN if shift else None
+    return raised.marked("".join(map(_marked_words, element)), way)

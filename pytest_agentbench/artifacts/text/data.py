@@ -16,6 +16,13 @@ from pytest_agentbench.artifacts.text.plain import commas_both_ways
 
 _DELIMITERS = ",\t;|"
 _DEEPEST = 500
+_AMOUNT = r"([^\d.,]{{0,5}})({})([^\d.,]{{0,9}})"
+_WHOLE = r"(?:[1-9]\d{0,2}(?:[.\s]\d{3})+|\d+)"
+_NO_GROUP = r"(?:\d{1,2}|\d{4,})"
+_CONTINENTAL = re.compile(_AMOUNT.format(rf"{_WHOLE}(?:,\d+)?"))
+_SURE_COMMA = re.compile(_AMOUNT.format(rf"{_WHOLE},{_NO_GROUP}|(?:0|\d{{4,}}),\d+"))
+_SURE_BETWEEN_COMMAS = re.compile(_AMOUNT.format(rf"(?:0|[\d. ]{{3,}}),\d\d?|{_WHOLE},\d0"))
+_SURE_POINT = re.compile(r"-?(?:\d+|\d{1,3}(?:,\d{3})+)\.(?:\d{1,2}|\d{4,})%?")
 
 
 def read_csv(path: Path) -> Document:
@@ -26,8 +33,28 @@ def read_csv(path: Path) -> Document:
     except csv.Error as error:
         defect = f"it is not valid CSV ({error})"
         rows = [line.split(",") for line in text.split("\n")]
-    fields = "\n".join("\t".join(row) for row in rows)
-    return Document("csv", text, spellings=(fields,), fields=fields, defect=defect)
+    fields = as_typed = "\n".join("\t".join(row) for row in rows)
+    if has_decimal_commas(text, rows):
+        fields = "\n".join("\t".join(map(with_decimal_point, row)) for row in rows)
+    return Document("csv", text, spellings=(as_typed,), fields=fields, defect=defect)
+
+
+def has_decimal_commas(text: str, rows: list[list[str]]) -> bool:
+    """Whether some cell can mean nothing else, as 1040,5 can, and none has a decimal point.
+
+    Between commas, a short "1,2" is more likely a list.
+    """
+    cells = [cell for row in rows for cell in row if "," in cell]
+    surely = _SURE_COMMA if _delimiter(text[:65536]) != "," else _SURE_BETWEEN_COMMAS
+    if not any(map(surely.fullmatch, cells)):
+        return False
+    return not any(_SURE_POINT.fullmatch(cell) for row in rows for cell in row)
+
+
+def with_decimal_point(cell: str) -> str:
+    if not (found := _CONTINENTAL.fullmatch(cell)):
+        return cell
+    return found[1] + re.sub(r"[.\s]", "", found[2]).replace(",", ".") + found[3]
 
 
 def csv_rows(text: str, suffix: str = ".csv") -> list[list[str]]:
@@ -51,12 +78,19 @@ def _split(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
+def _is_one_figure(line: str) -> bool:
+    return bool(re.fullmatch(rf"-?{_WHOLE}(?:,\d+)?\s*", line))
+
+
 def _delimiter(sample: str) -> str:
     def agreement(delimiter: str) -> tuple[int, bool]:
         widths = [len(row) for row in _split(sample, delimiter) if len(row) > 1]
         # A comma loses a tie, as it may be part of a number.
         return max(map(widths.count, set(widths)), default=0), bool(widths) and delimiter != ","
 
+    header, *lines = sample.strip().split("\n")[:200]
+    if lines and not {*header} & {*_DELIMITERS} and all(map(_is_one_figure, lines)):
+        return ";"  # One column, whose commas are decimal.
     return max(_DELIMITERS, key=agreement)
 
 

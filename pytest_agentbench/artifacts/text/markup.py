@@ -10,6 +10,7 @@ from typing import Any
 from lxml import etree
 
 from pytest_agentbench.artifacts.reader import Document
+from pytest_agentbench.artifacts.text import raised
 from pytest_agentbench.artifacts.text.encoding import decode
 
 Element = Any
@@ -58,7 +59,9 @@ def flatten(
             for child in reversed(item):
                 pending += [_collapsed(child.tail if shown else "", item), child]
             pending += [_collapsed(item.text if shown else "", item), around[0]]
-    lines = (re.sub(" +", " ", line).strip() for line in "".join(pieces).split("\n"))
+    lines = (
+        re.sub(" +", " ", line).strip() for line in raised.settled("".join(pieces)).split("\n")
+    )
     return "\n".join(filter(None, lines))
 
 

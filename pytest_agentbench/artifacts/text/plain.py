@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_agentbench.artifacts.reader import Document, parsing
+from pytest_agentbench.artifacts.text import raised
 from pytest_agentbench.artifacts.text.encoding import decode
 
 _INLINE_MARKUP = re.compile(
@@ -17,6 +18,7 @@ _INLINE_MARKUP = re.compile(
     r"|(?<![^\W_])[*_]+|[*_]+(?![^\W_])|\*\*|`+|~~|^ {0,3}>+",
     re.M,
 )
+_RAISED = re.compile(r"(\\(super|sub)\b(?:\s*\\[a-z]+-?\d*+)*+\s*)(\d+)")
 _CHINESE = "\u2e80-\u9fff\uff00-\uffef\U00020000-\U0003ffff"
 _GAP = re.compile(f" (?=[{_CHINESE}])|(?<=[{_CHINESE}]) ")
 
@@ -61,12 +63,18 @@ def read_rtf(path: Path) -> Document:
 
     source = decode(path.read_bytes())
     with parsing("RTF file"):
-        text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
+        text = rtf_to_text(_RAISED.sub(_marked_in_rtf, source), errors="replace")  # type: ignore[no-untyped-call]
     # RTF writes a character beyond 16 bits as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = raised.settled(text)
     bare = re.sub(r"\\.", "", source, flags=re.S)
     cut = bare.count("{") > bare.count("}")
     return Document("rtf", text, defect="it is not valid RTF (it is cut off)" if cut else None)
+
+
+def _marked_in_rtf(found: re.Match[str]) -> str:
+    start, end = (f"{{\\uc0\\u{ord(one)} }}" for one in (raised.WAYS[found[2]], raised.END))
+    return found[1] + start + found[3] + end
 
 
 def commas_both_ways(text: str) -> str:

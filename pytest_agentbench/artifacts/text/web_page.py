@@ -8,6 +8,7 @@ from pathlib import Path
 from lxml import etree
 
 from pytest_agentbench.artifacts.reader import Document, parsing
+from pytest_agentbench.artifacts.text import raised
 from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.artifacts.text.markup import (
     Element,
@@ -63,6 +64,8 @@ def render_html(element: Element) -> TextAround:
         return (
             None if unseen else (f" {element.get('value') or element.get('placeholder', '')} ", "")
         )
+    if name in ("sup", "sub"):
+        return raised.WAYS[name], raised.END
     if name in ("td", "th"):
         return "", "\t"
     return ("", "") if _INLINE.fullmatch(name) else ("\n", "\n")

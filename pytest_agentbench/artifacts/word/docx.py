@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from pytest_agentbench.artifacts.office.equations import linear
 from pytest_agentbench.artifacts.office.package import Package, drawing_lines, setting, tag
 from pytest_agentbench.artifacts.office.styled_text import Paragraph, Run, StyledDocument
 from pytest_agentbench.artifacts.reader import Document, Unreadable
+from pytest_agentbench.artifacts.text import raised
 from pytest_agentbench.artifacts.word.lists import Lists
 from pytest_agentbench.artifacts.word.styles import WordStyles
 from pytest_agentbench.artifacts.word.tables import OUTSIDE, CellStyle, TableStyle
@@ -105,10 +107,12 @@ class _BodyReader:
             if tag(element) == "tbl":
                 yield self._table(element)
                 continue
-            text, carried = carried + _inline_text(element), ""
+            text = carried + raised.settled(_inline_text(element, self._styles))
+            carried = ""
             style = self._styles.paragraph(element, cell)
             for run in _find(element, "r"):
-                if (words := _inline_text(run)) and (font := self._styles.font(run, style)):
+                words = raised.settled(_inline_text(run, self._styles))
+                if words and (font := self._styles.font(run, style)):
                     runs.append(Run(words, font))
             if element.find("{*}pPr/{*}rPr/{*}del") is not None:
                 # Its paragraph mark was deleted, so it runs on into the next paragraph.
@@ -161,13 +165,13 @@ def _heading_mark(lineage: tuple[Element, ...]) -> str:
     return "#" * int(heading[1] or 1) + " " if heading else ""
 
 
-def _inline_text(paragraph: Element) -> str:
-    pieces = []
-    for element in _find(paragraph, "t", "textpath", "txbxContent", *_CHARACTERS):
-        if tag(element) == "t":
-            pieces.append(element.text or "")
-        elif tag(element) == "textpath":
-            pieces.append(element.get("string", ""))
-        else:
-            pieces.append(_CHARACTERS.get(tag(element), ""))
-    return "".join(pieces)
+def _inline_text(element: Element, styles: WordStyles) -> str:
+    """With the marks of raised text."""
+    name = tag(element)
+    if name == "oMath":
+        return linear(element)
+    if name in ("t", "textpath", "txbxContent", *_CHARACTERS):
+        own = element.text if name == "t" else element.get("string")
+        return _CHARACTERS.get(name) or own or ""
+    text = "".join(_inline_text(child, styles) for child in element if tag(child) not in _UNSEEN)
+    return raised.marked(text, raised.WAYS.get(styles.shift(element))) if name == "r" else text

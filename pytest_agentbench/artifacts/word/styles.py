@@ -120,6 +120,14 @@ class WordStyles:
             fixed,
         )
 
+    def shift(self, run: Element) -> str:
+        """Its vertical alignment, such as "superscript"."""
+        if (options := run.find("{*}rPr")) is None:
+            return ""
+        styles = self.lineage(setting(options, "rStyle"), "character")
+        inherited = (setting(style, "rPr/vertAlign") for style in styles)
+        return next(filter(None, (setting(options, "vertAlign"), *inherited)), "")
+
     def font(self, run: Element, style: ParagraphStyle) -> Font | None:
         """None if the run is hidden."""
         direct = properties(run.find("{*}rPr"))

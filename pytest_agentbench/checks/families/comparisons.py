@@ -18,7 +18,7 @@ from pytest_agentbench.artifacts.text.plain import commas_both_ways, without_gap
 from pytest_agentbench.artifacts.workbook import Workbook, address, plain
 from pytest_agentbench.checks.bounded import run_bounded, unmatched
 from pytest_agentbench.checks.keywords import SearchableText, spell
-from pytest_agentbench.checks.line_diff import Line, changed
+from pytest_agentbench.checks.line_diff import Line, changed, changed_in_number
 from pytest_agentbench.checks.tables import sheet_rows
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import (
@@ -89,12 +89,10 @@ def diff_contain_text(trial: Trial, args: Args) -> None:
             trial.require_complete(name, doc_type)
         old, new = _cells(before), _cells(after)
         shown = dict(old + new)
-        keys = _changes([key for key, _ in old], [key for key, _ in new], args)
+        keys = _changes([key for key, _ in old], [key for key, _ in new])
         lines = [text for key in keys for text in dict.fromkeys((key[-1], shown[key]))]
     else:
-        lines = _changes(
-            _content(trial, names[0], doc_type), _content(trial, names[1], doc_type), args
-        )
+        lines = _changes(_content(trial, names[0], doc_type), _content(trial, names[1], doc_type))
     expect(lines, f"expected {names[1]} to differ from {names[0]}, but their content is the same")
     text, fields = "\n".join(lines), None
     if after.format == "csv":
@@ -126,21 +124,21 @@ def _cells(book: Workbook) -> list[tuple[tuple[int, int, str], str]]:
 def no_unexpected_diff(trial: Trial, args: Args) -> None:
     file, doc_type = args["output_file"], args.get("doc_type", "txt")
     old, new = (_source(trial, name, doc_type) for name in (args["input_file"], file))
-    lines, patterns = _changes(old, new, args), args.get("allowed_patterns", [])
+    found, patterns = changed(old, new), args.get("allowed_patterns", [])
+    # Past our limit, it is enough that the lines which may not change are all there, in order.
+    lines = found[0] + found[1] if found else list({*old, *new})
     if lines and patterns:
         lines = run_bounded(unmatched, file, patterns=patterns, lines=lines)
+    if not found:
+        fixed = set(lines)
+        lines = _changes(*([line for line in side if line in fixed] for side in (old, new)))
     shown = ", ".join(f"{line!r:.160}" for line in lines[:5])
     expect(not lines, f"expected only allowed changes in {file}, but found {len(lines):,}: {shown}")
 
 
-def _changes(old: Sequence[Line], new: Sequence[Line], args: Args) -> list[Line]:
-    found = changed(old, new)
-    if found is None:
-        raise AssertionError(
-            f"{args['output_file']} is past the limit for a comparison with {args['input_file']}: "
-            "too many repeated lines were added, removed or moved"
-        )
-    return found[0] + found[1]
+def _changes(old: Sequence[Line], new: Sequence[Line]) -> list[Line]:
+    removed, added = changed(old, new) or changed_in_number(old, new)
+    return removed + added
 
 
 def _source(trial: Trial, name: str, doc_type: str | None) -> list[str]:

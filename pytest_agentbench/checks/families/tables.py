@@ -8,7 +8,15 @@ from typing import Any
 
 from pytest_agentbench.checks.numbers import decimal
 from pytest_agentbench.checks.row_matching import Record, unpaired
-from pytest_agentbench.checks.tables import Grid, entry, grids, heading, json_rows, text_of
+from pytest_agentbench.checks.tables import (
+    Grid,
+    entry,
+    grids,
+    heading,
+    json_rows,
+    text_of,
+    with_dates_settled,
+)
 from pytest_agentbench.checks.task_inputs import require_one, task_file
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import (
@@ -28,15 +36,19 @@ _SHOWN = 3
 
 def table_match(trial: Trial, args: Args) -> None:
     gold = json_rows(args["rows"]) if "rows" in args else grids(trial, args["expected_file"])[0]
-    columns, expected = _expected(gold, args)
     faults = []
-    for grid in grids(trial, args["file"], args.get("sheet")):
-        if header := _header(grid, columns):
-            faults.append(_fault(grid, header, columns, expected, args))
-            if faults[-1] is None:
-                return
+    # Dates that can be read two ways are compared as text first, and then as their column tells.
+    for read in (list, with_dates_settled):
+        columns, expected = _expected(read(gold), args)
+        for grid in grids(trial, args["file"], args.get("sheet")):
+            if header := _header(grid, columns):
+                faults.append(_fault(read(grid), header, columns, expected, args))
+                if faults[-1] is None:
+                    return
     if faults:
-        raise AssertionError(f"expected {args['file']} to hold the table, but {faults[0]}")
+        raise AssertionError(
+            f"expected {args['file']} to hold the table, but {faults[len(faults) // 2]}"
+        )
     first = grids(trial, args["file"], args.get("sheet"))[0]
     found = _names(first[_header_guess(first)]) if first else "no rows"
     raise AssertionError(f"expected {args['file']} to have columns {columns}, but found {found}")

@@ -137,4 +137,4 @@ def test_a_lambda_outside_the_language_is_refused_at_collection(tmp_path, body):
 def test_the_short_cut_shows_numbers_as_the_engine_does(code):
     format, chance = NumberFormat(code), random.Random(1)
     for number in (chance.randrange(10**7) / 1000 for _ in range(500)):
-        assert format.show(number) == format.by_engine(number)
+        assert format.show(number) == format.in_full(number)
