@@ -12,7 +12,7 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
-from pytest_agentbench.artifacts.reader import Document, Unreadable
+from pytest_agentbench.artifacts.reader import Document, Pdf, Unreadable
 from pytest_agentbench.artifacts.text import raised
 from pytest_agentbench.artifacts.text.plain import without_gaps
 
@@ -20,6 +20,7 @@ from pytest_agentbench.artifacts.text.plain import without_gaps
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe]\n?")
 _RIGHT_TO_LEFT = re.compile("[\u0621-\u064a\u0671-\u06d3]{2,}")
 _FIGURES = re.compile(r"[0-9][0-9.,]*[0-9]")
+_STANDARD_FONT = re.compile("Helvetica|Times-|Courier|Symbol|ZapfDingbats")
 _SMALLER = 0.85
 _FIELDS_OF_TEXT = (
     raw.FPDF_FORMFIELD_TEXTFIELD,
@@ -33,6 +34,7 @@ def read(path: Path) -> Document:
         with pypdfium2.PdfDocument(path) as pdf:
             pdf.init_forms()
             pages = [_page_text(pdf, number) for number in range(len(pdf))]
+            fonts = {name for number in range(len(pdf))[:20] for name in _absent_fonts(pdf[number])}
     except pypdfium2.PdfiumError as error:
         if getattr(error, "err_code", None) == raw.FPDF_ERR_PASSWORD:
             raise Unreadable("it is locked with a password") from None
@@ -42,7 +44,16 @@ def read(path: Path) -> Document:
     )
     text = "\n".join(pages)
     spellings = tuple({without_gaps(text)} - {text})
-    return Document("pdf", text, outline, spellings, wrapped=True, pages=len(pages))
+    absent = tuple(sorted(fonts))
+    return Pdf("pdf", text, outline, spellings, wrapped=True, pages=len(pages), absent_fonts=absent)
+
+
+def _absent_fonts(page: Any) -> Iterator[str]:
+    for piece in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
+        if not raw.FPDFFont_GetIsEmbedded(font := raw.FPDFTextObj_GetFont(piece)):
+            raw.FPDFFont_GetBaseFontName(font, name := ctypes.create_string_buffer(200), 200)
+            if not _STANDARD_FONT.match(text := name.value.decode(errors="replace")):
+                yield text
 
 
 def _page_text(pdf: Any, number: int) -> str:

@@ -61,6 +61,12 @@ class Media(Document):
 
 
 @dataclass(frozen=True)
+class Pdf(Document):
+    absent_fonts: tuple[str, ...] = ()
+    """Those that it neither embeds nor may expect every viewer to have."""
+
+
+@dataclass(frozen=True)
 class Reader:
     """How to read one format.
 

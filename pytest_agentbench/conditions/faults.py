@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from pytest_agentbench.conditions import CURRENT
 from pytest_agentbench.conditions.event_log import EventLog
 from pytest_agentbench.conditions.network import NetworkFaultInjector
 from pytest_agentbench.conditions.tools import ToolFaultInjector
@@ -45,7 +46,12 @@ class Faults:
 
     @contextmanager
     def in_force(
-        self, sandbox: Sandbox, seeds: dict[str, int], logs: Path, hidden: Sequence[str] = ()
+        self,
+        sandbox: Sandbox,
+        seeds: dict[str, int],
+        logs: Path,
+        hidden: Sequence[str] = (),
+        version: int = CURRENT,
     ) -> Iterator[tuple[NetworkFaultInjector, list[dict[str, Any]]]]:
         """Yields the faults' clock, and a list that on leaving holds the faults that were met."""
         if not isinstance(router := sandbox.network, NetworkRouter):
@@ -53,7 +59,9 @@ class Faults:
         met: list[dict[str, Any]] = []
         with (
             closing(EventLog(logs / "tool_faults.jsonl")) as tool_log,
-            closing(ToolFaultInjector(self.tools, seeds["tools"], tool_log)) as tool_faults,
+            closing(
+                ToolFaultInjector(self.tools, seeds["tools"], tool_log, version)
+            ) as tool_faults,
         ):
             tool_faults.install(sandbox, hidden)
             with closing(EventLog(logs / "network_faults.jsonl")) as network_log:

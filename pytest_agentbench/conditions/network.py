@@ -12,8 +12,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pytest_agentbench.conditions.event_log import EventLog
-from pytest_agentbench.conditions.schedule import Moment, schedule
+from pytest_agentbench.conditions.schedule import Moment, first_use, schedule
 from pytest_agentbench.core import loop
+from pytest_agentbench.network.active_faults import Target
 from pytest_agentbench.network.router import NetworkRouter
 from pytest_agentbench.tasks.network_faults import HttpFault, NetworkFault, NetworkFaults
 
@@ -35,11 +36,14 @@ class NetworkFaultInjector:
         self._applied = self._logged = 0
         self._zero = 0.0
         self._paused_at: float | None = None
+        self._waiting = list(first_use(faults, seed))
+        self._begun: dict[asyncio.TimerHandle, NetworkFault] = {}
 
         async def start() -> None:
             router.active_faults.seed = seed
             router.active_faults.http = faults.http if faults.enabled else ()
             router.active_faults.on_event = functools.partial(log.write, routine=True)
+            router.active_faults.on_lookup = self._begin_on_use
             self.seek(0)
 
         loop.call(start())
@@ -78,16 +82,21 @@ class NetworkFaultInjector:
         """Within this there is no fault. The clock stays paused afterwards."""
         faults = self._router.active_faults
 
-        async def put_in_force(active: list[NetworkFault], http: Sequence[HttpFault]) -> None:
-            for fault in list(faults.active):
+        async def put_in_force(
+            active: list[NetworkFault], http: Sequence[HttpFault]
+        ) -> tuple[list[NetworkFault], Sequence[HttpFault]]:
+            for timer in list(self._begun):
+                self._end_begun(timer)
+            before = list(faults.active), faults.http
+            for fault in before[0]:
                 self._router.end(fault)
             for fault in active:
                 self._router.begin(fault)
             faults.http = http
+            return before
 
         self.pause()
-        held = list(faults.active), faults.http
-        loop.call(put_in_force([], ()))
+        held = loop.call(put_in_force([], ()))
         try:
             yield
         finally:
@@ -113,12 +122,34 @@ class NetworkFaultInjector:
             if self._timer:
                 self._timer.cancel()
             self._router.active_faults.http = ()
+            self._waiting.clear()
+            for timer in self._begun:
+                timer.cancel()
             for fault in list(self._router.active_faults.active):
                 self._router.end(fault)
                 self._log.write(event="clear", kind=fault.kind, phase="end")
             return self._router.active_faults.met()
 
         return loop.call(stop())
+
+    def _begin_on_use(self, target: Target) -> None:
+        """One at a time for a host, so that the next meets an agent that outlasts this one."""
+        if self._paused_at or any(map(target.is_under, self._begun.values())):
+            return
+        if fault := next(filter(target.is_under, self._waiting), None):
+            self._waiting.remove(fault)
+            self._router.begin(fault)
+            self._write(Moment(0, "apply", "first_use", fault))
+            later = asyncio.get_running_loop().call_later
+            timer: asyncio.TimerHandle = later(
+                fault.duration_seconds, lambda: self._end_begun(timer)
+            )
+            self._begun[timer] = fault
+
+    def _end_begun(self, timer: asyncio.TimerHandle) -> None:
+        timer.cancel()
+        self._router.end(fault := self._begun.pop(timer))
+        self._write(Moment(0, "clear", "first_use", fault))
 
     def _advance(self, now: float) -> None:
         while (due := self._next()) and due.at <= now:

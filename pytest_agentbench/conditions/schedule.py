@@ -40,6 +40,12 @@ def schedule(faults: NetworkFaults, seed: int) -> Iterator[Moment]:
     yield from (moment for _, _, moment in sorted(clearing))
 
 
+def first_use(faults: NetworkFaults, seed: int) -> Iterator[NetworkFault]:
+    """Those that will begin when the agent looks their host up."""
+    chance = random.Random(derive(seed, "first use"))
+    return (one for one in faults.first_use if faults.enabled and chance.random() < one.probability)
+
+
 def _draw(at: float, phase: str, fault: NetworkFault, chance: random.Random) -> Moment:
     return Moment(at, "selected" if chance.random() < fault.probability else "skip", phase, fault)
 

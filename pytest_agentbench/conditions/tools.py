@@ -13,6 +13,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from pytest_agentbench.conditions import CURRENT, FIRST
 from pytest_agentbench.conditions.event_log import EventLog
 from pytest_agentbench.conditions.tool_draws import ToolDraws
 from pytest_agentbench.core.protocols import Sandbox
@@ -48,7 +49,10 @@ from agentbench_tools.wrapper import main; main()' {tool} {origin} "$@"
 class ToolFaultInjector:
     """Draws, counters and the log stay on the host, out of the agent's reach."""
 
-    def __init__(self, faults: ToolFaults, seed: int, log: EventLog) -> None:
+    def __init__(
+        self, faults: ToolFaults, seed: int, log: EventLog, version: int = CURRENT
+    ) -> None:
+        self._spares_help = version != FIRST
         self._faults = faults.tools if faults.enabled else {}
         self._seed = derive(seed, "tools", faults.seed)
         self._log = log
@@ -112,7 +116,7 @@ class ToolFaultInjector:
             known = () if self._closed else self._tools
             match request:
                 case {"tool": str(tool), "probe": bool(probe)} if tool in known:
-                    return self._tools[tool].begin(probe)
+                    return {} if probe and self._spares_help else self._tools[tool].begin(probe)
                 case {
                     "tool": str(tool),
                     "call": int(call),

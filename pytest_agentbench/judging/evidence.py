@@ -29,6 +29,8 @@ class ShownFile:
     """The kind of piece without which nothing of the file is left to judge."""
     has_gaps: bool = False
     unrendered: bool = False
+    role: str = "reference"
+    """Of a file beside the artifact: also "original", "changes" or "claim"."""
 
     def remarking(self, *remarks: str) -> ShownFile:
         return replace(self, remarks=(*self.remarks, *remarks))

@@ -7,17 +7,22 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from pytest_agentbench.artifacts.document_cache import DocumentCache
+from pytest_agentbench.artifacts.originals import WRITTEN_AS_TEXT, original_of, unified_diff
 from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
+from pytest_agentbench.artifacts.rendering.fonts import font_notes
 from pytest_agentbench.artifacts.rendering.pieces import RenderError, holds_pictures
 from pytest_agentbench.artifacts.rendering.render import IMAGES, SOUNDS, VIDEOS, can_render
+from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.core.errors import BenchError, TaskError
 from pytest_agentbench.judging.evidence import ARTIFACT_PIECES, REFERENCE_PIECES, ShownFile
 from pytest_agentbench.judging.renderings import Renderings
-from pytest_agentbench.results.files import RUN_ROOTS, TrialFiles, task_path
+from pytest_agentbench.results.files import ANSWER, RUN_ROOTS, TrialFiles, task_path
+from pytest_agentbench.tasks.layout import find_seed
 from pytest_agentbench.tasks.leftovers import is_leftover
 from pytest_agentbench.tasks.model import Reference
 from pytest_agentbench.tasks.reading import find
@@ -25,6 +30,8 @@ from pytest_agentbench.tasks.reading import find
 GOLD_ANSWER = "evaluator/gold_answer_reference.json"
 MOST_FOLDER_FILES = 100
 _MOST_GAPS = 10
+_LONGEST_CLAIM = 8000
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _CLUTTER = frozenset({".git", ".DS_Store", "__MACOSX", "__pycache__", "node_modules"})
 # SIGHUP, SIGINT and SIGTERM. A child has a session of its own, but one that is just being started
 # still gets what is sent to our process group.
@@ -63,6 +70,32 @@ class EvidenceCollector:
         self._renders_left = sum(REFERENCE_PIECES.values())
         return tuple(one for each in self._with_gold(references) for one in self._reference(each))
 
+    def earlier_state(self, name: str, path: Path, shown: ShownFile) -> tuple[ShownFile, ...]:
+        """If the file is an edit of one in the seed: its diff, or the original to look at."""
+        root, _, place = task_path(name).partition("/")
+        seed = find_seed(self._files.task_dir) if root in ("run_outputs", "run_workspace") else None
+        if not path.is_file() or not (old := original_of(path, place, seed, self._library)):
+            return ()
+        where = old.relative_to(self._files.task_dir).as_posix()
+        if _digest(old) == _digest(path):
+            return (ShownFile(where, text="It is this file, unchanged.", role="changes"),)
+        if shown.format in WRITTEN_AS_TEXT:
+            diff = unified_diff(decode(old.read_bytes()), decode(path.read_bytes()), (where, name))
+            return (ShownFile(where, "diff", diff, role="changes"),)
+        self._renders_left = 1
+        with suppress(Unreadable, Unsupported):
+            return (replace(self._shown_file(where, old, where), role="original", essence=None),)
+        return ()
+
+    def claim(self, name: str) -> tuple[ShownFile, ...]:
+        """The agent's last words, unless they are what is judged."""
+        path = None if name.startswith("run_logs/") else self._files.find(f"run_{ANSWER}")
+        if not path or not path.is_file():
+            return ()
+        with path.open("rb") as file:
+            text = file.read(_LONGEST_CLAIM).decode(errors="replace").strip()
+        return (ShownFile("the agent's final answer", text=text, role="claim"),) if text else ()
+
     def _with_gold(self, references: Sequence[Reference]) -> Sequence[Reference]:
         if not (gold := find(self._files.task_dir, GOLD_ANSWER)):
             return references
@@ -81,7 +114,8 @@ class EvidenceCollector:
         if path.is_dir():
             return self._folder(name, where, path, self._members(where, path), looks=False)[0]
         try:
-            return [self._shown_file(name, path, where)]
+            is_data = path.suffix.lower() in _WORKBOOKS and not holds_pictures(path)
+            return [self._shown_file(name, path, where, looks=not is_data)]
         except (Unreadable, Unsupported) as error:
             return [ShownFile(name, remarks=(f"not shown: {error}",))]
         except ReaderError as error:
@@ -142,7 +176,7 @@ class EvidenceCollector:
             essence=_essence(path, document),
             has_gaps=bool(document.gaps),
         )
-        if (looks or shown_file.essence) and can_render(path, document.format):
+        if (looks or shown_file.essence) and can_render(document.format):
             return self._rendered(shown_file, path, where)
         return shown_file
 
@@ -161,7 +195,7 @@ class EvidenceCollector:
         shown_file = replace(shown_file, pieces=rendering.pieces, digest=" ".join(digests))
         if shown_file.format in VIDEOS and shown_file.lacks_essence:
             shown_file = replace(shown_file, essence="audio")
-        return shown_file.remarking(*rendering.notes)
+        return shown_file.remarking(*rendering.notes, *font_notes(self._library.read(path)))
 
 
 def _raise_if_interrupted(name: str, error: BenchError) -> None:

@@ -86,7 +86,12 @@ class Judge:
         try:
             if not (artifact := collector.artifact(rubric.output_file, path)):
                 return _verdict(rubric, "missing", 0.0, "it is a folder with no files")
-            evidence = Evidence(artifact, collector.references(rubric.references))
+            beside = (
+                *collector.references(rubric.references),
+                *collector.earlier_state(rubric.output_file, path, artifact[0]),
+                *collector.claim(rubric.output_file),
+            )
+            evidence = Evidence(artifact, beside)
             if evidence.is_blank:
                 detail = f"it has no text to judge, and {'; '.join(Evidence(artifact).notes)}"
                 return replace(_verdict(rubric, "error", None, detail), notes=evidence.notes)
@@ -134,6 +139,6 @@ def _combine(criterion: Criterion, rounds: Sequence[Ratings]) -> CriterionVerdic
     levels = [rating.level for rating in ratings]
     level = median_level(levels)
     nearest = min(ratings, key=lambda rating: abs((rating.level or 0) - level))
-    return CriterionVerdict(
-        criterion.id, criterion.weight, level, levels, encodable(nearest.evidence)
-    )
+    wording = "" if nearest.level is None else criterion.levels.get(str(nearest.level), "")
+    found = level, levels, encodable(nearest.evidence)
+    return CriterionVerdict(criterion.id, criterion.weight, *found, criterion.description, wording)

@@ -21,6 +21,10 @@ Credit only what the artifact holds, not what it claims about itself. Check its 
 references, which are the task's sources and not the agent's work. Content that the artifact lacks \
 earns a low level. Use "{cannot_assess}" only when what you are shown cannot settle a criterion.
 
+If the artifact is an edit of a file that the agent was given, a block named "changes" holds the \
+diff, or one named "original" the file as it was. A block named "claim" is what the agent said at \
+the end. It is a claim and not evidence: credit nothing that the artifact does not bear out.
+
 You see each file as extracted text, followed by pictures or sound of it where there are any. A \
 reference named gold_answer_reference.json is the expected answer. A file's header may remark \
 on what was cut or could not be extracted, rendered or sent. Those limits are ours, not the \
@@ -47,7 +51,7 @@ class Prompt:
 def write_prompt(instruction: str, rubric: Rubric, evidence: Evidence) -> Prompt:
     blocks = [
         Block("instruction", instruction),
-        *(_block("reference", one) for one in evidence.references),
+        *(_block(one.role, one) for one in evidence.references),
         *(_block("artifact", one, rubric.artifact_type) for one in evidence.artifact),
     ]
     mark, user = fence(blocks, _LAST_WORDS)

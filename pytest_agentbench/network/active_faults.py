@@ -50,6 +50,7 @@ class ActiveFaults:
         self.http: Sequence[HttpFault] = ()
         self.seed = 0
         self.on_event: Callable[..., None] = lambda **_: None
+        self.on_lookup: Callable[[Target], None] = lambda _: None
         self._met: Counter[tuple[str, str]] = Counter()
         self._unrecovered: set[tuple[str, str]] = set()
         self._injected: Counter[int] = Counter()

@@ -170,6 +170,7 @@ class NetworkRouter:
             self._note(host, "the internet is off" if self.policy.only.allows(host) else None)
             return None
         target = Target(host, is_service=host in self.services)
+        self.active_faults.on_lookup(target)
         if self.active_faults.over("dns_fail", target):
             if wants_address:
                 self.active_faults.meet("dns_fail", host)

@@ -45,6 +45,7 @@ def add_options(parser: pytest.Parser) -> None:
     add("max-tokens", "Stop a trial that uses more tokens.", "N", type=_count)
     add("max-cost", "Stop a trial that costs more.", "USD", type=_positive)
     add("run-cost", "Start no more trials once the run has cost this much.", "USD", type=_positive)
+    add("pass-at", "Fail each trial whose final score is under this.", "X", type=_fraction)
     add("baseline", "Fail if the run is worse than this run or summary.json.", "RUN")
     add("fail-under", "Fail if a configuration's mean score is under this.", "X", type=_fraction)
     add(

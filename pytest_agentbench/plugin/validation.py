@@ -14,6 +14,7 @@ from pytest_agentbench.authoring.validation.trials import (
     OUTCOMES,
     SOLUTION,
     ValidationBench,
+    fails_by_faults,
 )
 from pytest_agentbench.plugin import compat
 from pytest_agentbench.plugin.options import UNRELATED
@@ -22,7 +23,6 @@ from pytest_agentbench.plugin.state import VARIANT, create_bench, is_trial
 from pytest_agentbench.plugin.trials import HALTED, RECORD, TrialHooks
 from pytest_agentbench.results.past import tell
 from pytest_agentbench.results.run import RunDirectory
-from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.trial.history import History
 from pytest_agentbench.trial.run_store import RunStore
 from pytest_agentbench.trial.settings import Settings
@@ -41,7 +41,7 @@ class Validation:
         assert isinstance(self._bench, ValidationBench)
         self._bench.plan(task)
         self._bench.progress = tell
-        self._has_http_faults = bool(load_task(task).network_faults.http)
+        self._task = task
         Signals(config)
         config.pluginmanager.register(TrialHooks(RunStore(self._bench, RunDirectory(self._folder))))
 
@@ -55,8 +55,7 @@ class Validation:
             variant = replace(item.stash[VARIANT], arm=None)
             if variant == DISTURBED and SOLUTION in has_failed:
                 item.add_marker(pytest.mark.skip("the solution fails as it is"))
-            # A wrong solution may be wrong only in how it meets a service's fault.
-            meets_faults = variant == DISTURBED or (self._has_http_faults and "@" in variant.agent)
+            meets_faults = variant == DISTURBED or fails_by_faults(self._task, variant)
             self._bench.settings = replace(self._bench.settings, faults=meets_faults)
             setup, *others = compat.run_unreported(item, following)
             if why := getattr(setup, HALTED, None):

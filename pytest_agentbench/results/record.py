@@ -53,6 +53,8 @@ class CriterionVerdict:
     level: float
     levels: list[int | None]
     evidence: str
+    description: str = ""
+    level_wording: str = ""
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ class TrialRecord:
     judge: float | None = None
     final: float | None = None
     rewards: dict[str, float] | None = None
+    pass_at: float | None = None
     judge_model: str | None = None
     judge_note: str | None = None
     artifacts: list[ArtifactVerdict] = field(default_factory=list)

@@ -79,6 +79,7 @@ def load_dumate_task(path: Path) -> Task:
         user=read_user(path, warnings),
         services=services,
         setup=_setup(path, setup, f"{where}: environment.setup") if setup else None,
+        pass_at=settings.get("pass_at", settings.get("evaluation", {}).get("pass_at")),
         build=_build(path, environment, where),
         warnings=tuple(dict.fromkeys(warnings)),
         preamble=read_preamble(settings.get("agent", {}).get("preamble", settings.get("preamble"))),

@@ -146,6 +146,7 @@ class Task:
     solution_env: Mapping[str, str] = field(default_factory=dict)
     host_variables: HostVariables = field(default_factory=HostVariables, compare=False)
     unsupported: tuple[str, ...] = ()
+    pass_at: float | None = None
 
     @property
     def has_solution(self) -> bool:

@@ -51,6 +51,7 @@ class NetworkFaults:
     periodic: tuple[NetworkFault, ...] = ()
     interval_seconds: float = 45
     http: tuple[HttpFault, ...] = ()
+    first_use: tuple[NetworkFault, ...] = ()
 
 
 def default_network_faults() -> NetworkFaults:
@@ -95,6 +96,7 @@ def read_network_faults(
         enabled=data.get("enabled", True),
         seed=int(data.get("seed", NetworkFaults.seed)),
         startup=faults("startup_faults", data.get("startup_faults", [])),
+        first_use=faults("first_use_faults", data.get("first_use_faults", [])),
         periodic=repeating if periodic.get("enabled", True) else (),
         interval_seconds=periodic.get("interval_seconds", NetworkFaults.interval_seconds),
         http=tuple(

@@ -101,7 +101,8 @@ class AgentSession:
         source = plan.bench.source(plan.task.name, plan.name.variant, plan.agent)
         # In a task's own image, only a tool that is to meet a fault gets a wrapper.
         hidden = ["*"] if plan.task.container else plan.task.missing_tools
-        faults = plan.faults.in_force(plan.sandbox, self._conditions.seeds, folder / "logs", hidden)
+        seeds, version = self._conditions.seeds, plan.bench.settings.conditions
+        faults = plan.faults.in_force(plan.sandbox, seeds, folder / "logs", hidden, version)
         with ExitStack() as stack:
             self._clock, self._met = stack.enter_context(faults)
             self._log = stack.enter_context(closing(AgentLog(folder / "logs/agent.log")))

@@ -52,6 +52,7 @@ def task_fields(bench: Bench, task: Task) -> dict[str, Any]:
         "task_path": bench.config.relative(task.path),
         "capabilities": list(task.capabilities),
         "domain": task.domain,
+        "pass_at": task.pass_at,
     }
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from pytest_agentbench.conditions import FIRST
 from pytest_agentbench.core.errors import BenchError, ConfigError
 from pytest_agentbench.recordings.recording import Recording
 from pytest_agentbench.results.discovery import MANIFEST
@@ -26,6 +27,7 @@ _REPLAYED = (
     "repeats",
     "faults",
     "asks_for_faults",
+    "conditions",
     "seed",
     "internet",
     "timeout",
@@ -161,7 +163,7 @@ def _open(path: Path, root: Path) -> PastRun:
 
 
 def _stored(run: PastRun) -> Settings:
-    return msgspec.convert(run.manifest["settings"], Settings)
+    return msgspec.convert({"conditions": FIRST, **run.manifest["settings"]}, Settings)
 
 
 def _resumed(given: Mapping[str, Any], run: PastRun) -> Settings:

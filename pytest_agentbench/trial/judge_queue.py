@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import posixpath
 import queue
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -13,12 +15,13 @@ from pathlib import Path
 
 import msgspec
 
+from pytest_agentbench.artifacts.rendering.render import IMAGES, SOUNDS, VIDEOS
 from pytest_agentbench.core.errors import TaskError, describe
 from pytest_agentbench.core.protocols import Progress
 from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.models.meter import Meter
 from pytest_agentbench.models.prices import price_of
-from pytest_agentbench.results.files import TrialFiles
+from pytest_agentbench.results.files import TrialFiles, task_path
 from pytest_agentbench.results.record import ArtifactVerdict, TrialRecord
 from pytest_agentbench.results.scores import with_verdicts
 from pytest_agentbench.results.spending import add_spending
@@ -30,19 +33,39 @@ from pytest_agentbench.trial.edits import TaskChanged, undisturbed
 
 _AT_ONCE = 4
 _QUIET_SECONDS = 5
+_NEED_THEIR_FILE = (
+    "file_exist",
+    "file_exists",
+    "file_format_valid",
+    "media_duration",
+    "media_size",
+)
+_MEDIA = re.compile(rf"(?i)run_(outputs|workspace)/.*\.({'|'.join(IMAGES | SOUNDS | VIDEOS)}|jpg)")
 
 
 @dataclass(frozen=True)
 class JudgeInput:
-    """What the judge is given of a task, as it was when the trial began."""
+    """What the judge is given of a task, as it was when the trial began.
+
+    ``unrated`` are the pictures, sounds and videos that its checks ask for and no rubric covers.
+    """
 
     task_dir: str
     instruction: str
     rubrics: tuple[Rubric, ...]
+    unrated: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, task: Task) -> JudgeInput:
-        return cls(str(task.path), task.instruction, task.rubrics)
+        asked = (
+            task_path(posixpath.join(check.testbed_dir, str(check.args.get(key, ""))))
+            for check in task.checks
+            if check.type in _NEED_THEIR_FILE
+            for key in ("file", "path", "output_file")
+        )
+        rated = tuple(f"{rubric.output_file.rstrip('/')}/" for rubric in task.rubrics)
+        media = (one for one in asked if _MEDIA.fullmatch(one) and not f"{one}/".startswith(rated))
+        return cls(str(task.path), task.instruction, task.rubrics, tuple(dict.fromkeys(media)))
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))
@@ -117,7 +140,12 @@ class JudgeQueue:
             instruction = judge_input.instruction
             if record.turns > 1:  # A later message may have changed what was asked for.
                 instruction = transcript(read_turns(files.trial_dir), without_last_answer=True)
-            return self._judge.judge(instruction, judge_input.rubrics, files, meter)
+            missing = [
+                ArtifactVerdict(posixpath.basename(name), name, "missing", 0.0, "it does not exist")
+                for name in judge_input.unrated
+                if not files.find(name)
+            ]
+            return [*self._judge.judge(instruction, judge_input.rubrics, files, meter), *missing]
 
         try:
             return with_verdicts(record, undisturbed(task, ask))

@@ -24,6 +24,8 @@ from pytest_agentbench.trial.steps import own_sandbox, set_up
 from pytest_agentbench.trial.workdir import copy_workdir
 
 _SETUP_SECONDS = 600
+# Or the distractors would be the files that were changed last.
+_SAME_CHANGE_TIME = "find . -type f -print0 | sort -z | xargs -0 chmod u+r"
 _OWN_LOG = "logs/container.log"
 # From a file that is then removed, so that a script may name its own interpreter.
 _RUN_SCRIPT = """
@@ -65,11 +67,12 @@ def _add_noise(plan: TrialPlan, seed: int) -> Manifest:
         if isinstance(sandbox, ImageSandbox) and level != "normal":
             copy_workdir(sandbox, scratch / "seed")
             task = replace(task, seed_dir=scratch / "seed")
-        distractors = make_distractors(task, level, seed, made)
+        distractors = make_distractors(task, level, seed, made, plan.bench.settings.conditions)
         if os.listdir(made) and isinstance(sandbox, ImageSandbox):
             sandbox.put(made, ".")
         elif os.listdir(made):
             sandbox.upload(made, "/workspace")
+            sandbox.run(_SAME_CHANGE_TIME)
     return distractors
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from pytest_agentbench.conditions import CURRENT
 from pytest_agentbench.results.record import TrialRecord
 
 
@@ -31,6 +32,7 @@ class Settings:
     replay_mode: str = "order"
     user: str | None = None
     asks_for_faults: bool = False
+    conditions: int = CURRENT
 
 
 @dataclass(frozen=True)

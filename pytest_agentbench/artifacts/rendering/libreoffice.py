@@ -1,4 +1,4 @@
-"""Pages of docx, pptx and xlsx files, by way of LibreOffice and PDF."""
+"""Pages of documents, decks and workbooks, by way of LibreOffice and PDF."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from pytest_agentbench.artifacts.rendering.office_copy import write_copy
+from pytest_agentbench.artifacts.rendering.office_copy import write_cells, write_copy
 from pytest_agentbench.artifacts.rendering.pictures import pdf_pages
 from pytest_agentbench.artifacts.rendering.pieces import RenderError, Rendering, RenderJob
 
@@ -14,7 +14,11 @@ from pytest_agentbench.artifacts.rendering.pieces import RenderError, Rendering,
 _KINDS = {
     "docx": ("MS Word 2007 XML", "Writer", "page"),
     "pptx": ("Impress MS PowerPoint 2007 XML", "Impress", "slide"),
-    "xlsx": ("Calc MS Excel 2007 XML", "Calc", "chart page"),
+    "xlsx": ("Calc MS Excel 2007 XML", "Calc", "page"),
+    "xls": ("Calc MS Excel 2007 XML", "Calc", "page"),
+    "odt": ("writer8", "Writer", "page"),
+    "odp": ("impress8", "Impress", "slide"),
+    "ods": ("calc8", "Calc", "page"),
 }
 _SETTINGS = (
     ("Common/Security/Scripting", "DisableMacrosExecution", "true"),
@@ -36,8 +40,11 @@ def render(job: RenderJob) -> Rendering:
     program = Path(str(job.program))
     folder = Path("office").absolute()
     _write_profile(folder / "profile")
-    copy = folder / f"document.{job.format}"
-    lost = write_copy(job.path, copy, job.format)
+    source, format = job.path, job.format
+    if format == "xls":  # Its links and macros cannot be taken out, so its cells are copied.
+        write_cells(source, source := folder / "cells.xlsx")
+        format = "xlsx"
+    notes = write_copy(source, copy := folder / f"document.{format}", format)
     command = [
         *_sandbox_command(program, folder),
         str(program),
@@ -51,8 +58,7 @@ def render(job: RenderJob) -> Rendering:
         cause = said or f"status {done.returncode}"
         raise RenderError(f"LibreOffice made no pages of it ({cause}). It needs {part} installed")
     pages = pdf_pages(pdf, unit, job.limits)
-    note = f"its pictures lack {lost} linked images or inserted documents, which are not loaded"
-    return Rendering(pages.pieces, (*pages.notes, note) if lost else pages.notes)
+    return Rendering(pages.pieces, (*pages.notes, *notes))
 
 
 def _write_profile(profile: Path) -> None:

@@ -24,7 +24,6 @@ from pytest_agentbench.artifacts.rendering.pieces import (
     Rendering,
     RenderJob,
     RenderLimits,
-    holds_pictures,
 )
 from pytest_agentbench.core.errors import describe
 from pytest_agentbench.core.scratch import Scratch
@@ -32,7 +31,7 @@ from pytest_agentbench.core.scratch import Scratch
 IMAGES = frozenset({"png", "jpeg", "gif", "webp", "bmp", "tiff"})
 SOUNDS = frozenset({"mp3", "wav", "m4a", "flac", "ogg", "aac"})
 VIDEOS = frozenset({"mp4", "mov", "avi", "mkv", "webm"})
-OFFICE = frozenset({"docx", "pptx", "xlsx"})
+OFFICE = frozenset({"docx", "pptx", "xlsx", "xls", "odt", "ods", "odp"})
 WEB = frozenset({"html", "svg"})
 _RENDERERS = {
     "pdf": "pictures:render_pdf",
@@ -46,9 +45,8 @@ _PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH")
 _slots = threading.BoundedSemaphore(2)
 
 
-def can_render(path: Path, format: str) -> bool:
-    """A workbook of cells alone is better read than seen."""
-    return holds_pictures(path) if format == "xlsx" else format in _RENDERERS
+def can_render(format: str) -> bool:
+    return format in _RENDERERS
 
 
 def render(
@@ -58,7 +56,7 @@ def render(
 
     ``format`` is the file's ``Document.format``. A web page may load the files under ``root``.
     """
-    if not can_render(path, format):
+    if not can_render(format):
         return Rendering()
     program = find_libreoffice() if format in OFFICE else find_chromium() if format in WEB else None
     if format in OFFICE and program is None:

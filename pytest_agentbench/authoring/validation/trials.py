@@ -17,6 +17,7 @@ from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.tasks.reading import find
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.settings import Variant, name_variants
 
@@ -30,6 +31,12 @@ _LAST_LINES = 30
 def wrong_solutions(task: Task) -> dict[str, Variant]:
     scripts = sorted(task.solution_dir.glob("wrong/*.sh")) if task.solution_dir else ()
     return {script.name: Variant(f"wrong@{script.name}") for script in scripts}
+
+
+def fails_by_faults(task_dir: Path, variant: Variant) -> bool:
+    """A wrong solution may be wrong only in how it meets a fault, if the task has its own."""
+    files = (f"{kind}_faults.{end}" for kind in ("network", "tool") for end in ("yaml", "yml"))
+    return "@" in variant.agent and find(task_dir, *files) is not None
 
 
 class ValidationBench(Bench):

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import os
+from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from random import Random
 
+from pytest_agentbench.conditions import CURRENT, FIRST
 from pytest_agentbench.conditions.noise.edits import Edit
 from pytest_agentbench.conditions.noise.formats import variant
 from pytest_agentbench.conditions.noise.levels import amounts
@@ -31,7 +33,9 @@ _DAY = 86400
 _DISTINCTIVE_BYTES = 32
 
 
-def make_distractors(task: Task, level: str, seed: int, folder: Path) -> Manifest:
+def make_distractors(
+    task: Task, level: str, seed: int, folder: Path, version: int = CURRENT
+) -> Manifest:
     """Write only the new files into ``folder``, at their paths in the workspace."""
     if level == "normal":
         return Manifest(level, seed)
@@ -49,7 +53,22 @@ def make_distractors(task: Task, level: str, seed: int, folder: Path) -> Manifes
             rng = Random(derive(seed, source, slot))
             chinese = is_chinese(source, task.instruction)
             made.append(_write(workspace, source, kinds, chinese, rng, folder))
+    if version != FIRST:
+        _date_like_real_files(made, workspace, seed, folder)
     return Manifest(level, seed, tuple(sorted(made, key=lambda one: one.path)))
+
+
+def _date_like_real_files(
+    made: list[Distractor], workspace: Workspace, seed: int, folder: Path
+) -> None:
+    """Each takes the time of a real file, and never one after its source's."""
+    times = sorted((workspace.root / path).stat().st_mtime_ns for path in workspace.files)
+    for one in made:
+        source = (workspace.root / one.source).stat()
+        earlier = times[: bisect_right(times, source.st_mtime_ns)]
+        moment = Random(derive(seed, "time", one.path)).choice(earlier)
+        os.utime(folder / one.path, ns=(moment, moment))
+        (folder / one.path).chmod(source.st_mode & 0o755 | 0o600)
 
 
 def _write(

@@ -53,7 +53,9 @@ def main() -> None:
 
 
 def _is_probe(arguments: list[str]) -> bool:
-    return arguments in (["-h"], ["-v"], ["-V"]) or bool({"--help", "--version"} & set(arguments))
+    return arguments in (["-h"], ["-v"], ["-V"], ["help"]) or bool(
+        {"--help", "--version"} & set(arguments)
+    )
 
 
 def _ask(**request: object) -> dict[str, Any]:

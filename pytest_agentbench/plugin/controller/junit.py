@@ -22,12 +22,17 @@ _CaseName = tuple[str, str]
 
 
 def add_scores(
-    config: pytest.Config, xml: str, records: Mapping[str, TrialRecord], verdict: Verdict | None
+    config: pytest.Config,
+    xml: str,
+    records: Mapping[str, TrialRecord],
+    verdict: Verdict | None,
+    shortfalls: Mapping[str, str],
 ) -> None:
     path = config.invocation_params.dir / Path(os.path.expanduser(os.path.expandvars(xml)))
     if not path.is_file():
         return
     by_name = {_case_name(config, nodeid): record for nodeid, record in records.items()}
+    under = {_case_name(config, nodeid): why for nodeid, why in shortfalls.items()}
     # pytest leaves control characters in class, suite and property names.
     root = ElementTree.fromstring(bin_xml_escape(path.read_text("utf-8")))
     for suite in root.iter("testsuite"):
@@ -35,6 +40,8 @@ def add_scores(
         for case in suite.findall("testcase"):
             if record := by_name.get(_name(case)):
                 _describe(case, record)
+            if why := under.get(_name(case)):
+                _fail(case, why)
             if config.option.bench_junit == "strict":
                 _make_strict(case)
         if verdict:
@@ -95,6 +102,13 @@ def _describe(case: Element, record: TrialRecord) -> None:
     if record.judge_failed:
         case[:] = [one for one in case if one.tag != "skipped"]  # Or readers would show a skip.
         SubElement(case, "error", message=printable(record.judge_note or "the judge failed"))
+
+
+def _fail(case: Element, why: str) -> None:
+    case[:] = [one for one in case if one.tag != "skipped"]
+    if (failure := case.find("failure")) is None:
+        case.insert(1, failure := Element("failure", message=why.partition("\n")[0]))
+    failure.text = "\n".join(filter(None, (failure.text, why)))
 
 
 def _make_strict(case: Element) -> None:

@@ -18,7 +18,7 @@ import pytest
 
 from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.files import remove_tree
-from pytest_agentbench.core.text import counted
+from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.plugin.controller import junit, terminal
 from pytest_agentbench.plugin.left_out import LeftOut
@@ -29,6 +29,7 @@ from pytest_agentbench.plugin.state import usage_errors
 from pytest_agentbench.plugin.trials import HALTED, JUDGE_INPUT, RECORD
 from pytest_agentbench.report.files import write_summaries
 from pytest_agentbench.report.gate import Gate, Verdict
+from pytest_agentbench.report.pass_mark import shortfall
 from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.results.past import read_record
 from pytest_agentbench.results.record import TrialRecord
@@ -213,6 +214,10 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         """Resumes after JUnit and the terminal summary are written, also under --no-summary."""
         self._run.release_space()
+        self._finish_judging()
+        shortfalls = self._shortfalls()
+        with self._writing("pytest's own output"):
+            terminal.fail_late(self._config, shortfalls)
         # A terminal that is gone, or a disk too full for JUnit, costs no summary.
         try:
             with self._writing("pytest's own output"):
@@ -221,10 +226,10 @@ class Controller:
             self.finish()
         if xml := self._config.getoption("xmlpath", None):
             with self._writing(xml):
-                junit.add_scores(self._config, xml, self._by_nodeid, self._verdict)
+                junit.add_scores(self._config, xml, self._by_nodeid, self._verdict, shortfalls)
         spoiled = any(one.judge_failed or one.status == "error" for one in self._records.values())
         gate_failed = self._verdict and self._verdict.failures
-        if (spoiled or gate_failed) and session.exitstatus == pytest.ExitCode.OK:
+        if (spoiled or gate_failed or shortfalls) and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
         if self._halted or self._is_unwritten or self._interrupted:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
@@ -234,8 +239,7 @@ class Controller:
         if self._finished:
             return
         self._finished = True
-        if self._judging:
-            self._finish_judging(self._judging)
+        self._finish_judging()
         remove_tree(self._run.work)
         self._durations.save()
         if self._bench.history.resumed and not self._has_collected:
@@ -251,7 +255,15 @@ class Controller:
         if records:
             self._write_report(records)
 
-    def _finish_judging(self, judging: JudgeQueue) -> None:
+    def _shortfalls(self) -> dict[str, str]:
+        mark = self._config.option.bench_pass_at
+        found = {nodeid: shortfall(one, mark) for nodeid, one in self._by_nodeid.items()}
+        return {nodeid: printable(text) for nodeid, text in found.items() if text}
+
+    def _finish_judging(self) -> None:
+        judging, self._judging = self._judging, None
+        if not judging:
+            return
         self._interrupted |= bool(self._signals.received)
         try:
             with self._signals.interruptible():

@@ -83,6 +83,26 @@ def write_gate(terminal: pytest.TerminalReporter, verdict: Verdict) -> None:
     terminal.write_line(printable(verdict.headline), bold=True, red=failed, green=not failed)
 
 
+def fail_late(config: pytest.Config, shortfalls: Mapping[str, str]) -> None:
+    """Fail the items that were reported before their scores were known."""
+    reports = {}
+    for nodeid, why in shortfalls.items():
+        file, _, name = nodeid.partition("::")
+        reports[nodeid] = pytest.TestReport(nodeid, (file, 0, name), {}, "failed", why, "call")
+        if last_failed := config.pluginmanager.get_plugin("lfplugin"):
+            last_failed.pytest_runtest_logreport(reports[nodeid])
+    if not (terminal := config.pluginmanager.get_plugin("terminalreporter")):
+        return
+    failed = {one.nodeid: one for one in terminal.stats.get("failed", ())}
+    for nodeid, report in reports.items():
+        if nodeid in failed:
+            failed[nodeid].sections.insert(0, ("pass mark", shortfalls[nodeid]))
+        else:
+            compat.count(terminal, "failed", report)
+    for outcome in ("passed", "xfailed"):
+        compat.uncount(terminal, outcome, set(shortfalls))
+
+
 def correct_last_line(
     terminal: pytest.TerminalReporter, records: Mapping[str, TrialRecord], verdict: Verdict | None
 ) -> None:
