@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import stat
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -95,6 +96,14 @@ class ImageSandbox(SupervisedSandbox):
             destination.write_bytes(self.read(found["path"]))
             destination.chmod(found["mode"] & 0o755 | 0o600)
         return {}
+
+    def close(self) -> None:
+        """The next trial need not wait for the container's removal. The process's exit does."""
+        self._pipe.close()
+        self.network.close()
+        threading.Thread(
+            target=self._process.destroy, name="agentbench-remove", daemon=False
+        ).start()
 
     def _account(self, user: str | None) -> Account:
         named = user or self.container.user or self.image.get("User") or "0"
