@@ -40,6 +40,12 @@ class DocumentCache:
             raise outcome.with_traceback(None)
         return replace(outcome, defect=defect) if defect else outcome
 
+    def forget(self, path: Path) -> None:
+        """For a file that has changed."""
+        with self._lock:
+            stale = path.absolute()
+            self._outcomes = {key: one for key, one in self._outcomes.items() if key[0] != stale}
+
     def _size(self, path: Path) -> int:
         if not path.is_file():
             raise Unreadable("it is a folder" if path.is_dir() else "it is not a regular file")

@@ -12,6 +12,9 @@ from pytest_agentbench.artifacts.reader import Document
 from pytest_agentbench.checks.signs import CURRENCY, LEADING_POINT, UNIT, signs
 
 Keyword = str | int | float
+_KEYWORD = {"type": ["string", "number"], "pattern": r"\S", "description": "more than white space"}
+KEYWORDS = {**_KEYWORD, "type": ["array", "string", "number"], "items": _KEYWORD, "minItems": 1}
+"""The schema of one keyword or several."""
 
 _INVISIBLE = re.compile("\xad\n?|[\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
 _TYPOGRAPHY = (("[‘’]", "'"), ("[“”]", '"'), ("[‐‑−]", "-"))

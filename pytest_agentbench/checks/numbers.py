@@ -67,10 +67,14 @@ def decimal(number: float) -> Decimal:
 
 def mentions(text: str) -> Iterator[tuple[Decimal, str]]:
     """Each value that a number in the text can stand for, with its spelling."""
+    return ((value, found[0]) for value, found in located(text))
+
+
+def located(text: str) -> Iterator[tuple[Decimal, re.Match[str]]]:
     for found in _NUMBER.finditer(_narrow(text)):
         if not found["date"]:
             for value in _readings(found):
-                yield value, found[0]
+                yield value, found
 
 
 def whole_number(text: str) -> Decimal | None:

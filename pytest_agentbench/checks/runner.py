@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import itertools
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -73,13 +73,7 @@ def _stray_paths(task: Task, paths: list[str]) -> list[str]:
 def run_checks(
     task: Task, trial: Trial, types: Mapping[str, CheckType], rewrite: RewriteAsserts | None = None
 ) -> list[CheckResult]:
-    results = []
-    for check in task.checks:
-        prepared = prepare(check, types)
-        result = _result(check.id, partial(_run_listed, check, prepared, trial, types), trial)
-        results.append(replace(result, required=prepared.required))
-    if task.checks_module:
-        results += _run_functions(task.checks_module, trial, rewrite)
+    results = list(each_result(task, trial, types, rewrite))
     taken: set[str] = set()
     for index, result in enumerate(results):
         numbered = (f"{result.id}_{number}" for number in itertools.count(2))
@@ -87,6 +81,17 @@ def run_checks(
         taken.add(free)
         results[index] = replace(result, id=free)
     return results
+
+
+def each_result(
+    task: Task, trial: Trial, types: Mapping[str, CheckType], rewrite: RewriteAsserts | None = None
+) -> Generator[CheckResult]:
+    for check in task.checks:
+        prepared = prepare(check, types)
+        result = _result(check.id, partial(_run_listed, check, prepared, trial, types), trial)
+        yield replace(result, required=prepared.required)
+    if task.checks_module:
+        yield from _run_functions(task.checks_module, trial, rewrite)
 
 
 def _run_listed(
@@ -109,22 +114,20 @@ def _source_of(function: Callable[..., object]) -> str | None:
     return str(function.__code__.co_filename)
 
 
-def _run_functions(path: Path, trial: Trial, rewrite: RewriteAsserts | None) -> list[CheckResult]:
+def _run_functions(
+    path: Path, trial: Trial, rewrite: RewriteAsserts | None
+) -> Iterator[CheckResult]:
     trial.reads.source = str(path)
     try:
         with functions.loaded(path, rewrite) as found:
-            return [
-                replace(
-                    _result(name, partial(_call, one, trial), trial),
-                    required=getattr(one, "required", False) is True,
-                )
-                for name, one in found.items()
-            ]
-    except KeyboardInterrupt:
+            for name, one in found.items():
+                result = _result(name, partial(_call, one, trial), trial)
+                yield replace(result, required=getattr(one, "required", False) is True)
+    except (KeyboardInterrupt, GeneratorExit):
         raise
     except BaseException as error:
         detail = f"it could not be loaded: {describe(error)}{_line(error, path)}"
-        return [CheckResult(path.name, "error", _printable(detail))]
+        yield CheckResult(path.name, "error", _printable(detail))
 
 
 def _call(function: Callable[[Trial], object], trial: Trial) -> object:

@@ -28,7 +28,9 @@ class SavedWork:
     had_faults: bool
 
 
-def open_trial(bench: Bench, task: Task, work: SavedWork) -> Trial:
+def open_trial(
+    bench: Bench, task: Task, work: SavedWork, documents: DocumentCache | None = None
+) -> Trial:
     files = TrialFiles.saved(task.path, work.folder, work.distractors)
 
     @contextmanager
@@ -47,7 +49,7 @@ def open_trial(bench: Bench, task: Task, work: SavedWork) -> Trial:
     return Trial(
         task,
         files,
-        DocumentCache(bench.registry.readers),
+        documents or DocumentCache(bench.registry.readers),
         status=work.status,
         faults_on=work.had_faults,
         fresh_sandbox=fresh_sandbox,

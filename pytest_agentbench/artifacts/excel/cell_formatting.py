@@ -73,6 +73,8 @@ class CellFormatting:
     rules: list[Rule] = field(default_factory=list)
     tables: list[tuple[Area, tuple[str, ...]]] = field(default_factory=list)
     """The properties that a table's style may set, unless the cell does."""
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
 
     def anchor(self, row: int, column: int) -> Place:
         """The cell that shows at a place: the first one of a merged range."""

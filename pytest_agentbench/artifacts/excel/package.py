@@ -10,7 +10,7 @@ from openpyxl.worksheet.header_footer import HeaderFooterItem
 
 from pytest_agentbench.artifacts.excel.cell_formatting import ANY, Area, CellFormatting, Rule
 from pytest_agentbench.artifacts.excel.charts import describe_chart
-from pytest_agentbench.artifacts.excel.rows import LAST_ROW, RowReader, area, text_of
+from pytest_agentbench.artifacts.excel.rows import LAST_COLUMN, LAST_ROW, RowReader, area, text_of
 from pytest_agentbench.artifacts.excel.source import Source, SourceSheet
 from pytest_agentbench.artifacts.excel.styles import WorkbookStyles
 from pytest_agentbench.artifacts.office.package import Package, attribute, drawing_lines, is_on
@@ -79,6 +79,8 @@ def _layout(root: Element, sheet: SourceSheet, styles: WorkbookStyles) -> None:
         span = Area(1, int(one.attrib["min"]), LAST_ROW, int(one.attrib["max"]))
         if (number := int(one.get("style", 0))) < len(looks.styles):
             looks.columns.append((span, number))
+        if is_on(one.get("hidden")):
+            looks.hidden_columns.update(range(span.left, min(span.right, LAST_COLUMN) + 1))
     looks.merged += [area(one.attrib["ref"]) for one in root.iterfind("{*}mergeCells/*")]
     for group in root.iterfind("{*}conditionalFormatting"):
         areas = tuple(map(area, group.get("sqref", "").split()))

@@ -82,7 +82,7 @@ class RowReader:
         if is_on(element.get("customFormat")):
             sheet.looks.rows[row] = self._style_number(element.get("s"))
         if is_on(element.get("hidden")):
-            sheet.hides_rows = True
+            sheet.looks.hidden_rows.add(row)
         columns: list[int] = []
         values: list[Stored] = []
         styled = []

@@ -27,7 +27,6 @@ class SourceSheet:
     """The results that a spreadsheet program saved with the formulas."""
     arrays: dict[Place, Place] = field(default_factory=dict)
     """The first and last cell that each array formula fills."""
-    hides_rows: bool = False
     errors: set[Place] = field(default_factory=set)
     names: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)

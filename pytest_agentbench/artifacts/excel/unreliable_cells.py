@@ -73,7 +73,7 @@ class UnreliableCells:
         self._probe = ironcalc.create("probe", "en", "UTC")
         scopes = (source.names, *(sheet.names for sheet in source.sheets))
         self._names = {name.upper(): text for scope in scopes for name, text in scope.items()}
-        self._hides_rows = any(sheet.hides_rows for sheet in source.sheets)
+        self._hides_rows = any(sheet.looks.hidden_rows for sheet in source.sheets)
         self._about_shape = functools.cache(self._examine)
 
     def about(self, formula: str) -> str | None:

@@ -93,7 +93,8 @@ def _sheet(book: Any, stored: Any, styles: list[Style]) -> SourceSheet:
                 value += DAYS_FROM_1900_TO_1904 * counts_from_a_date(code)
             if value != "":
                 sheet.put((row, column), value)
-    sheet.hides_rows = any(info.hidden for info in stored.rowinfo_map.values())
+    sheet.looks.hidden_rows = {at + 1 for at, one in stored.rowinfo_map.items() if one.hidden}
+    sheet.looks.hidden_columns = {at + 1 for at, one in stored.colinfo_map.items() if one.hidden}
     for row, info in stored.rowinfo_map.items():
         if info.has_default_xf_index and 0 <= info.xf_index < len(styles):
             looks.rows[row + 1] = info.xf_index

@@ -42,6 +42,8 @@ class Paragraph(NamedTuple):
     number: int | None
     """From 1: its place in a Word document's body, if it stands there, or its slide."""
     layout: Layout | None = None
+    behind: tuple[str, ...] = ()
+    """The colours that may lie behind it. Empty if they are not known."""
 
     @property
     def text(self) -> str:
@@ -52,3 +54,6 @@ class Paragraph(NamedTuple):
 class StyledDocument(Document):
     passages: tuple[tuple[Paragraph, ...], ...] = ()
     """Each is one paragraph in Word, and one shape or table cell in PowerPoint."""
+    hidden_text: str = ""
+    """What Word does not show."""
+    hidden_slides: tuple[int, ...] = ()

@@ -19,6 +19,7 @@ from pytest_agentbench.artifacts.office.package import (
 from pytest_agentbench.artifacts.office.styled_text import Paragraph, Run, StyledDocument
 from pytest_agentbench.artifacts.office.theme import Theme
 from pytest_agentbench.artifacts.reader import Document, Unreadable
+from pytest_agentbench.artifacts.slides.backdrop import Backdrop
 from pytest_agentbench.artifacts.slides.styles import SlideStyles, master_kind, placeholder
 from pytest_agentbench.artifacts.slides.tables import cell_layers, unknown_layer
 from pytest_agentbench.artifacts.text import raised
@@ -44,6 +45,7 @@ class _Presentation:
         self.text: list[str] = []
         self.outline: list[str] = []
         self.passages: list[tuple[Paragraph, ...]] = []
+        self.hidden: list[int] = []
         self._linked = cache(lambda part: list(package.related(part)))
 
     def document(self) -> Document:
@@ -58,6 +60,7 @@ class _Presentation:
             "\n".join(self.outline).strip(),
             pages=len(slides),
             passages=tuple(self.passages),
+            hidden_slides=tuple(self.hidden),
         )
 
     def target(self, part: str, element: Element, name: str) -> str:
@@ -89,10 +92,15 @@ class _Slide:
         self._master = deck.linked(self._layout[0], "slideMaster")
         theme = Theme(deck.linked(self._master[0], "theme")[1])
         self._styles = SlideStyles(deck.root, self._root, self._layout[1], self._master[1], theme)
+        layers = self._root, self._layout[1], self._master[1]
+        self._backdrop = Backdrop(
+            layers, [one for top in layers for one in _shapes(top)], self._styles
+        )
 
     def read(self) -> None:
         deck = self._deck
         hidden = ", hidden" if self._root.get("show") in _OFF else ""
+        deck.hidden += [self._place] * bool(hidden)
         deck.outline.append(f"\n[slide {self._place}{hidden}]")
         for shape in _shapes(self._root):
             self._shape(shape, self._part)
@@ -142,6 +150,7 @@ class _Slide:
         fit = shape.find("{*}txBody/{*}bodyPr/{*}normAutofit")
         scale = number(None if fit is None else fit.get("fontScale"), 100_000) or 1
         elements = shape.findall("*/{*}p")
+        behind = self._backdrop.behind(shape)
         paragraphs = tuple(
             Paragraph(
                 tuple(
@@ -150,6 +159,7 @@ class _Slide:
                     if (words := _words(run))
                 ),
                 self._place,
+                behind=behind,
             )
             for element in elements
         )

@@ -11,7 +11,7 @@ from pytest_agentbench.artifacts.office.theme import Theme
 from pytest_agentbench.artifacts.slides.tables import UNKNOWN, as_run_properties
 
 _OWN_KINDS = ("title", "dt", "ftr", "sldNum", "hdr")
-_FILLS = ("solidFill", "gradFill", "noFill", "pattFill", "blipFill")
+FILLS = ("solidFill", "gradFill", "noFill", "pattFill", "blipFill")
 
 
 def placeholder(shape: Element) -> Element | None:
@@ -40,7 +40,7 @@ class SlideStyles:
     def sources(self, shape: Element, beneath: Sequence[Element] = ()) -> list[Element]:
         """The list styles and run properties that a shape's text inherits, the strongest first."""
         found = []
-        lineage = self._lineage(shape)
+        lineage = self.lineage(shape)
         for one in lineage:
             found += one.findall("{*}txBody/{*}lstStyle")
             found += map(as_run_properties, one.findall("{*}style/{*}fontRef"))
@@ -96,14 +96,17 @@ class SlideStyles:
 
     def _color(self, layers: list[Element]) -> str | None:
         """Empty if the text has no single colour."""
-        fill = next((one for layer in layers for one in layer if tag(one) in _FILLS), None)
+        fill = next((one for layer in layers for one in layer if tag(one) in FILLS), None)
         if fill is None:
             return self._theme.color("tx1", self._roles) or "000000"
         if tag(fill) != "solidFill":
             return ""
+        return self.color_of(fill)
+
+    def color_of(self, fill: Element) -> str | None:
         return self._theme.drawing_color(fill[0], self._roles) if len(fill) else None
 
-    def _lineage(self, shape: Element) -> list[Element]:
+    def lineage(self, shape: Element) -> list[Element]:
         mark = placeholder(shape)
         if mark is None:
             return [shape]

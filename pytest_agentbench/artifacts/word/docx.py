@@ -10,8 +10,15 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from pytest_agentbench.artifacts.office.equations import linear
-from pytest_agentbench.artifacts.office.package import Package, drawing_lines, setting, tag
+from pytest_agentbench.artifacts.office.package import (
+    Package,
+    attribute,
+    drawing_lines,
+    setting,
+    tag,
+)
 from pytest_agentbench.artifacts.office.styled_text import Paragraph, Run, StyledDocument
+from pytest_agentbench.artifacts.office.theme import hex_color
 from pytest_agentbench.artifacts.reader import Document, Unreadable
 from pytest_agentbench.artifacts.text import raised
 from pytest_agentbench.artifacts.word.lists import Lists
@@ -44,12 +51,13 @@ def read(path: Path) -> Document:
 
 def _document(package: Package) -> Document:
     main = package.main_part()
-    body = package.xml(main).find("{*}body")
+    root = package.xml(main)
+    body = root.find("{*}body")
     if body is None:
         raise Unreadable("it is not a valid Word document (it has no body)")
     links = list(package.related(main))
     shared = {kind: package.xml(part) for _, kind, part in links if kind in _SHARED}
-    walker = _BodyReader(shared, body)
+    walker = _BodyReader(shared, body, _page_color(root))
     blocks = list(walker.blocks(body))
     used = {value for element in body.iter() for value in element.attrib.values()}
     for link, kind, part in links:
@@ -74,7 +82,17 @@ def _document(package: Package) -> Document:
         fields=text,
         gaps=tuple(f"the embedded file {part}" for _, kind, part in links if kind == "aFChunk"),
         passages=tuple((paragraph,) for paragraph in walker.paragraphs),
+        hidden_text="".join(walker.hidden),
     )
+
+
+def _page_color(root: Element) -> str | None:
+    """None if a picture, a shape or a pattern may lie behind the text."""
+    if any(attribute(one) not in (None, "clear", "nil") for one in root.iterfind(".//{*}shd")):
+        return None
+    if any(root.find(f".//{{*}}{name}") is not None for name in ("anchor", "pict")):
+        return None
+    return hex_color(attribute(root.find("{*}background"), "color")) or "FFFFFF"
 
 
 def _titled(title: str, blocks: list[_TextBlock]) -> list[_TextBlock]:
@@ -93,7 +111,9 @@ def _find(parent: Element, *names: str) -> Iterator[Element]:
 
 
 class _BodyReader:
-    def __init__(self, shared: dict[str, Element], body: Element) -> None:
+    def __init__(self, shared: dict[str, Element], body: Element, page: str | None) -> None:
+        self._page = page
+        self.hidden: list[str] = []
         self._lists = Lists(shared.get("numbering"))
         self._styles = WordStyles(shared, self._lists, body.find("{*}sectPr/{*}docGrid"))
         self._in_body = set(body)
@@ -114,6 +134,8 @@ class _BodyReader:
                 words = raised.settled(_inline_text(run, self._styles))
                 if words and (font := self._styles.font(run, style)):
                     runs.append(Run(words, font))
+                else:
+                    self.hidden.append(words)
             if element.find("{*}pPr/{*}rPr/{*}del") is not None:
                 # Its paragraph mark was deleted, so it runs on into the next paragraph.
                 carried = text
@@ -121,7 +143,8 @@ class _BodyReader:
                 self._counted += element in self._in_body
                 number = self._counted if element in self._in_body else None
                 layout = self._styles.layout(style, runs[0].font if runs else None)
-                self.paragraphs.append(Paragraph(tuple(runs), number, layout))
+                behind = self._styles.behind(element, style, self._page)
+                self.paragraphs.append(Paragraph(tuple(runs), number, layout, behind))
                 runs = []
                 if text.strip():
                     labelled = self._lists.next_label(*style.list_item) + text

@@ -120,6 +120,14 @@ class WordStyles:
             fixed,
         )
 
+    def behind(self, element: Element, style: ParagraphStyle, page: str | None) -> tuple[str, ...]:
+        marks = ("{*}rPr/{*}shd", "{*}rPr/{*}highlight", "{*}rPr/{*}rStyle")
+        if any(element.find(f".//{one}") is not None for one in marks):
+            return ()
+        fills = (self._merge(style.lineage, "rPr").get("fill"), style.values.get("fill"))
+        color = next(filter(None, map(hex_color, (*fills, style.cell.fill, page))), None)
+        return (color,) if color else ()
+
     def shift(self, run: Element) -> str:
         """Its vertical alignment, such as "superscript"."""
         if (options := run.find("{*}rPr")) is None:

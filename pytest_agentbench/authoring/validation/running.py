@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pytest_agentbench.authoring.finding import Finding
 from pytest_agentbench.authoring.validation import trials
 from pytest_agentbench.authoring.validation.project import bench_for
 from pytest_agentbench.authoring.validation.static import Note, finding
 from pytest_agentbench.core.errors import TaskError
+from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.sandboxes import why_unsupported
 from pytest_agentbench.trial.settings import Variant
 
+if TYPE_CHECKING:
+    from pytest_agentbench.authoring.mutation.mutants import Attempts
+    from pytest_agentbench.authoring.mutation.testing import MutationTesting
+
 _LONGEST_DETAIL = 200
 
 
-def running_findings(task_dir: Path, sandbox: str, note: Note) -> Iterator[Finding]:
+def running_findings(
+    task_dir: Path, sandbox: str, note: Note, mutation: MutationTesting | None = None
+) -> Iterator[Finding]:
     """Nothing for a task that does not load. A machine with no sandbox raises."""
     bench = bench_for(task_dir, sandbox)
     try:
@@ -29,8 +38,26 @@ def running_findings(task_dir: Path, sandbox: str, note: Note) -> Iterator[Findi
         note(f"it was not run, because {why}")
         return
     _ = bench.backend
-    for text in dict.fromkeys(_problems(task, trials.run_trials(bench, task), note)):
-        yield finding(task_dir, "verdicts", text)
+    with Scratch(large=True) as scratch:
+        records = trials.run_trials(bench, task, scratch)
+        problems = _problems(task, records, note)
+        if mutation and any(one.complete for one in records[trials.SOLUTION]):
+            found = mutation.problems(bench, task, _attempts(task, records, scratch), note)
+            problems = chain(problems, found)
+        elif mutation:
+            note("nothing was mutated, since that needs a solution that completes it")
+        for text in dict.fromkeys(problems):
+            yield finding(task_dir, "verdicts", text)
+
+
+def _attempts(task: Task, records: Mapping[Variant, list[TrialRecord]], run: Path) -> Attempts:
+    from pytest_agentbench.authoring.mutation.mutants import Attempts
+
+    solved = next(one for one in records[trials.SOLUTION] if one.complete)
+    scripts = trials.wrong_solutions(task).items()
+    wrong = {name: run / one.path for name, variant in scripts for one in records[variant]}
+    idle = next((run / one.path for one in records[trials.IDLE]), run)
+    return Attempts(idle, run / solved.path, wrong)
 
 
 def _problems(

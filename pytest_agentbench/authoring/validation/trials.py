@@ -13,7 +13,6 @@ import msgspec
 from pytest_agentbench.agents.baselines import Noop, Oracle, WrongSolution
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.protocols import Agent
-from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.tasks.loader import load_task
 from pytest_agentbench.tasks.model import Task
@@ -56,27 +55,26 @@ class ValidationBench(Bench):
         return Oracle() if label == SOLUTION.agent else Noop()
 
 
-def run_trials(bench: Bench, task: Task) -> dict[Variant, list[TrialRecord]]:
+def run_trials(bench: Bench, task: Task, scratch: Path) -> dict[Variant, list[TrialRecord]]:
     """The project's fixtures may skip a trial, or give it parameters and so several records."""
-    with Scratch(large=True) as scratch:
-        command = [
-            *(sys.executable, "-P", "-m", "pytest", "-p", "agentbench", "-p", "xdist"),
-            "--bench-agent=noop",
-            f"--bench-sandbox={bench.backend_name}",
-            f"--bench-validate={scratch}",
-            # These undo what the project's addopts may ask for.
-            *("-n0", "-k", "", "-m", "", "--capture=no", "-W", "default::UserWarning"),
-            *(f"--junitxml={scratch}/junit.xml", "-o", f"cache_dir={scratch}/cache"),
-            str(task.path),
-        ]
-        ended = subprocess.run(
-            command, cwd=bench.config.root, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
-        )
-        if not (file := scratch / OUTCOMES).is_file():
-            said = ended.stdout.decode(errors="replace").splitlines()[-_LAST_LINES:]
-            first = f"pytest could not run {task.name} in this project (status {ended.returncode})."
-            raise ConfigError("\n".join([first, *said]))
-        records = defaultdict(list)
-        for variant, record in json.loads(file.read_text()):
-            records[Variant(**variant)].append(msgspec.convert(record, TrialRecord))
-        return records
+    command = [
+        *(sys.executable, "-P", "-m", "pytest", "-p", "agentbench", "-p", "xdist"),
+        "--bench-agent=noop",
+        f"--bench-sandbox={bench.backend_name}",
+        f"--bench-validate={scratch}",
+        # These undo what the project's addopts may ask for.
+        *("-n0", "-k", "", "-m", "", "--capture=no", "-W", "default::UserWarning"),
+        *(f"--junitxml={scratch}/junit.xml", "-o", f"cache_dir={scratch}/cache"),
+        str(task.path),
+    ]
+    ended = subprocess.run(
+        command, cwd=bench.config.root, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+    )
+    if not (file := scratch / OUTCOMES).is_file():
+        said = ended.stdout.decode(errors="replace").splitlines()[-_LAST_LINES:]
+        first = f"pytest could not run {task.name} in this project (status {ended.returncode})."
+        raise ConfigError("\n".join([first, *said]))
+    records = defaultdict(list)
+    for variant, record in json.loads(file.read_text()):
+        records[Variant(**variant)].append(msgspec.convert(record, TrialRecord))
+    return records

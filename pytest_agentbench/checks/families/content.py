@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from pytest_agentbench.checks.keywords import Keyword, spell
+from pytest_agentbench.checks.keywords import KEYWORDS, Keyword, spell
 from pytest_agentbench.checks.trial import Trial
 from pytest_agentbench.checks.types import (
     FILE_ALIASES,
@@ -71,10 +71,8 @@ def _sources(trial: Trial, args: Args) -> tuple[str, list[str], str | None]:
     return name, messages, None
 
 
-_KEYWORD = {"type": ["string", "number"], "pattern": r"\S", "description": "more than white space"}
-_KEYWORDS = {**_KEYWORD, "type": ["array", "string", "number"], "items": _KEYWORD, "minItems": 1}
 _SCHEMA = {
-    **arguments("keywords", file=PATH, doc_type=TEXT, keywords=_KEYWORDS, username=TEXT),
+    **arguments("keywords", file=PATH, doc_type=TEXT, keywords=KEYWORDS, username=TEXT),
     "if": {
         "required": ["doc_type", "username"],
         "properties": {"doc_type": {"enum": ["email", "eml"]}},

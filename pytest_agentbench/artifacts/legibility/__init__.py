@@ -1,0 +1,1 @@
+"""Which of a file's text a person can see and read."""
