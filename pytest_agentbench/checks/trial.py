@@ -8,7 +8,7 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -20,18 +20,22 @@ from typing import Any
 import msgspec
 
 from pytest_agentbench.artifacts.document_cache import DocumentCache
+from pytest_agentbench.artifacts.limits import ReadLimits
 from pytest_agentbench.artifacts.reader import Document, ReaderError, Unreadable, Unsupported
+from pytest_agentbench.artifacts.reader_call import call_reader_in_child
 from pytest_agentbench.artifacts.text.data import csv_rows, json_value
 from pytest_agentbench.artifacts.workbook import Value, Workbook, column_number
+from pytest_agentbench.checks.arguments import prepare
+from pytest_agentbench.checks.builtin import pytest_agentbench_check_types
 from pytest_agentbench.checks.keywords import Keyword, SearchableText
 from pytest_agentbench.checks.reads import ReadSites
-from pytest_agentbench.checks.types import CheckSkipped
+from pytest_agentbench.checks.types import CheckSkipped, CheckType
 from pytest_agentbench.core.errors import BenchError, SandboxError, TaskError
 from pytest_agentbench.core.protocols import Completed, Sandbox
 from pytest_agentbench.results.files import RUN_ROOTS, TRAJECTORY, TrialFiles, task_path
 from pytest_agentbench.results.steps import ToolCall, tool_calls
 from pytest_agentbench.results.turns import read_turns
-from pytest_agentbench.tasks.model import Task
+from pytest_agentbench.tasks.model import Check, Task
 
 AnyPath = str | os.PathLike[str]
 
@@ -85,7 +89,9 @@ class Trial:
         status: str = "finished",
         faults_on: bool = True,
         fresh_sandbox: Callable[[Sequence[str]], AbstractContextManager[Sandbox]] | None = None,
+        check_types: Mapping[str, CheckType] | None = None,
     ) -> None:
+        self._check_types = check_types
         self.task = task
         self.files = files
         self.status = status
@@ -200,6 +206,15 @@ class Trial:
         except (Unsupported, ReaderError) as error:
             raise type(error)(f"{self.name_of(path)}: {error}") from None
 
+    def read_with(self, path: AnyPath, reader: str) -> Document:
+        """Read a file a second way, under the usual limits. ``reader`` is "module:function"."""
+        found = call_reader_in_child(reader, self.path(path), ReadLimits())
+        if isinstance(found, Unreadable):
+            raise self.unreadable(path, str(found))
+        if isinstance(found, BenchError):
+            raise ReaderError(f"{self.name_of(path)}: {found}")
+        return found
+
     def text(self, path: AnyPath, doc_type: str | None = None) -> str:
         """All the text in a file of any format that has a reader."""
         self.require_complete(path, doc_type)
@@ -290,6 +305,17 @@ class Trial:
                 f"expected {command!r} to end within {timeout:g} s, but it did not"
             )
         return done
+
+    def check(self, type: str, /, **args: object) -> None:
+        """Apply a check type, with arguments as in checks.yaml. It raises if it does not hold."""
+        types = self._check_types or pytest_agentbench_check_types()
+        given = {
+            key: self.name_of(one) if isinstance(one, Path) else one for key, one in args.items()
+        }
+        prepared = prepare(Check(type, type, given), types)
+        if problems := [*prepared.errors, *prepared.warnings]:
+            raise TaskError(f"trial.check({type!r}): {' '.join(problems)}")
+        types[type].function(self, prepared.args)
 
     def require_complete(self, path: AnyPath, doc_type: str | None = None) -> None:
         """Make the check an error if part of the file could not be worked out."""

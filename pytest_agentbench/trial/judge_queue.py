@@ -37,6 +37,7 @@ _NEED_THEIR_FILE = (
     "file_exist",
     "file_exists",
     "file_format_valid",
+    "media_content",
     "media_duration",
     "media_size",
 )

@@ -53,4 +53,5 @@ def open_trial(
         status=work.status,
         faults_on=work.had_faults,
         fresh_sandbox=fresh_sandbox,
+        check_types=bench.registry.check_types,
     )

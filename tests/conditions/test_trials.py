@@ -133,3 +133,28 @@ def test_the_agent_can_install_what_it_lacks_through_the_faults(project, backend
         passed=1
     )
     assert all(met["recovered"] for met in run.trial["faults"]["met"])
+
+
+def test_a_first_use_fault_waits_for_the_agent_and_ends_by_itself(project):
+    kinds = ("dns_fail", "block_ip")
+    waiting = [{"kind": one, "duration_seconds": 1, "host": "news.example.com"} for one in kinds]
+    solve = "sleep 2.5; until curl -s news.example.com >/outputs/a.txt; do sleep .1; done"
+    project.task("t", solve, files={**PAGE, "network_faults.yaml": {"first_use_faults": waiting}})
+    met = project.run("--agent=oracle").expect(passed=1).trial["faults"]["met"]
+    assert {(one["kind"], one["recovered"]) for one in met} == {(one, True) for one in kinds}
+
+
+def test_asking_for_help_leaves_a_fault_for_the_real_call(project):
+    faults = {
+        "tools": {"sort": {"faults": [{"kind": "BUSY", "exit_code": 42, "max_injections": 1}]}}
+    }
+    solve = "sort --help && sort --version && { sort </dev/null; echo $? >/outputs/a.txt; }"
+    project.task("t", solve, files={"tool_faults.yaml": faults})
+    project.run("--agent=oracle").expect(passed=1)
+
+
+def test_dates_do_not_tell_the_noise_from_the_real_files(project):
+    seed = {f"workspace_seed/{name}.csv": "a,b\n10,20\n30,40\n" for name in "abc"}
+    project.task("t", "find . -type f -mtime -2 | wc -l; find . -type f | wc -l", files=seed)
+    run = project.run("--agent=oracle", "--bench-noise=high")
+    assert run.file("logs/agent.log").read_text().split() == ["12", "12"]

@@ -3,13 +3,13 @@
 import contextlib
 import io
 import os
+import re
+import subprocess
 import sys
-import wave
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import av
 import docx
 import pptx
 import pytest
@@ -19,6 +19,7 @@ from PIL import Image
 
 from pytest_agentbench.artifacts import child_process
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
+from pytest_agentbench.artifacts.document_cache import SAMPLES
 from pytest_agentbench.artifacts.rendering import render as rendering
 from pytest_agentbench.artifacts.rendering.pieces import RenderError, RenderLimits
 from pytest_agentbench.judging.judge import Judge
@@ -29,6 +30,7 @@ from pytest_agentbench.tasks.model import Criterion, Reference, Rubric
 from pytest_agentbench.testing import Failure, ScriptedModel, verdict
 from tests.support.documents import edited, pdf, saved, workbook, write
 from tests.support.endpoints import in_order, model_at
+from tests.support.recordings import sound, video
 from tests.support.sandboxes import web_server
 from tests.support.scored import with_checks
 
@@ -98,23 +100,6 @@ def charted():
     chart.series[0].graphicalProperties.solidFill = "FF0000"
     book.active.add_chart(chart, "C1")
     return saved(book)
-
-
-def video():
-    with av.open(buffer := io.BytesIO(), "w", format="mp4") as container:
-        stream = container.add_stream("mpeg4", rate=10, width=64, height=64)
-        for number in range(40):
-            image = Image.new("RGB", (64, 64), RED if number < 20 else "blue")
-            container.mux(stream.encode(av.VideoFrame.from_image(image)))
-        container.mux(stream.encode(None))
-    return buffer.getvalue()
-
-
-def sound():
-    with wave.open(buffer := io.BytesIO(), "wb") as file:
-        file.setparams((1, 2, 8000, 0, "NONE", ""))
-        file.writeframes(b"\0\x10\0\xf0" * 4000)
-    return buffer.getvalue()
 
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9">'
@@ -296,3 +281,50 @@ def test_equations_2_to_5_worked_by_hand(session):
     record = with_verdicts(with_checks(blank, checks), verdicts)
     scores = record.partial, verdicts[0].score, record.judge, record.final
     assert [round(score, 4) for score in scores] == [0.7143, 0.5833, 0.4444, 0.5254]
+
+
+@office
+@pytest.mark.parametrize("name", ["sample.xlsx", "sample.xls"])
+def test_a_workbook_with_no_chart_is_pictured(session, name):
+    assert session.judge(name, (SAMPLES / name).read_bytes()).status == "judged"
+    assert session.last.images
+
+
+@office
+def test_an_open_document_is_pictured(session, tmp_path):
+    source, profile = (
+        write(tmp_path / "a.docx", word()),
+        f"-env:UserInstallation={tmp_path.as_uri()}/p",
+    )
+    command = [rendering.find_libreoffice(), profile, "--headless", "--convert-to", "odt", source]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    session.judge("a.odt", (tmp_path / "a.odt").read_bytes())
+    assert [has_red(one) for one in session.last.images] == [True, False]
+
+
+def test_an_edit_comes_with_its_diff_and_the_answer_as_a_claim(session):
+    lines = [f"line {number}" for number in range(100)]
+    write(session.root / "task/workspace_seed/src/old.py", "\n".join(lines))
+    write(session.root / "trial/logs/answer.md", "I fixed everything.")
+    session.judge("new.py", "\n".join(lines).replace("line 50", "mended"))
+    assert "@@ -48,7 +48,7 @@\n line 47\n line 48\n line 49\n-line 50\n+mended" in session.last.text
+    assert re.search(r"claim.*\nI fixed everything\.", session.last.text)
+
+
+@office
+def test_an_edited_deck_comes_with_pictures_of_the_original(session):
+    write(session.root / "task/workspace_seed/a.pptx", slides())
+    deck = pptx.Presentation(io.BytesIO(slides()))
+    picture = deck.slides[0].shapes[0].element
+    picture.getparent().remove(picture)
+    session.judge("a.pptx", saved(deck))
+    assert [has_red(one) for one in session.last.images] == [True, False, False, False]
+
+
+@office
+def test_the_verdict_names_the_fonts_that_were_missing(session):
+    document = docx.Document()
+    document.add_paragraph().add_run("Findings").font.name = "Unheard Of"
+    assert "other fonts in place of Unheard Of" in str(
+        session.judge("a.docx", saved(document)).notes
+    )

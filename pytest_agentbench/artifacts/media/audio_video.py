@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -50,7 +52,9 @@ class _Track:
         return self.samples_seconds or self.last - self.first
 
 
-def read(path: Path) -> Media:
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[Any, str]]:
+    """The container, and its format."""
     with path.open("rb") as file:
         format = signed_as(file.read(4096), path.suffix.lower().lstrip("."))
     if format is None:
@@ -65,6 +69,11 @@ def read(path: Path) -> Media:
         parsing(f"{format} file", av.FFmpegError),
         open_container(file, demuxer, options) as source,
     ):
+        yield source, format
+
+
+def read(path: Path) -> Media:
+    with opened(path) as (source, format):
         tracks = _decode(source, format)
         tags = [source.metadata, *(track.stream.metadata for track in tracks)]
         lines = [value for one in tags for key, value in one.items() if key.lower() in _TAGS]

@@ -19,7 +19,7 @@ _LINKING_FIELD = re.compile(r"\b(INCLUDE(TEXT|PICTURE)?|IMPORT|LINK|DDE(AUTO)?|D
 _LINKING_FORMULA = re.compile(r"(WEBSERVICE|DDE)\s*\(|file:", re.IGNORECASE)
 # The same in OpenDocument files.
 _ACTIVE_PARTS = ("scripts", "dde-links", "dde-source", "dde-connection-decls", "table-source")
-_XLINK = "http://www.w3.org/1999/xlink"
+_INSIDE = re.compile(r"#|data:|(Pictures/|\./Object(Replacements/Object)? )\w+(\.\w+)?/?\Z")
 _MOST_ROWS = 150
 _SEEN_LINKS = {"image", "aFChunk"}
 
@@ -97,7 +97,7 @@ def _cut_relationships(root: Any) -> int:
 def _cut_inline_links(root: Any) -> None:
     for element in root.iter("{*}imagedata", "{*}fill", "{*}image", "{*}feImage", "{*}use"):
         for name, value in element.items():
-            if name.endswith(("src", "href")) and not value.startswith(("#", "data:")):
+            if name.endswith(("src", "href")) and not _INSIDE.match(value):
                 del element.attrib[name]
     for element in root.iter("{*}fldSimple"):
         for name, value in element.items():
@@ -113,9 +113,6 @@ def _cut_inline_links(root: Any) -> None:
 
 
 def _cut_open_document_links(root: Any) -> None:
-    for element in root.xpath("//*[@xlink:href]", namespaces={"xlink": _XLINK}):
-        if re.match(r"/|\.\.|[^/]*:", element.get(f"{{{_XLINK}}}href")):
-            del element.attrib[f"{{{_XLINK}}}href"]
     etree.strip_elements(root, *(f"{{*}}{one}" for one in _ACTIVE_PARTS), with_tail=False)
     for element in root.iter("{*}table-cell"):
         for name, value in element.items():

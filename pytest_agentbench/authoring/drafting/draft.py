@@ -14,10 +14,12 @@ import yaml
 from pytest_agentbench.authoring.asking import ask
 from pytest_agentbench.authoring.drafting import questions
 from pytest_agentbench.authoring.drafting.material import material
+from pytest_agentbench.authoring.mutation.testing import MutationTesting
 from pytest_agentbench.authoring.provenance import mark_model_written
+from pytest_agentbench.authoring.validation.running import running_findings
 from pytest_agentbench.checks.builtin import pytest_agentbench_check_types
 from pytest_agentbench.checks.runner import validate_checks
-from pytest_agentbench.core.errors import TaskError
+from pytest_agentbench.core.errors import BenchError, TaskError
 from pytest_agentbench.core.files import write_atomically
 from pytest_agentbench.core.protocols import Progress
 from pytest_agentbench.core.scratch import Scratch
@@ -78,8 +80,46 @@ class Draft:
         files |= questions.rubric_files(rubrics)
         mark_model_written(self._dir, files, self._model.label)
         for name, text in files.items():
-            write_atomically(self._dir / name, text.encode(errors="replace"))
+            self._put(name, text)
+        if questions.CHECKS in files and load_task(self._dir).has_solution:
+            try:
+                self._strengthen(blocks, checks)
+            except BenchError as error:
+                self._progress(f"note: the checks were not tested and mended: {error}")
         return list(files)
+
+    def _put(self, name: str, text: str) -> None:
+        write_atomically(self._dir / name, text.encode(errors="replace"))
+
+    def _strengthen(self, blocks: Mapping[str, str], first: str) -> None:
+        """The model learns the kinds of change that it missed, and nothing of the solution."""
+        self._progress("testing the checks on changed copies of the solution's files")
+        findings, tested = self._mutate()
+        if tested.missed:
+            shown = {
+                **blocks,
+                "your checks": first,
+                "missed": "\n".join(dict.fromkeys(tested.missed)),
+            }
+            question = f"{questions.PLAN}\n\n{questions.MISSED}"
+            plan = ask(self._model, question, shown, questions.plan_schema(), self._try_plan)
+            is_better = False
+            try:
+                self._put(questions.CHECKS, questions.checks_file(plan))
+                second, again = self._mutate()
+                # Nothing is mutated if the new checks fail the solution.
+                if is_better := bool(again.counts) and len(second) < len(findings):
+                    findings, tested = second, again
+            finally:
+                if not is_better:
+                    self._put(questions.CHECKS, first)
+        for line in (*findings, *(tested.totals() if tested.counts else ())):
+            self._progress(line)
+
+    def _mutate(self) -> tuple[list[str], MutationTesting]:
+        tested = MutationTesting()
+        found = running_findings(self._dir, "auto", lambda _: None, tested)
+        return [one.text for one in found], tested
 
     def _files_of(self, plan: Mapping[str, Any]) -> dict[str, str]:
         files = {}

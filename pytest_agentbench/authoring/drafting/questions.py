@@ -24,6 +24,9 @@ _CHECK_TYPES = {
     "contain": '{"file", "keywords": [...]}: all are in its text, in any case',
     "not_contain": '{"file", "keywords": [...]}',
     "number_near": '{"file", "value", "tolerance"}: anywhere in it',
+    "labelled_value": '{"file", "values": [{"label", "value"}]}: each stands with its label',
+    "legible": '{"file"}: its text is not tiny, white or hidden',
+    "media_content": '{"file"}: a picture or a recording is not blank or silent',
     "regex": '{"file", "pattern"}',
     "table_match": '{"file", "rows": [{header: value}]}: in any order',
     "excel_cell_value": '{"file", "matches": [{"sheet", "row", "col", "value"}]}',
@@ -43,6 +46,10 @@ name, wording or layout that the user did not; doing nothing must not pass. args
 {chr(10).join(f"- {name} {args}" for name, args in _CHECK_TYPES.items())}
 artifacts: the deliverable files whose quality a judge should rate.
 capabilities: those that the task needs. domain: that of its subject, not of its file formats."""
+
+MISSED = """\
+Your checks were tried on copies of a right solution, each changed in one way. These changes were \
+graded wrongly. Give all the checks again, mended where that is fair to every valid solution."""
 
 RUBRIC = """\
 Write the rubric by which a judge will rate one deliverable of this task, before any exists. Give \

@@ -66,16 +66,18 @@ def grade_mutants(
 
 @contextmanager
 def _in_place(mutant: Mutant, files: TrialFiles, documents: DocumentCache) -> Iterator[None]:
-    path = files.find(mutant.file)
-    assert path
-    path.rename(aside := files.trial_dir.parent / "aside")
-    if mutant.content is not None:
-        path.write_bytes(mutant.content)
-        shutil.copymode(aside, path)
-    documents.forget(path)
+    paths = list(filter(None, map(files.find, (mutant.file, *mutant.twins))))
+    asides = [files.trial_dir.parent / f"aside{number}" for number in range(len(paths))]
+    for path, aside in zip(paths, asides, strict=True):
+        path.rename(aside)
+        if mutant.content is not None:
+            path.write_bytes(mutant.content)
+            shutil.copymode(aside, path)
+        documents.forget(path)
     yield
-    aside.replace(path)
-    documents.forget(path)
+    for path, aside in zip(paths, asides, strict=True):
+        aside.replace(path)
+        documents.forget(path)
 
 
 def _judged(judge: Judge, task: Task, files: TrialFiles, name: str) -> float | None:

@@ -6,8 +6,9 @@ import filecmp
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from hashlib import file_digest
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -36,12 +37,16 @@ _LARGEST = 50 << 20
 
 @dataclass(frozen=True)
 class Mutant:
-    """``file`` is spelled as in checks. No ``content`` means that it is missing."""
+    """``file`` is spelled as in checks. No ``content`` means that it is missing.
+
+    ``twins`` had the same name and bytes, as a mail has in each mailbox, and change with it.
+    """
 
     file: str
     kind: str
     description: str
     content: bytes | None
+    twins: tuple[str, ...] = ()
 
     @property
     def is_harmless(self) -> bool:
@@ -72,6 +77,7 @@ class Mutants:
         self._documents, self._seed, self._note = documents, seed, note
         self._visible = VisibleContent(task, documents)
         self._sources = Sources(self._visible)
+        self._twins: dict[str, list[str]] = defaultdict(list)
 
     def __iter__(self) -> Iterator[Mutant]:
         files = self._deliverables()
@@ -80,23 +86,29 @@ class Mutants:
             for one in (*self._replaced(name, path, len(files) > 1), *self._edited(name, path)):
                 if one.content not in seen:
                     seen.add(one.content or b"")
-                    yield one
+                    yield replace(one, twins=tuple(self._twins[name]))
+
+    def _made(self) -> Iterator[tuple[str, Path]]:
+        """The files that the solution made or edited."""
+        for root in ("run_outputs", "run_workspace"):
+            for path in files_under(folder := self.solved.find(root)):
+                place = path.relative_to(folder or "")
+                old = self._idle.find(name := f"{root}/{place.as_posix()}")
+                is_kept = old and old.is_file() and filecmp.cmp(old, path, shallow=False)
+                if not is_kept and not any(is_leftover(at) or at[0] == "." for at in place.parts):
+                    yield name, path
 
     def _deliverables(self) -> dict[str, Path]:
         """Of many files of a kind in one folder, a few stand for all."""
         task, alike = self._task, defaultdict(list)
-        for root in ("run_outputs", "run_workspace"):
-            folder = self.solved.find(root)
-            for path in files_under(folder):
-                place = path.relative_to(folder or "")
-                old = self._idle.find(name := f"{root}/{place.as_posix()}")
-                is_kept = old and old.is_file() and filecmp.cmp(old, path, shallow=False)
-                if not is_kept and not any(
-                    is_leftover(one) or one[0] == "." for one in place.parts
-                ):
-                    # Files at the top each have their own name, and so their own purpose.
-                    kind = (place.parts[0], path.suffix) if place.parts[1:] else name
-                    alike[kind].append((name, path))
+        firsts: dict[tuple[str, bytes], str] = {}
+        for name, path in self._made():
+            with path.open("rb") as file:
+                first = firsts.setdefault((path.name, file_digest(file, "sha256").digest()), name)
+            if first != name:
+                self._twins[first].append(name)
+            else:  # Files at the top each have their own name, and so their own purpose.
+                alike[*name.split("/")[:2], path.suffix].append((name, path))
         rng = Random(derive(self._seed, "files"))
         chosen = [rng.sample(sorted(one), min(len(one), _MOST_ALIKE)) for one in alike.values()]
         found = dict(sorted(one for group in chosen for one in group))

@@ -6,10 +6,8 @@ from collections.abc import Iterable
 
 from pytest_agentbench.artifacts.legibility import office
 from pytest_agentbench.artifacts.legibility.pieces import Appearance, Look
-from pytest_agentbench.artifacts.limits import ReadLimits
 from pytest_agentbench.artifacts.office.styled_text import StyledDocument
-from pytest_agentbench.artifacts.reader import Document, Media, ReaderError, Unreadable
-from pytest_agentbench.artifacts.reader_call import call_reader_in_child
+from pytest_agentbench.artifacts.reader import Document, Media, ReaderError
 from pytest_agentbench.artifacts.workbook import Workbook
 from pytest_agentbench.checks.keywords import KEYWORDS, SearchableText, spell
 from pytest_agentbench.checks.trial import Trial
@@ -73,16 +71,9 @@ def _pieces(trial: Trial, name: str, document: Document) -> Iterable[tuple[str, 
     if isinstance(document, Workbook):
         return office.of_cells(document)
     if reader := _READERS.get(document.format):
-        found = call_reader_in_child(
-            f"{office.__package__}.{reader}", trial.path(name), ReadLimits()
-        )
-        if isinstance(found, Appearance):
-            return found.pieces
-        raise (
-            trial.unreadable(name, str(found))
-            if isinstance(found, Unreadable)
-            else ReaderError(f"{name}: {found}")
-        )
+        found = trial.read_with(name, f"{office.__package__}.{reader}")
+        assert isinstance(found, Appearance)
+        return found.pieces
     if isinstance(document, Media) or document.format == "rtf":
         raise ReaderError(f"{name}: we cannot tell how the text of {document.format} files looks")
     return [(document.text, Look())]

@@ -34,7 +34,6 @@ def task(project):
         "task.yaml": "# Mine.\ntags: [memo]",
         "workspace_seed/note.txt": "The code is 007.",
         "web_reference/page.md": "A source.",
-        "solution/solve.sh": "echo 'ANSWER 007 a: b' >/outputs/总结.md",
         "run_outputs/总结.md": "ANSWER of an agent",
     }
     for name, text in files.items():
@@ -49,7 +48,8 @@ def draft(project, task, *answers):
 
 
 def test_a_draft_loads_runs_and_is_marked_and_no_answer_was_shown(project, task):
-    status, requests = draft(project, task, plan(), rubric())
+    write(task / "solution/solve.sh", "echo 'ANSWER 007 a: b' >/outputs/总结.md")
+    status, requests = draft(project, task, plan(), rubric(), plan())
     loaded = load_task(task)
     assert (status, loaded.warnings, loaded.keywords) == (
         0,
@@ -107,3 +107,14 @@ def test_checks_in_a_file_that_the_task_names_are_the_authors_own(project, task)
     status, requests = draft(project, task, plan(), rubric())
     assert status == 0 and own in requests[1].text
     assert not (task / "evaluator/checks.yaml").exists()
+
+
+@pytest.mark.parametrize(("second", "kept"), [(["code", 4711], 2), (["code", 9999], 1)])
+def test_checks_that_miss_a_mutant_are_drafted_again(project, task, capsys, second, kept):
+    write(task / "solution/solve.sh", "echo 'code 4711' >/outputs/a.txt")
+    plans = [plan({"file": "run_outputs/a.txt", "keywords": one}, ()) for one in (["code"], second)]
+    status, requests = draft(project, task, *plans)
+    assert (status, len(load_task(task).checks[0].args["keywords"])) == (0, kept)
+    assert "run_outputs/a.txt: figures-changed" in requests[1].text
+    assert "4711" not in requests[1].text
+    assert ("figures-changed" in capsys.readouterr().out) == (kept == 1)

@@ -3,7 +3,7 @@ from itertools import permutations
 import docx
 import pytest
 
-from tests.support.documents import pdf, saved, verdict, xlsx
+from tests.support.documents import grade, pdf, saved, verdict, xlsx
 
 VALUES = [
     {"label": "Boreal", "value": 15259},
@@ -106,3 +106,17 @@ def test_values_in_any_spelling(tmp_path, value, right, wrong):
     found = [status(tmp_path, "a.txt", f"Unit 1: {one}", pair) for one in (*right, *wrong)]
     assert found == ["passed"] * len(right) + ["failed"] * len(wrong)
     assert status(tmp_path, "a.txt", f"Unit 12: {right[0]}", pair) == "failed"
+
+
+def test_a_python_check_can_apply_it_to_a_file_that_it_found(tmp_path):
+    module = "".join(
+        f"def check_{name}(trial): "
+        f"trial.check('labelled_value', file=trial.glob('/outputs/*')[0], {args})\n"
+        for name, args in {
+            "right": "values=[{'label': 'a', 'value': 1}]",
+            "wrong": "values=[{'label': 'a', 'value': 2}]",
+            "slip": "valeus=[]",
+        }.items()
+    )
+    found = grade(tmp_path, {"any.txt": "a: 1"}, module=module)
+    assert [one.status for one in found] == ["passed", "failed", "error"]

@@ -70,8 +70,10 @@ def _lines(text: str, encode: Callable[[str], bytes]) -> Content:
     return Content(lambda: encode("\n".join(map("".join, pieces))), paragraphs, tables)
 
 
-def code(_: Path, document: Document) -> Content:
+def code(path: Path, document: Document) -> Content:
     """A changed figure may leave a program as right as it was, so only whole parts are changed."""
+    if path.suffix.lower() == ".toml":
+        return settings(path, document)
     lines = document.text.splitlines(keepends=True)
 
     def halve() -> None:
@@ -88,7 +90,13 @@ def code(_: Path, document: Document) -> Content:
 def settings(path: Path, document: Document) -> Content:
     pieces = re.split(r"(?m)(?<== )([^#\n]*)", document.text)
     values = [Text([item_slot(pieces, at)]) for at in range(1, len(pieces), 2)]
-    return Content(lambda: "".join(pieces).encode(), tables=[Table("its values", values, ())])
+
+    def save() -> bytes:
+        # A figure that has become words, or nothing, needs quotes.
+        pieces[1::2] = [re.sub(r"^(\d\S* or .*|)$", r'"\1"', one) for one in pieces[1::2]]
+        return "".join(pieces).encode()
+
+    return Content(save, tables=[Table("its values", values, ())])
 
 
 def rtf(path: Path, _: Document) -> Content:
