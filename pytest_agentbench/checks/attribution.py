@@ -17,6 +17,11 @@ _SENTENCE_END = re.compile(r"[.!?](?<!\bno\.)(?<!\bdr\.)(?<!\bvs\.)(?<!\b[a-z]\.
 _CLAUSE_END = re.compile(
     rf"{_SENTENCE_END.pattern}|,\s|[，、]|\b(?:and|but|while|whereas|against|versus)\b"
 )
+_CONTRAST = re.compile(r"\b(?:unlike|compared|than|versus)\b.*\b(?:it|its|this)\b|不同于|相比")
+_OR_ANOTHER = re.compile(
+    r"(?: \d{4})? ?(?:or|或者?) ?(?:[a-z]{3,9} )?\d{1,4}(?:[-/.:月]\d| [a-z]{3}|\b(?![,.]\d))"
+)
+_ANOTHER_OR = re.compile(r"\d(?:日| [a-z]+)? ?(?:or|或者?) ?\Z")
 _UNIT = r"[^\s\d,]{0,4}(?: [^\s\d,]{1,7})?"
 _OR = re.compile(rf"{_UNIT}\s*\(?(?:\bor\b(?: maybe| possibly)?|或者?|\s/\s)\s*[^\s\d]{{0,3}}")
 _COMMA = re.compile(r"(?:, |[，、])[^\s\w]?")
@@ -50,12 +55,15 @@ class Attribution:
         """A line with tabs is a row of a table."""
         marked = [self._marks(line) for line in lines]
         earlier: list[int] = []
+        heading: list[int] = []
         since = 0
         columns: dict[int, list[int]] = {}
         for number, (line, marks) in enumerate(zip(lines, marked, strict=True)):
             is_row = "\t" in line
             columns = columns if is_row else {}
             beside = earlier if since <= _LINES_BACK else []
+            # A row with a name of its own belongs to the table's heading, not to the row above.
+            beside = heading if is_row and not line.startswith("\t") else beside
             is_tile = not is_row and len(line) < _SHORT_LINE and number + 1 < len(lines)
             below = _labels(marked[number + 1])[:1] if is_tile and not _labels(marks) else []
             for mark in (one for one in marks if not one.is_label):
@@ -69,6 +77,7 @@ class Attribution:
             for mark in marks if is_row else ():
                 if mark.is_label:
                     columns[line.count("\t", 0, mark.start)] = _labels(_of_cell(line, marks, mark))
+            heading = heading if is_row else _labels(marks) or beside
             earlier, since = (own, 0) if (own := _labels(marks)) else (earlier, since + 1)
 
     def _marks(self, line: str) -> list[Mark]:
@@ -118,11 +127,14 @@ def _in_prose(line: str, marks: list[Mark], value: Mark, beside: list[int]) -> l
     if any(one.is_label and joined(one, _CLAUSE_END) for one in before):
         after = [one for one in after if joined(one, _CLAUSE_END)]
     ahead = _labels(list(takewhile(lambda one: one.is_label, after)))
-    if behind or any(one.is_label and joined(one, _CLAUSE_END) for one in after):
+    sentence = _SENTENCE_END.split(line[: value.start])[-1]
+    is_named = behind or any(one.is_label and joined(one, _CLAUSE_END) for one in after)
+    if is_named and not _CONTRAST.search(sentence):
         return behind + ahead
     # The sentence says "it", and so goes on from what was named before.
-    named = _first_labels(before[::-1]) + _labels(before)[:1]
-    return _first_labels(after) + (named or beside)
+    earlier = [one for one in before if not joined(one, _SENTENCE_END)]
+    named = _first_labels(earlier[::-1]) + _labels(earlier)[:1]
+    return behind + _first_labels(after) + (named or beside)
 
 
 def _first_labels(marks: Sequence[Mark]) -> list[int]:
@@ -149,6 +161,8 @@ def _is_hedged(line: str, value: Mark, *, may_be_listed: bool) -> bool:
     near = line[start : value.end + 100].partition("\t")[0]
     figures = {found.span(): abs(number) for number, found in located(near)}
     own = value.start - start, value.end - start
+    if not figures.get(own) and re.search(r"\d", near[own[0] : own[1]]):  # A date or a time.
+        return bool(_OR_ANOTHER.match(near, own[1]) or _ANOTHER_OR.search(near, 0, own[0]))
     if may_be_listed or not figures.get(own):
         return False
     alike = [span for span, one in figures.items() if figures[own] / 3 < one < figures[own] * 3]

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from pytest_agentbench.core.config import find_project
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.report.diagnosis import tell_unread_labels
@@ -25,12 +26,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--format", choices=("html", "csv", "markdown"), default="html")
     parser.add_argument(
+        "--baseline", metavar="RUN", type=Path, help="show what changed since this run"
+    )
+    parser.add_argument(
         "--out", metavar="FILE", type=Path, help=f"default: {_PAGE} for HTML, else standard output"
     )
 
 
 def run(options: argparse.Namespace) -> int:
     runs = _read(options.runs)
+    if options.baseline and options.format != "html":
+        raise ConfigError("--baseline is for the HTML report. Use `agentbench compare` for text.")
+    if options.baseline:
+        _read([options.baseline])
     for run_dir, _ in runs:
         tell_unread_labels(run_dir)
     target = options.out or (Path(_PAGE) if options.format == "html" else None)
@@ -41,7 +49,8 @@ def run(options: argparse.Namespace) -> int:
         from pytest_agentbench.authoring.validation.project import project_readers
         from pytest_agentbench.report.page import write_report
 
-        write_report(runs, target, project_readers())
+        project = find_project(Path.cwd()) or Path.cwd()
+        write_report(runs, target, project_readers(), project=project, baseline=options.baseline)
         print(printable(f"Report: {target}"))
         return 0
     text = (as_csv if options.format == "csv" else _as_markdown)(runs)
@@ -54,9 +63,11 @@ def run(options: argparse.Namespace) -> int:
 
 def _read(paths: Sequence[Path]) -> list[tuple[Path, Sequence[TrialRecord]]]:
     """A summary that is away from its run stands for the folder, so that no files are found."""
+    from pytest_agentbench.report.trial_folder import home_of
+
     runs: dict[Path, tuple[Path, Sequence[TrialRecord]]] = {}
     for path in paths:
-        home = path.parent if path.name == "summary.json" and is_run(path.parent) else path
+        home = home_of(path)
         if not (records := read_records(path)):
             raise ConfigError(f"{path} has no finished trial to report on.")
         runs.setdefault(home.resolve(), (home, records))

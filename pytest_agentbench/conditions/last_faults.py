@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
+from pytest_agentbench.results.steps import strike_in
+
 _SECONDS = 10
 _MOST = 5
 
@@ -14,9 +16,8 @@ def last_faults(logs: Path, ended: float) -> list[str]:
     latest: dict[str, float] = {}
     for name in ("network_faults.jsonl", "tool_faults.jsonl"):
         for event in map(json.loads, (logs / name).read_bytes().splitlines()):
-            has_struck = event.get("event") == "met" or event.get("fault_injected")
-            if has_struck and event["t"] >= ended - _SECONDS:
-                latest[f"{event['kind']} on {event.get('host') or event.get('tool')}"] = event["t"]
+            if (strike := strike_in(event)) and strike["t"] >= ended - _SECONDS:
+                latest[f"{strike['kind']} on {strike['target']}"] = strike["t"]
     return [
         f"{what}, {max(ended - at, 0):.1f} s before the end"
         for what, at in sorted(latest.items(), key=lambda one: one[1])[-_MOST:]

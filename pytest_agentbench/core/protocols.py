@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from pytest_agentbench.core.containers import Container
 from pytest_agentbench.core.limits import Limits
 
 if TYPE_CHECKING:
-    from pytest_agentbench.tasks.containers import Container
     from pytest_agentbench.tasks.model import Task
 
 Log = Callable[[bytes], object]

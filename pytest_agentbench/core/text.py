@@ -22,3 +22,11 @@ def counted(number: int, noun: str) -> str:
 
 def first_few(names: Sequence[str]) -> str:
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
+def shortened(text: str, most: int) -> str:
+    """Its start and its end, since the end of an output often holds the error."""
+    if len(text) <= most:
+        return text
+    half = max(most // 2, 1)
+    return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[-half:]}"

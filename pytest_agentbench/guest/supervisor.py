@@ -116,7 +116,14 @@ class Supervisor:
             return
         assert self._watch
         self._watch.begin()
-        (stdin, feed), (out, stdout), (err, stderr) = os.pipe(), os.pipe(), os.pipe()
+        if message.get("terminal"):
+            feed, stdin = os.openpty()
+            out, stdout = os.dup(feed), os.dup(stdin)
+            message["master"] = out
+            _resize(out, message["terminal"])
+        else:
+            (stdin, feed), (out, stdout) = os.pipe(), os.pipe()
+        err, stderr = os.pipe()
         ours = FileIO(feed, "w"), FileIO(out), FileIO(err)
         for number, end in zip(message["streams"], ours, strict=True):
             self._mux.attach(number, end)
@@ -132,6 +139,9 @@ class Supervisor:
 
     def _execute(self, message: Message) -> None:
         user = self._user_of(message)
+        if message.get("terminal"):
+            fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+            os.dup2(1, 2)
         for fd in (0, 1, 2):
             user.own(fd)  # Or the command could not open /dev/stdout.
         assert self._watch
@@ -164,6 +174,11 @@ class Supervisor:
                 for target in (-pid, pid):
                     with suppress(ProcessLookupError):
                         os.kill(target, signal.SIGKILL)
+
+    def _on_resize(self, message: Message) -> None:
+        for request in self._children.values():
+            if request["id"] == message["command"]:
+                _resize(request["master"], message["size"])
 
     def _on_stop(self, message: Message) -> None:
         if self._watch and not self._stopped:
@@ -259,6 +274,11 @@ def _kill_all() -> bool:
     except ProcessLookupError:
         return False
     return True
+
+
+def _resize(terminal: int, size: list[int]) -> None:
+    with suppress(OSError):
+        fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
 
 
 def _bytes_waiting(fd: int) -> int:

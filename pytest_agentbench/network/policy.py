@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv6Address
 
-from pytest_agentbench.tasks.containers import Access
+from pytest_agentbench.core.containers import Access
 
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 

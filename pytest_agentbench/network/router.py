@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pytest_agentbench.core import loop
+from pytest_agentbench.core.containers import Access
 from pytest_agentbench.core.protocols import Relay
 from pytest_agentbench.network import fake_ip, upstream
 from pytest_agentbench.network.active_faults import ActiveFaults, Target, ascii_host
 from pytest_agentbench.network.connection import Connection
 from pytest_agentbench.network.policy import Policy
 from pytest_agentbench.network.trust import host_authorities, own_authority
-from pytest_agentbench.tasks.containers import Access
 from pytest_agentbench.tasks.network_faults import NetworkFault
 
 if TYPE_CHECKING:

@@ -111,6 +111,11 @@ def last_failed(config: pytest.Config) -> list[str] | None:
     return list(config.cache.get("cache/lastfailed", {})) if plugin and plugin.active else None
 
 
+def add_last_failed(config: pytest.Config, report: pytest.TestReport) -> None:
+    if plugin := _plugin(config, "lfplugin"):
+        plugin.pytest_runtest_logreport(report)
+
+
 def set_last_failed(config: pytest.Config, nodeids: Iterable[str]) -> None:
     if plugin := _plugin(config, "lfplugin"):
         plugin.lastfailed = dict.fromkeys(map(NodeId.parse, nodeids), True)

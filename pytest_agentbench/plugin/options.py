@@ -41,6 +41,8 @@ def add_options(parser: pytest.Parser) -> None:
     add("faults", "off injects no network or tool faults; on, also into Harbor tasks.", **switch)
     add("seed", "The seed of faults and noise. Default: the task's own.", "N", type=int)
     add("repeats", "Trials per task and configuration.", "N", type=_count)
+    add("only-repeat", "Run just this repeat, with the seeds that it has.", "N", type=_count)
+    add("only-arm", "Run just the arm with this parameter id.", "ID")
     add("timeout", "The agent's time limit. Default: the task's.", "SECONDS", type=_positive)
     add("max-tokens", "Stop a trial that uses more tokens.", "N", type=_count)
     add("max-cost", "Stop a trial that costs more.", "USD", type=_positive)
@@ -70,6 +72,7 @@ def add_options(parser: pytest.Parser) -> None:
         default="properties",
     )
     add("validate", argparse.SUPPRESS)
+    add("shell", argparse.SUPPRESS)
     group.addoption(WORKER_PATH, action="append", default=[], help=argparse.SUPPRESS)
     parser.addini(
         UNRELATED,

@@ -17,6 +17,11 @@ def start(config: pytest.Config) -> None:
 
         config.pluginmanager.register(Validation(config))
         return
+    if config.option.bench_shell is not None:
+        from pytest_agentbench.plugin.shell import Shell
+
+        config.pluginmanager.register(Shell(config))
+        return
     config.pluginmanager.register(left_out := LeftOut(config))
     if setup := WorkerSetup.received(config):
         from pytest_agentbench.plugin.worker.session import Worker

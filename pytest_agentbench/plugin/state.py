@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import asdict, fields
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -14,13 +16,15 @@ from pytest_agentbench.agents import builtin as agents
 from pytest_agentbench.artifacts import builtin as readers
 from pytest_agentbench.checks import builtin as check_types
 from pytest_agentbench.conditions.noise import LEVELS
-from pytest_agentbench.core.config import Config, load_config
+from pytest_agentbench.core.config import load_config
 from pytest_agentbench.core.errors import BenchError, ConfigError, TaskError, did_you_mean
 from pytest_agentbench.core.registry import Registry
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.plugin import compat
 from pytest_agentbench.plugin.options import typed_path
 from pytest_agentbench.plugin.project import project_of
+from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.rerun import rerun_command
 from pytest_agentbench.sandbox import builtin as backends
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
@@ -52,7 +56,7 @@ def bench_of(config: pytest.Config) -> Bench:
         project = load_config(project_of(config))
         resume = config.option.bench_resume
         resume = None if resume is None else typed_path(config, resume)
-        create_bench(config, *settle(_given(config, project), resume, project.root))
+        create_bench(config, *settle(given_settings(config), resume, project.root))
     return config.stash[_BENCH]
 
 
@@ -73,8 +77,17 @@ def create_bench(
     return config.stash[_BENCH]
 
 
-def _given(config: pytest.Config, project: Config) -> dict[str, Any]:
+def rerun_from(config: pytest.Config, bench: Bench, record: TrialRecord, task: Path) -> str:
+    """The command that runs a trial again, from the folder where this one was typed."""
+    here, settings = config.invocation_params.dir, asdict(bench.settings)
+    if replay := bench.settings.replay:
+        settings["replay"] = os.path.relpath(bench.config.root / replay, here)
+    return rerun_command(record, settings, os.path.relpath(task, here))
+
+
+def given_settings(config: pytest.Config) -> dict[str, Any]:
     """The settings that are on the command line, by their names in Settings."""
+    project = load_config(project_of(config))
     given: dict[str, Any] = {}
     for name in (field.name for field in fields(Settings)):
         option = {"agents": "agent", "models": "model"}.get(name, name)

@@ -11,7 +11,7 @@ import json
 import textwrap
 import warnings
 from collections.abc import Generator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import pytest
@@ -22,7 +22,7 @@ from pytest_agentbench.plugin import compat, overrides
 from pytest_agentbench.plugin.collection import TaskFile, TaskWarning, new_trial
 from pytest_agentbench.plugin.fixtures import plan_of
 from pytest_agentbench.plugin.options import has_gate
-from pytest_agentbench.plugin.state import VARIANT, is_trial
+from pytest_agentbench.plugin.state import VARIANT, is_trial, rerun_from
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.rewards import shown
 from pytest_agentbench.tasks.links import link_warnings
@@ -57,6 +57,15 @@ class TrialHooks:
             metafunc.parametrize(
                 "bench_variant", list(variants.values()), indirect=True, ids=list(variants)
             )
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> None:
+        if arm := self._bench.settings.only_arm:
+            others = [one for one in items if is_trial(one) and one.stash[VARIANT].arm != arm]
+            config.hook.pytest_deselected(items=others)
+            items[:] = [one for one in items if one not in others]
 
     @pytest.hookimpl(wrapper=True, specname="pytest_runtest_setup")
     def pytest_halt_before_spending(self, item: pytest.Item) -> Generator[None]:
@@ -102,13 +111,19 @@ class TrialHooks:
         if not (record := item.stash.get(_RECORD, None)):
             return report
         if report.failed:
-            report.sections.append(("trial", printable(str(self._store.final_path / record.path))))
+            folder, again = self._store.final_path / record.path, self._rerun(item, record)
+            report.sections.append(("trial", printable(f"{folder}\nTo run it again: {again}")))
         checks_failed = call.when == "call" and isinstance(error, pytest.fail.Exception)
         if checks_failed and has_gate(item.config.option) and record.status != "diverged":
             compat.mark_xfailed(report, str(error))  # The gate decides whether the run fails.
         if call.when == "teardown":
             del item.stash[_RECORD]
         return report
+
+    def _rerun(self, item: pytest.Item, record: TrialRecord) -> str:
+        # The record is named for an overriding fixture's agent, which --agent may not know.
+        asked = replace(record, **asdict(item.stash[VARIANT]))
+        return rerun_from(item.config, self._bench, asked, item.path.parent)
 
     def _report_setup(
         self, item: pytest.Function, report: pytest.TestReport, error: BaseException | None

@@ -141,6 +141,7 @@ class _StepBuilder:
             self._add(entry, "system", call.reply)["extra"]["status"] = call.status
             return
         step = self._replies[entry] = self._add(entry, "agent", reply.text)
+        step["extra"]["seconds"] = call.seconds
         tool_calls = [
             {"tool_call_id": one.id, "function_name": one.name, "arguments": one.arguments}
             for one in reply.calls

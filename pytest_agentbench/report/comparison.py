@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pytest_agentbench.core.text import counted, printable
+from pytest_agentbench.report.assertions import plain_assertion
 from pytest_agentbench.report.table import Table, markdown_text, score
 from pytest_agentbench.results.changes import Change, TaskChange
 from pytest_agentbench.results.comparison import Comparison, Pair
@@ -102,7 +103,7 @@ def _lists(pair: Pair) -> Iterator[tuple[str, list[str]]]:
     lists = {
         "Diverged": pair.diverged,
         "Newly failing": [
-            f"{one.task}, repeat {one.repeat}: {one.check}{one.detail and f' ({one.detail})'}"
+            f"{one.task}, repeat {one.repeat}: {one.check}{one.detail and f' ({plain_assertion(one.detail)})'}"
             for one in pair.new_failures
         ],
         "Worse": [_task(one) for one in pair.changes if one.drop > 0],
@@ -110,7 +111,9 @@ def _lists(pair: Pair) -> Iterator[tuple[str, list[str]]]:
         "Same score, other checks": [_task(one) for one in pair.changes if not one.drop],
         **set_aside,
     }
-    if broken := [f"{one} ({one.detail})" if one.detail else str(one) for one in pair.broken]:
+    if broken := [
+        f"{one} ({plain_assertion(one.detail)})" if one.detail else str(one) for one in pair.broken
+    ]:
         yield f"Always passed, and now always failing ({len(broken)})", list(map(_short, broken))
     for title, items in lists.items():
         if items:

@@ -10,6 +10,7 @@ from typing import Any
 from pytest_agentbench.core.task_version import TaskVersion
 from pytest_agentbench.core.text import counted, first_few
 from pytest_agentbench.report import comparison as comparison_text
+from pytest_agentbench.report.assertions import plain_assertion
 from pytest_agentbench.report.summary import label
 from pytest_agentbench.report.table import markdown_text
 from pytest_agentbench.results.changes import required_failures
@@ -28,6 +29,8 @@ class Verdict:
     findings: Sequence[str]
     comparison: Comparison | None
     tasks_left_out: int = 0
+    baseline: str | None = None
+    """Where the baseline is, from the run directory."""
 
     @property
     def headline(self) -> str:
@@ -53,6 +56,9 @@ class Verdict:
         return {
             "passed": not self.failures,
             "failures": list(self.failures),
+            "headline": self.headline,
+            "lines": self.lines(),
+            "baseline": self.baseline,
             "comparison": self.comparison.to_json() if self.comparison else None,
         }
 
@@ -63,6 +69,7 @@ class Gate:
     baseline: Sequence[TrialRecord] | None
     fail_under: float | None
     is_strict: bool = False
+    baseline_path: str | None = None
 
     def require_comparable(self, digests: Mapping[str, str | TaskVersion] | None = None) -> None:
         if self.baseline is not None:
@@ -98,7 +105,7 @@ class Gate:
                     side = "under" if is_under else "not under"
                     line = f"{label(group)}: {metric} {mean:.4f} is {side} {self.fail_under:g}"
                     (failures if is_under else findings).append(line)
-        return Verdict(failures, findings, comparison, len(left_out))
+        return Verdict(failures, findings, comparison, len(left_out), self.baseline_path)
 
 
 def broken_text(comparison: Comparison) -> str:
@@ -117,7 +124,7 @@ def required_details(records: Sequence[TrialRecord]) -> list[str]:
     """The first failure of each required check."""
     first: dict[tuple[str, str], str] = {}
     for record, check in required_failures(records):
-        detail = " ".join(check.detail.split())[:_LONGEST_DETAIL]
+        detail = " ".join(plain_assertion(check.detail).split())[:_LONGEST_DETAIL]
         where = f"{record.task} ({record.agent_label}, repeat {record.repeat})"
         first.setdefault((record.task, check.id), f"Required check {check.id} of {where}: {detail}")
     return list(first.values())

@@ -54,3 +54,21 @@ def last_reply(steps: Sequence[Step]) -> str:
         ):
             return str(step["message"]) if step["message"].strip() else ""
     return ""
+
+
+def spelled(arguments: object) -> str:
+    """A call's arguments for a reader. A lone one, such as a command, stands without its name."""
+    if isinstance(arguments, dict) and len(arguments) == 1:
+        return str(*arguments.values())
+    return json.dumps(arguments, ensure_ascii=False)
+
+
+def strike_in(event: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The fault that struck the agent, if this line of a fault log tells of one."""
+    if event.get("event") != "met" and not event.get("fault_injected"):
+        return None
+    return {
+        "kind": event["kind"],
+        "t": event["t"],
+        "target": event.get("host") or event.get("tool"),
+    }

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from pytest_agentbench.core.containers import Build
 from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.protocols import Mount, Progress, Sandbox, SandboxSpec, Store, System
 from pytest_agentbench.sandbox import carried_python
@@ -30,7 +31,6 @@ from pytest_agentbench.sandbox.image_names import renamed
 from pytest_agentbench.sandbox.image_sandbox import ImageSandbox
 from pytest_agentbench.sandbox.supervised import SupervisedSandbox
 from pytest_agentbench.sandbox.supervisor_pipe import boot_command
-from pytest_agentbench.tasks.containers import Build
 
 _UID = 1000
 _SUDOERS = f"Defaults !env_reset, !secure_path, always_set_home\n#{_UID} ALL=(ALL) NOPASSWD: ALL\n"

@@ -17,6 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pytest_agentbench.core.containers import Build
 from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.protocols import Progress
 from pytest_agentbench.core.scratch import Scratch
@@ -25,7 +26,6 @@ from pytest_agentbench.sandbox.docker_engine import LABEL, has_bridge
 from pytest_agentbench.sandbox.docker_images import ensure_image, has_image
 from pytest_agentbench.sandbox.image_names import recipe
 from pytest_agentbench.sandbox.progress import LatestLine
-from pytest_agentbench.tasks.containers import Build
 from pytest_agentbench.tasks.reading import read_text
 
 if TYPE_CHECKING:

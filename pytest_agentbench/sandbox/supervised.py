@@ -16,7 +16,7 @@ from typing import Any
 from pytest_agentbench.core.errors import SandboxError
 from pytest_agentbench.core.protocols import Audit, Completed, Log, SandboxSpec, Stopped
 from pytest_agentbench.guest import tree
-from pytest_agentbench.sandbox import environment
+from pytest_agentbench.sandbox import environment, terminal
 from pytest_agentbench.sandbox.command import exchange
 from pytest_agentbench.sandbox.supervisor_pipe import Message, Process, SupervisorPipe
 
@@ -108,6 +108,13 @@ class SupervisedSandbox:
         if result.get("stopped"):
             raise Stopped("the sandbox was stopped, and runs no more commands")
         return Completed(result["exit_code"], stdout, stderr, timed_out)
+
+    def interact(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
+        """Run a command of the agent's in a terminal, which is joined to ours."""
+        variables = {"PWD": self.workdir, **self._env, **env}
+        details = {"argv": argv, "env": variables, "cwd": self.workdir, **self._as_agent()}
+        number, _, streams = self._pipe.ask("run", 3, terminal=terminal.size(), **details)
+        terminal.attach(streams, lambda size: self._pipe.tell("resize", command=number, size=size))
 
     def write(self, path: str, content: str | bytes) -> None:
         self._write(path, content, 0o644, **self._as_agent())

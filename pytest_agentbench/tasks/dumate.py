@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from pytest_agentbench.core.config import read_preamble
+from pytest_agentbench.core.containers import Build
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.tasks.checklist import read_checks
-from pytest_agentbench.tasks.containers import Build
 from pytest_agentbench.tasks.layout import find_file, find_folder, find_seed, inner_path, named_part
 from pytest_agentbench.tasks.model import Check, Task
 from pytest_agentbench.tasks.network_faults import read_network_faults

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pytest_agentbench.core.containers import Build, Container, Step
 from pytest_agentbench.core.limits import Limits
 from pytest_agentbench.core.protocols import McpServer
-from pytest_agentbench.tasks.containers import Build, Container, Step
 from pytest_agentbench.tasks.network_faults import NetworkFaults
 from pytest_agentbench.tasks.tool_faults import ToolFaults
 from pytest_agentbench.tasks.variables import HostVariables

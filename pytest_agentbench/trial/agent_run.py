@@ -26,6 +26,7 @@ from pytest_agentbench.tasks.model import UserMessage
 from pytest_agentbench.trial.agent_log import AgentLog
 from pytest_agentbench.trial.answers import LONGEST_IN_A_TURN, OWN_ANSWER
 from pytest_agentbench.trial.endings import Ending, audited, ending_of, in_hindsight
+from pytest_agentbench.trial.live_feed import LiveFeed
 from pytest_agentbench.trial.model_connection import ModelConnection, ModelUse
 from pytest_agentbench.trial.plan import TrialPlan
 from pytest_agentbench.trial.preparing import Conditions
@@ -67,9 +68,11 @@ class AgentOutcome:
     last_faults: list[str]
 
 
-def run_agent(plan: TrialPlan, conditions: Conditions, folder: Path) -> AgentOutcome:
+def run_agent(
+    plan: TrialPlan, conditions: Conditions, folder: Path, feed: LiveFeed | None = None
+) -> AgentOutcome:
     """When this returns, no process of the agent's or of a service's is left."""
-    with AgentSession(plan, conditions, folder) as session:
+    with AgentSession(plan, conditions, folder, feed) as session:
         if plan.task.steps:
             take_steps(session, plan, conditions, folder)
         else:
@@ -80,7 +83,10 @@ def run_agent(plan: TrialPlan, conditions: Conditions, folder: Path) -> AgentOut
 class AgentSession:
     """An agent in its sandbox, with its model, its log and its user. Leaving stops it."""
 
-    def __init__(self, plan: TrialPlan, conditions: Conditions, folder: Path) -> None:
+    def __init__(
+        self, plan: TrialPlan, conditions: Conditions, folder: Path, feed: LiveFeed | None = None
+    ) -> None:
+        self._feed = feed
         self.ending = Ending("finished")
         self._plan = plan
         self._conditions = conditions
@@ -111,6 +117,8 @@ class AgentSession:
                 self._model = ModelConnection(
                     source, plan.budget, self._clock, plan.sandbox, internet=plan.has_internet
                 )
+                if self._feed:
+                    self._model.on_exchange = self._feed.add
                 built_in = isinstance(plan.agent, _SET_UP_BY_US)
                 opened = self._model.open(folder / RECORDING, self._redact, built_in=built_in)
                 self._endpoint = stack.enter_context(opened)
@@ -261,6 +269,7 @@ class AgentSession:
             while True:
                 wait([work], timeout=_POLL_SECONDS)
                 self._seconds = max(time.monotonic() - zero - self._waited, 0)
+                self._publish(at_once=False)
                 if failure := self._conditions.services.failure:
                     return Ending("error", failure)
                 if model and model.stop_reason:
@@ -271,6 +280,11 @@ class AgentSession:
                     return Ending("timeout", f"stopped at the time limit of {limit:g} s")
         finally:
             job.over.set()
+            self._publish(at_once=True)
+
+    def _publish(self, *, at_once: bool) -> None:
+        if self._feed:
+            self._feed.publish(self._model.meter if self._model else None, at_once=at_once)
 
     @property
     def _waited(self) -> float:

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from pytest_agentbench.core.containers import MAIN, Artifact, Verifier
 from pytest_agentbench.core.files import remove_tree
 from pytest_agentbench.sandbox.image_sandbox import ImageSandbox
-from pytest_agentbench.tasks.containers import MAIN, Artifact, Verifier
 
 _ALWAYS = Artifact("/logs/artifacts")
 

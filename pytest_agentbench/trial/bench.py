@@ -199,7 +199,7 @@ class Bench:
                 raise ConfigError(f"agent {label!r} needs a model. Add --model=openai/NAME.")
             for model in models or (None,):
                 for noise in self.settings.noise:
-                    for repeat in range(1, self.settings.repeats + 1):
+                    for repeat in self.settings.repeat_numbers:
                         yield Variant(label, model, noise, repeat)
 
 

@@ -8,10 +8,10 @@ import time
 from concurrent.futures import Future, wait
 
 from pytest_agentbench.core import loop
+from pytest_agentbench.core.containers import Healthcheck
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.protocols import Completed
 from pytest_agentbench.sandbox.image_sandbox import ImageSandbox
-from pytest_agentbench.tasks.containers import Healthcheck
 from pytest_agentbench.trial.agent_log import AgentLog
 
 _READY = b"agentbench: the entry point has handed over"

@@ -25,6 +25,8 @@ _REPLAYED = (
     "models",
     "noise",
     "repeats",
+    "only_repeat",
+    "only_arm",
     "faults",
     "asks_for_faults",
     "conditions",

@@ -63,7 +63,7 @@ class ModelConnection:
         main = source.main
         self._web_search = main.web_search if isinstance(main, Recording) else internet
         price = price_of(source.live) if source.live else None
-        self._meter = Meter(price, budget, self._stop_for_budget)
+        self.meter = Meter(price, budget, self._stop_for_budget)
         self._is_open = self._is_stopped = self._has_had_reply = False
         self._live: LiveModels | None = None
         self._replayer: Replayer | None = None
@@ -71,6 +71,7 @@ class ModelConnection:
         self._recorder: Recorder
         self._sandbox = sandbox
         self.exchanges = 0
+        self.on_exchange: Callable[[Exchange, float], object] = lambda *_: None
 
     @contextmanager
     def open(
@@ -110,7 +111,7 @@ class ModelConnection:
         if source.recording:
             exact = None if source.ignored is None else RequestComparer(source.ignored, redact)
             seek = self._fault_clock.seek if self._sandbox else lambda _: None
-            self._replayer = Replayer(source.recording, self._on_exchange, seek, self._meter, exact)
+            self._replayer = Replayer(source.recording, self._on_exchange, seek, self.meter, exact)
         if not source.live:
             assert self._replayer
             self._server = self._replayer
@@ -121,7 +122,7 @@ class ModelConnection:
         self._server = self._live = LiveModels(
             source.live,
             source.others,
-            self._meter,
+            self.meter,
             self._on_exchange,
             shared,
             built_in=built_in,
@@ -147,15 +148,15 @@ class ModelConnection:
         """Why the agent cannot go on, if it cannot. Closing the connection can add a reason."""
         if self._live and (failure := self._live.failure) and not self._is_stopped:
             return "error", failure
-        if self._meter.overdrawn:
-            return "over_budget", f"stopped at the limit of {self._meter.overdrawn}"
+        if self.meter.overdrawn:
+            return "over_budget", f"stopped at the limit of {self.meter.overdrawn}"
         if self._replayer and self._replayer.divergence and not self._live:
             return "diverged", self._replayer.divergence
         return None
 
     def use(self, told: object, label: str) -> ModelUse:
         """``told`` is what a built-in CLI was told of the model, with defaults for the unstated."""
-        meter, live, replayer = self._meter, self._live, self._replayer
+        meter, live, replayer = self.meter, self._live, self._replayer
         probes = live.cost_of_probes if live else None
         settings = asdict(self._source.main.traits) | (live.main.settings if live else {})
         if isinstance(told, ModelFacts):
@@ -195,7 +196,7 @@ class ModelConnection:
             yield f"the recording is incomplete: {self._recorder.trouble}"
 
     def _accept(self, connection: socket.socket) -> None:
-        if self._meter.overdrawn:
+        if self.meter.overdrawn:
             connection.close()
         else:
             self._server.accept(connection)
@@ -203,7 +204,9 @@ class ModelConnection:
     def _on_exchange(self, exchange: Exchange) -> None:
         self.exchanges += 1
         self._has_had_reply |= exchange.status == 200
-        self._recorder.add(exchange, self._fault_clock.time_of(exchange.ended), exchange.cost)
+        at = self._fault_clock.time_of(exchange.ended)
+        self._recorder.add(exchange, at, exchange.cost)
+        self.on_exchange(exchange, at)
 
     def _stop_for_budget(self) -> None:
         """Before the reply is whole, so that what the agent still gets done is not a race."""

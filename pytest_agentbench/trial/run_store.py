@@ -5,11 +5,13 @@ from __future__ import annotations
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.files import cache_dir, remove_tree, write_json
 from pytest_agentbench.core.task_version import TaskVersion, named
+from pytest_agentbench.results.live import add_lines
 from pytest_agentbench.results.names import store_under_safe_names
 from pytest_agentbench.results.past import read_record
 from pytest_agentbench.results.record import FORMAT, TrialRecord
@@ -21,6 +23,7 @@ from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.edits import INCOMPARABLE, FirstVersions, TaskChanged
 from pytest_agentbench.trial.grading import require_unchanged
+from pytest_agentbench.trial.live_feed import LiveFeed
 from pytest_agentbench.trial.plan import TrialPlan
 from pytest_agentbench.trial.redaction import Redactor
 from pytest_agentbench.trial.settings import Variant
@@ -89,6 +92,13 @@ class RunStore:
             Redactor(plan.secrets).folder(folder)
             with suppress(OSError):  # A full disk must not cost the score.
                 store_under_safe_names(folder)
+
+    def live_feed(self, plan: TrialPlan, folder: Path) -> LiveFeed:
+        send = partial(self.add_live_lines, plan.name.path)
+        return LiveFeed(plan.name, folder, Redactor(plan.secrets), send)
+
+    def add_live_lines(self, path: str, lines: str) -> None:
+        add_lines(self.run, path, lines)
 
     def checkpoint(self, plan: TrialPlan, record: TrialRecord) -> None:
         """Keep what was paid for, so that after a kill a resume only has to grade it."""

@@ -25,7 +25,7 @@ _NOT_YET_GRADED = Grade(error="the run ended while its checks ran; --bench-resum
 def run_trial(plan: TrialPlan, store: RunStore) -> TrialRecord:
     """The sandbox is open throughout. Judging comes later, on the controller."""
     with store.trial_folder(plan) as folder, prepare(plan, folder) as conditions:
-        outcome = run_agent(plan, conditions, folder)
+        outcome = run_agent(plan, conditions, folder, store.live_feed(plan, folder))
         files = collect(plan, conditions, outcome, folder)
         record_with = partial(_record, plan, conditions, outcome, files)
         store.checkpoint(plan, record_with(_NOT_YET_GRADED))

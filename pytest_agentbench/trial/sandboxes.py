@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from pytest_agentbench.agents.files import AgentFiles
 from pytest_agentbench.agents.runtimes import node
 from pytest_agentbench.agents.table import installed
+from pytest_agentbench.core.containers import Build, Container
 from pytest_agentbench.core.errors import BenchError, SandboxError
 from pytest_agentbench.core.protocols import Agent, Bundle, Sandbox, SandboxSpec
 from pytest_agentbench.network.policy import Policy
@@ -20,7 +21,6 @@ from pytest_agentbench.sandbox import conda
 from pytest_agentbench.sandbox.bundles import Bundler
 from pytest_agentbench.sandbox.docker import Docker
 from pytest_agentbench.sandbox.image_sandbox import ImageSandbox
-from pytest_agentbench.tasks.containers import Build, Container
 from pytest_agentbench.tasks.leftovers import is_leftover
 from pytest_agentbench.tasks.model import Service, Task
 

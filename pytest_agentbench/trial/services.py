@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_agentbench.core import loop
+from pytest_agentbench.core.containers import MAIN
 from pytest_agentbench.core.errors import BenchError, SandboxError, TaskError
 from pytest_agentbench.core.files import write_atomically
 from pytest_agentbench.core.protocols import Completed, McpServer, Sandbox, Stopped
@@ -18,7 +19,6 @@ from pytest_agentbench.core.scratch import Scratch
 from pytest_agentbench.network.router import NetworkRouter
 from pytest_agentbench.sandbox.image_sandbox import ImageSandbox
 from pytest_agentbench.sandbox.supervised import SupervisedSandbox
-from pytest_agentbench.tasks.containers import MAIN
 from pytest_agentbench.tasks.model import Service
 from pytest_agentbench.trial.agent_log import AgentLog
 from pytest_agentbench.trial.containers import await_sidecar, start_sidecar

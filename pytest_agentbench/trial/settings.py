@@ -33,6 +33,12 @@ class Settings:
     user: str | None = None
     asks_for_faults: bool = False
     conditions: int = CURRENT
+    only_repeat: int | None = None
+    only_arm: str | None = None
+
+    @property
+    def repeat_numbers(self) -> list[int]:
+        return [self.only_repeat] if self.only_repeat else list(range(1, self.repeats + 1))
 
 
 @dataclass(frozen=True)

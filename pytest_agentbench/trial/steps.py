@@ -9,12 +9,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pytest_agentbench.core.containers import MAIN, Step
 from pytest_agentbench.core.errors import BenchError, SandboxError, TaskError
 from pytest_agentbench.core.files import write_json
 from pytest_agentbench.core.protocols import Stopped
 from pytest_agentbench.results.rewards import VERIFICATION, StepResult
 from pytest_agentbench.sandbox.image_sandbox import ImageSandbox
-from pytest_agentbench.tasks.containers import MAIN, Step
 from pytest_agentbench.trial.agent_log import AgentLog
 from pytest_agentbench.trial.containers import await_health
 from pytest_agentbench.trial.plan import TrialPlan

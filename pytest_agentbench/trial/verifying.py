@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_agentbench.core import loop
+from pytest_agentbench.core.containers import MAIN, Access, Step, Verifier
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.network import names
 from pytest_agentbench.network.router import NO_SUCH_NAME, NetworkRouter
 from pytest_agentbench.results.rewards import StepResult, read_rewards, read_tests, score_of
 from pytest_agentbench.sandbox.image_sandbox import ImageSandbox
-from pytest_agentbench.tasks.containers import MAIN, Access, Step, Verifier
 from pytest_agentbench.tasks.harbor.uploads import ignored_in
 from pytest_agentbench.trial.agent_log import AgentLog
 from pytest_agentbench.trial.artifacts import collect_artifacts, hand_over

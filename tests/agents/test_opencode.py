@@ -12,7 +12,7 @@ def script(request):
         return verdict(request, {"right": 4, "clear": 2, "short": "cannot_assess"})
     if request.turn:
         return Reply("Done.", **USAGE)
-    command = "echo $((6*7)) >/outputs/a.txt; (env; cat ~/*.json /proc/*/environ) >/outputs/seen"
+    command = "echo $((6*7)) >/outputs/a.txt; (env; cat ~/.*/*.json /proc/*/environ) >/outputs/seen"
     return Reply(tool_calls=[ToolCall("bash", {"command": command})], **USAGE)
 
 

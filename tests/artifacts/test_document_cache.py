@@ -18,7 +18,7 @@ from pytest_agentbench.artifacts.reader import (
 )
 from tests.support.documents import docx, pdf, read, write, xlsx
 
-PROBE = {"probe": Reader("tests.support.documents:misbehave")}
+PROBE = {"probe": Reader("tests.support.bad_reader:misbehave")}
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import pytest
 
 from pytest_agentbench import load_task
+from pytest_agentbench.core.containers import Access, Healthcheck
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.sandbox.image_names import recipe, renamed
-from pytest_agentbench.tasks.containers import Access, Healthcheck
 from tests.support.harbor_tasks import HarborTask
 
 COMPOSE = "environment/docker-compose.yaml"

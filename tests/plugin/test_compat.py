@@ -57,6 +57,14 @@ def test_a_failed_assert_in_a_check_shows_its_values():
         exec(compile(tree, "checks.py", "exec"), {})
 
 
+def test_a_trial_under_the_pass_mark_is_run_again_by_lf(pytester):
+    config = pytester.parseconfigure("--lf")
+    compat.add_last_failed(
+        config, pytest.TestReport("a.py::b", ("a.py", 0, "b"), {}, "failed", "", "call")
+    )
+    assert list(map(str, config.pluginmanager.get_plugin("lfplugin").lastfailed)) == ["a.py::b"]
+
+
 def test_scores_find_their_junit_case():
     assert compat.mangle_test_address("a/task.yaml::t[r1]") == ["a.task.yaml", "t[r1]"]
     assert compat.bin_xml_escape("a\x07") == "a#x07"

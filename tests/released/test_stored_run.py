@@ -33,6 +33,15 @@ def model(project):
         yield model
 
 
+def as_released(now, before):
+    """Without the fields that were added since, at any depth."""
+    if isinstance(before, dict):
+        return {name: as_released(now[name], one) for name, one in before.items()}
+    if isinstance(before, list):
+        return [as_released(*pair) for pair in zip(now, before, strict=True)]
+    return now
+
+
 def only(summary, fields):
     return {one["task"]: {name: one[name] for name in fields} for one in summary["trials"]}
 
@@ -45,7 +54,7 @@ def test_a_resume_ends_as_it_did_in_the_release_and_passes_the_gate(project, sto
     assert {name: means[name] for name in released} == released
     assert len(model.requests) == 4, "two calls each, for the error and the trial not run"
     for before in STORED["trials"][1:]:
-        assert {name: run.trials[before["task"]][name] for name in before} == before
+        assert as_released(run.trials[before["task"]], before) == before
 
 
 def test_a_regrade_gives_the_same_scores(project, stored, model):

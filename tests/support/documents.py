@@ -1,14 +1,10 @@
 """Making the files that agents deliver, and a finished trial to hold them."""
 
 import io
-import os
-import signal
 import zipfile
-from pathlib import Path
 
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
 from pytest_agentbench.artifacts.document_cache import DocumentCache
-from pytest_agentbench.artifacts.reader import Document
 from pytest_agentbench.checks.builtin import pytest_agentbench_check_types
 from pytest_agentbench.checks.runner import run_checks, validate_checks
 from pytest_agentbench.checks.trial import Trial
@@ -121,20 +117,3 @@ def verdict(root, name, content, type, **args):
     """The result of one check on one file."""
     check = Check("it", type, {"file": f"run_outputs/{name}", **args})
     return grade(root, {name: content}, [check])[0]
-
-
-def misbehave(path: Path) -> Document:
-    """A reader that does what its file says, and otherwise reports its process."""
-    match path.read_text():
-        case "crash":
-            os.kill(os.getpid(), signal.SIGSEGV)
-        case "killed":
-            os.kill(os.getpid(), signal.SIGKILL)
-        case "spin":
-            while True:
-                pass
-        case "grow":
-            bytearray(2**30)
-        case "bug":
-            raise KeyError("oops")
-    return Document("probe", str(os.getpid()))

@@ -1,11 +1,13 @@
 """A user's project, run through a real pytest process."""
 
 import json
+import sys
 import textwrap
 from pathlib import Path
 from xml.etree import ElementTree
 
 REPOSITORY = Path(__file__).parents[2]
+AGENTBENCH = f"{sys.prefix}/bin/agentbench"
 BUNDLED = sorted(path.parent for path in REPOSITORY.glob("benchmark_tasks/*/task.yaml"))
 ANSWER = {
     "id": "answer",

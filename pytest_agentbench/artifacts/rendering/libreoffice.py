@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pytest_agentbench.artifacts.rendering.office_copy import write_cells, write_copy
@@ -36,29 +38,49 @@ _SYSTEM = (
 
 
 def render(job: RenderJob) -> Rendering:
-    import_filter, part, unit = _KINDS[job.format]
-    program = Path(str(job.program))
-    folder = Path("office").absolute()
-    _write_profile(folder / "profile")
-    source, format = job.path, job.format
-    if format == "xls":  # Its links and macros cannot be taken out, so its cells are copied.
-        write_cells(source, source := folder / "cells.xlsx")
-        format = "xlsx"
-    notes = write_copy(source, copy := folder / f"document.{format}", format)
+    (found,) = convert([job])
+    if isinstance(found, RenderError):
+        raise found
+    return found
+
+
+def convert(jobs: Sequence[RenderJob]) -> Iterator[Rendering | RenderError]:
+    """Files of one format, in one start of LibreOffice, since starting is most of its work."""
+    import_filter, part, unit = _KINDS[jobs[0].format]
+    program = Path(str(jobs[0].program))
+    if not (folder := Path("office").absolute()).exists():
+        _write_profile(folder / "profile")
+    # Not a random name, which a document could print.
+    (work := folder / str(len(os.listdir(folder)))).mkdir()
+    copies = [_copy(job, work / str(number)) for number, job in enumerate(jobs)]
     command = [
         *_sandbox_command(program, folder),
         str(program),
         f"-env:UserInstallation={(folder / 'profile').as_uri()}",
         *("--headless", "--norestore", "--nolockcheck", f"--infilter={import_filter}"),
-        *("--convert-to", "pdf", "--outdir", str(folder), str(copy)),
+        *("--convert-to", "pdf", "--outdir", str(work), *(str(copy) for copy, _ in copies)),
     ]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
-    if not (pdf := copy.with_suffix(".pdf")).is_file():
-        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
-        cause = said or f"status {done.returncode}"
-        raise RenderError(f"LibreOffice made no pages of it ({cause}). It needs {part} installed")
-    pages = pdf_pages(pdf, unit, job.limits)
-    return Rendering(pages.pieces, (*pages.notes, *notes))
+    for job, (copy, notes) in zip(jobs, copies, strict=True):
+        if (pdf := work / f"{copy.parent.name}.pdf").is_file():
+            pages = pdf_pages(pdf, unit, job.limits)
+            yield Rendering(pages.pieces, (*pages.notes, *notes))
+        else:
+            said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
+            cause = said or f"status {done.returncode}"
+            yield RenderError(
+                f"LibreOffice made no pages of it ({cause}). It needs {part} installed"
+            )
+
+
+def _copy(job: RenderJob, folder: Path) -> tuple[Path, list[str]]:
+    folder.mkdir()
+    source, format = job.path, job.format
+    if format == "xls":  # Its links and macros cannot be taken out, so its cells are copied.
+        write_cells(source, source := folder / "cells.xlsx")
+        format = "xlsx"
+    copy = folder / f"{folder.name}.{format}"
+    return copy, write_copy(source, copy, format)
 
 
 def _write_profile(profile: Path) -> None:

@@ -8,8 +8,10 @@ import resource
 import shutil
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import TypeVar
 
 from pytest_agentbench.artifacts.child_main import set_limit
 from pytest_agentbench.artifacts.child_process import (
@@ -27,6 +29,9 @@ from pytest_agentbench.artifacts.rendering.pieces import (
 )
 from pytest_agentbench.core.errors import describe
 from pytest_agentbench.core.scratch import Scratch
+
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 
 IMAGES = frozenset({"png", "jpeg", "gif", "webp", "bmp", "tiff"})
 SOUNDS = frozenset({"mp3", "wav", "m4a", "flac", "ogg", "aac"})
@@ -64,9 +69,13 @@ def render(
     job = RenderJob(
         path.absolute(), format, root and root.absolute(), program, limits or RenderLimits()
     )
+    return in_child(_render, job, job.limits)
+
+
+def in_child(work: Callable[[Given], Made], given: Given, limits: RenderLimits) -> Made:
     try:
         with _slots, Scratch() as folder:
-            return _render_in_child(job, folder)
+            return _call_in_child(work, given, limits, folder)
     except OSError as error:
         raise RenderError(f"the renderer could not run ({describe(error)})") from None
 
@@ -88,11 +97,13 @@ def _first_program(*names: str) -> str | None:
     return next(map(os.path.abspath, filter(None, map(shutil.which, names))), None)
 
 
-def _render_in_child(job: RenderJob, folder: Path) -> Rendering:
-    limits = ChildLimits(job.limits.memory_mb, job.limits.seconds)
+def _call_in_child(
+    work: Callable[[Given], Made], given: Given, limits: RenderLimits, folder: Path
+) -> Made:
+    of_child = ChildLimits(limits.memory_mb, limits.seconds)
     try:
         with closing(ChildProcess("renderer", folder, _environment(folder))) as child:
-            result: Rendering | str = child.call(_call_renderer, job, limits=limits)
+            result: Made | str = child.call(_limited, work, given, limits, limits=of_child)
     except NoAnswer:
         result = f"it takes more than the limit of {limits.seconds:g} s"
     except OutOfMemory:
@@ -105,20 +116,26 @@ def _render_in_child(job: RenderJob, folder: Path) -> Rendering:
     return result
 
 
-def _call_renderer(job: RenderJob) -> Rendering | str:
-    """Runs in the child, and gives the rendering or the reason why there is none."""
+def _limited(work: Callable[[Given], Made], given: Given, limits: RenderLimits) -> Made | str:
+    """Runs in the child, and gives what was made or the reason why nothing was."""
     # The programs that a renderer starts must not be able to raise these again.
-    set_limit(resource.RLIMIT_DATA, job.limits.memory_mb * MB, for_good=True)
+    set_limit(resource.RLIMIT_DATA, limits.memory_mb * MB, for_good=True)
     set_limit(resource.RLIMIT_FSIZE, 2048 * MB, for_good=True)
     try:
-        rendering: Rendering = pkgutil.resolve_name(f"{__package__}.{_RENDERERS[job.format]}")(job)
+        return work(given)
     except RenderError as error:
         return str(error)
     except MemoryError:
         raise
     except Exception as error:
-        cause = describe(error).replace(str(job.path), job.path.name).partition("\n")[0][:200]
-        return f"the renderer failed ({cause})"
+        cause = describe(error)
+        if isinstance(given, RenderJob):
+            cause = cause.replace(str(given.path), given.path.name)
+        return f"the renderer failed ({cause.splitlines()[0][:200]})"
+
+
+def _render(job: RenderJob) -> Rendering:
+    rendering: Rendering = pkgutil.resolve_name(f"{__package__}.{_RENDERERS[job.format]}")(job)
     return rendering
 
 

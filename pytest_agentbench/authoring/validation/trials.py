@@ -55,18 +55,21 @@ class ValidationBench(Bench):
         return Oracle() if label == SOLUTION.agent else Noop()
 
 
-def run_trials(bench: Bench, task: Task, scratch: Path) -> dict[Variant, list[TrialRecord]]:
-    """The project's fixtures may skip a trial, or give it parameters and so several records."""
-    command = [
-        *(sys.executable, "-P", "-m", "pytest", "-p", "agentbench", "-p", "xdist"),
-        "--bench-agent=noop",
-        f"--bench-sandbox={bench.backend_name}",
-        f"--bench-validate={scratch}",
+def pytest_command(task: Path, scratch: Path, *options: str) -> list[str]:
+    """Runs one task, with the project's conftest.py files but not its choice of tests."""
+    return [
+        *(sys.executable, "-P", "-m", "pytest", "-p", "agentbench", "-p", "xdist", *options),
         # These undo what the project's addopts may ask for.
         *("-n0", "-k", "", "-m", "", "--capture=no", "-W", "default::UserWarning"),
         *(f"--junitxml={scratch}/junit.xml", "-o", f"cache_dir={scratch}/cache"),
-        str(task.path),
+        str(task),
     ]
+
+
+def run_trials(bench: Bench, task: Task, scratch: Path) -> dict[Variant, list[TrialRecord]]:
+    """The project's fixtures may skip a trial, or give it parameters and so several records."""
+    options = "--bench-agent=noop", f"--bench-sandbox={bench.backend_name}"
+    command = pytest_command(task.path, scratch, *options, f"--bench-validate={scratch}")
     ended = subprocess.run(
         command, cwd=bench.config.root, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -21,16 +21,18 @@ from pytest_agentbench.core.files import remove_tree
 from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.judging.judge import Judge
 from pytest_agentbench.plugin.controller import junit, terminal
+from pytest_agentbench.plugin.controller.progress import Progress, running_line
 from pytest_agentbench.plugin.left_out import LeftOut
 from pytest_agentbench.plugin.node_ids import task_folder, variant_of
 from pytest_agentbench.plugin.options import selected_paths
 from pytest_agentbench.plugin.signals import Signals
-from pytest_agentbench.plugin.state import usage_errors
+from pytest_agentbench.plugin.state import rerun_from, usage_errors
 from pytest_agentbench.plugin.trials import HALTED, JUDGE_INPUT, RECORD
 from pytest_agentbench.report.files import write_summaries
 from pytest_agentbench.report.gate import Gate, Verdict
 from pytest_agentbench.report.pass_mark import shortfall
 from pytest_agentbench.results.discovery import is_run
+from pytest_agentbench.results.live import LiveTrial
 from pytest_agentbench.results.past import read_record
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
@@ -76,6 +78,8 @@ class Controller:
         self._is_unwritten = False
         self._has_collected = False
         self._finished = False
+        self._progress: Progress | None = None
+        self._likely_seconds: float | None = None
 
     def pytest_sessionstart(self) -> None:
         with usage_errors():
@@ -85,6 +89,7 @@ class Controller:
                 self._run.begin(self._manifest())
                 self._config.add_cleanup(self._run.hold().close)
         self._run.reserve_space()
+        self._progress = Progress(self._run, self._progress_line)
         self._config.add_cleanup(self.finish)  # For a session that fails to start.
 
     def _manifest(self) -> dict[str, Any]:
@@ -124,7 +129,11 @@ class Controller:
                 self._gate.require_comparable(self._bench.versions(folders))
         self._has_collected = True
         self._planned = self._run.planned(len(self._expected)) if self._expected else 0
-        self._began = time.monotonic()
+        self._began = self._last_progress = time.monotonic()
+        if self._progress:
+            self._progress.streams = (
+                len(self._expected) == 1 and self._config.option.capture == "no"
+            )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         # pytest keeps every report to the end, so what we added to it is taken off.
@@ -135,7 +144,8 @@ class Controller:
             history = self._bench.history
             if not history.regraded and (record.task, Variant.of(record)) not in history.kept:
                 self._durations.add(record, report.duration)
-            self._show_progress()
+            if self._progress and (line := self._progress_line(self._progress.running())):
+                self._bench.progress(line)
         elif why := vars(report).pop(HALTED, None):
             self._halted = why
         elif (
@@ -149,21 +159,29 @@ class Controller:
             if self._judging:
                 self._judging.forget(record)
             self._keep(record := record.with_note(_RERUN))
-        self._paths[nodeid] = record.path
         self._records[record.path] = record
+        self._paths[nodeid] = record.path
+        if self._progress:
+            self._progress.ended(record.path)
         if judge_input and (judging := self._judge_queue()):
             judging.add(
                 record,
                 replace(judge_input, task_dir=str(self._bench.config.root / judge_input.task_dir)),
             )
 
-    def _show_progress(self) -> None:
-        now, done = time.monotonic(), len(self._paths) - self._done_before
-        if now - self._last_progress >= PROGRESS_SECONDS and done > 0 and self._not_run:
-            self._last_progress = now
-            records = [self._records[path] for path in self._paths.values()]
-            seconds_each = (now - self._began) / done
-            self._bench.progress(terminal.progress_line(records, self._not_run, seconds_each))
+    def _progress_line(self, running: Sequence[LiveTrial]) -> str | None:
+        """Also called from the thread of Progress, so it works on copies."""
+        now, paths = time.monotonic(), dict(self._paths)
+        if now - self._last_progress < PROGRESS_SECONDS:
+            return None
+        if not (left := len(set(self._expected) - paths.keys())):
+            return None
+        self._last_progress, done = now, len(paths) - self._done_before
+        seconds_left = (now - self._began) / done * left if done > 0 else None
+        if seconds_left is None and self._likely_seconds:
+            seconds_left = max(self._likely_seconds - (now - self._began), 0)
+        records = [self._records[path] for path in paths.values()]
+        return terminal.progress_line(records, left, seconds_left, running) + running_line(running)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport) -> None:
@@ -178,8 +196,10 @@ class Controller:
             if (saved := read_record(self._run.path / record.path)).agent_is_done:
                 self._accept(crashitem, saved, self._judge_input(saved, folder))
                 return
-        self._paths[crashitem] = record.path
         self._keep(record)
+        self._paths[crashitem] = record.path
+        if self._progress:
+            self._progress.ended(record.path)
 
     def _judge_input(self, record: TrialRecord, folder: Path) -> JudgeInput | None:
         with suppress(BenchError):
@@ -198,7 +218,7 @@ class Controller:
             terminal.write_summary(terminalreporter, records, self._not_run, self._run.path)
         terminal.correct_last_line(terminalreporter, self._by_nodeid, self._verdict)
         if self._verdict:
-            terminal.write_gate(terminalreporter, self._verdict)
+            terminal.write_gate(terminalreporter, self._verdict, self._reruns_of_worst())
         if self._halted:
             terminalreporter.write_line(f"Stopped: {self._halted}.", yellow=True)
         has_errors = any(one.status == "error" for one in self._records.values())
@@ -240,7 +260,8 @@ class Controller:
             return
         self._finished = True
         self._finish_judging()
-        remove_tree(self._run.work)
+        if self._progress:
+            self._progress.close()
         self._durations.save()
         if self._bench.history.resumed and not self._has_collected:
             self._records.clear()  # What is missing is unknown, so its old summary stands.
@@ -252,13 +273,30 @@ class Controller:
                 write_summaries(self._run, records, self._not_run, self._verdict, left_out)
             elif not self._bench.history.resumed:
                 self._run.discard()
+        remove_tree(self._run.work)
         if records:
             self._write_report(records)
 
     def _shortfalls(self) -> dict[str, str]:
         mark = self._config.option.bench_pass_at
         found = {nodeid: shortfall(one, mark) for nodeid, one in self._by_nodeid.items()}
-        return {nodeid: printable(text) for nodeid, text in found.items() if text}
+        return {
+            nodeid: printable(f"{text}\nTo run it again: {self._rerun(nodeid)}")
+            for nodeid, text in found.items()
+            if text
+        }
+
+    def _rerun(self, nodeid: str) -> str:
+        record, task = (
+            self._records[self._paths[nodeid]],
+            task_folder(nodeid, self._config.rootpath),
+        )
+        return rerun_from(self._config, self._bench, record, task or Path())
+
+    def _reruns_of_worst(self) -> list[str]:
+        """Under a gate, pytest prints no failure for a trial."""
+        failed = [(one.partial or 0, at) for at, one in self._by_nodeid.items() if not one.complete]
+        return [self._rerun(nodeid) for _, nodeid in sorted(failed)]
 
     def _finish_judging(self) -> None:
         judging, self._judging = self._judging, None
@@ -288,7 +326,8 @@ class Controller:
 
             with self._signals.interruptible():
                 page = self._run.path / "report.html"
-                write_report([(self._run.path, records)], page, self._bench.registry.readers)
+                readers, project = self._bench.registry.readers, self._bench.config.root
+                write_report([(self._run.path, records)], page, readers, project=project)
         # The scores and the exit status do not depend on the page.
         except (Exception, KeyboardInterrupt) as error:
             self._bench.progress(f"report.html was not written: {describe(error)}")

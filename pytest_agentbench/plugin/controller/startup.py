@@ -49,7 +49,7 @@ def _lock(config: pytest.Config, run: Path) -> None:
 def _take_control(config: pytest.Config, store: RunStore, left_out: LeftOut) -> None:
     bench, plugins = store.bench, config.pluginmanager
     require_ready(bench)
-    gate = _gate(config, bench)
+    gate = _gate(config, bench, store.run)
     origin = bench.history.origin
     earlier = (gate and gate.baseline) or (origin.records if origin else ())
     durations = Durations(bench.config.root, earlier)
@@ -74,7 +74,7 @@ def _run_directory(config: pytest.Config, bench: Bench) -> RunDirectory:
     return RunDirectory(resumed.path)
 
 
-def _gate(config: pytest.Config, bench: Bench) -> Gate | None:
+def _gate(config: pytest.Config, bench: Bench, run: RunDirectory) -> Gate | None:
     if not has_gate(config.option):
         return None
     named = config.option.bench_baseline
@@ -82,9 +82,9 @@ def _gate(config: pytest.Config, bench: Bench) -> Gate | None:
         raise ConfigError("--bench-gate says how to compare with a baseline. Add --bench-baseline.")
     root = bench.config.root
     baseline = None if named is None else read_for_comparing(typed_path(config, named), root)
-    gate = Gate(
-        bench, baseline, config.option.bench_fail_under, config.option.bench_gate == "strict"
-    )
+    place = None if named is None else os.path.relpath(typed_path(config, named), run.path)
+    is_strict = config.option.bench_gate == "strict"
+    gate = Gate(bench, baseline, config.option.bench_fail_under, is_strict, place)
     gate.require_comparable()
     return gate
 

@@ -30,6 +30,9 @@ class StoreServer:
         with suppress(Exception):  # The worker is gone, which xdist reports.
             for request in self._channel:
                 name, *arguments = json.loads(request)
+                if name == "live":
+                    self._store.add_live_lines(*arguments)
+                    continue
                 try:
                     answer = [getattr(self, f"_on_{name}")(*arguments), None]
                 except Exception as error:

@@ -14,12 +14,14 @@ from pytest_agentbench.report import ranking
 from pytest_agentbench.report.gate import Verdict
 from pytest_agentbench.report.summary import caveats, tables, trial_table
 from pytest_agentbench.report.table import Table
+from pytest_agentbench.results.live import LiveTrial
 from pytest_agentbench.results.ranking import rankings
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import configurations
 from pytest_agentbench.trial.bench import Bench
 
 _MOST_TRIAL_ROWS = 40
+_MOST_RERUNS = 10
 
 
 def header(bench: Bench) -> str:
@@ -37,7 +39,12 @@ def header(bench: Bench) -> str:
     return "agentbench: " + ", ".join(f"{name} {value}" for name, value in parts.items() if value)
 
 
-def progress_line(records: Collection[TrialRecord], left: int, seconds_each: float) -> str:
+def progress_line(
+    records: Collection[TrialRecord],
+    left: int,
+    seconds_left: float | None,
+    running: Sequence[LiveTrial],
+) -> str:
     parts = [f"{len(records):,} of {counted(len(records) + left, 'trial')} done"]
     for metric in ("partial", "final"):
         values = [value for one in records if (value := getattr(one, metric)) is not None]
@@ -45,14 +52,21 @@ def progress_line(records: Collection[TrialRecord], left: int, seconds_each: flo
             parts.append(f"{metric} {fmean(values):.3f} over {len(values):,}")
     if errors := sum(record.status == "error" for record in records):
         parts.append(counted(errors, "error"))
-    if cost := sum(record.cost or 0 for record in records):
+    costs = [*(one.cost for one in records), *(one.usage["cost"] for one in running)]
+    if cost := sum(filter(None, costs)):
         parts.append(f"{'~' * any(one.estimated_calls for one in records)}${cost:.2f}")
     if cost := sum(record.judge_cost or 0 for record in records):
         parts.append(f"judge {'~' * any(one.judge_estimated_calls for one in records)}${cost:.2f}")
     if cost := sum(record.user.cost or 0 for record in records if record.user):
         parts.append(f"user ${cost:.2f}")
-    hours, minutes = divmod(max(1, round(left * seconds_each / 60)), 60)
-    return ", ".join([*parts, f"about {f'{hours} h ' if hours else ''}{minutes} min left"])
+    return ", ".join(
+        parts if seconds_left is None else [*parts, f"about {duration(seconds_left)} left"]
+    )
+
+
+def duration(seconds: float) -> str:
+    hours, minutes = divmod(max(1, round(seconds / 60)), 60)
+    return f"{f'{hours} h ' if hours else ''}{minutes} min"
 
 
 def write_summary(
@@ -75,11 +89,14 @@ def write_summary(
     terminal.write_line(printable(f"run: {run} (open report.html)"))
 
 
-def write_gate(terminal: pytest.TerminalReporter, verdict: Verdict) -> None:
+def write_gate(terminal: pytest.TerminalReporter, verdict: Verdict, reruns: Sequence[str]) -> None:
     terminal.section("agentbench gate")
     for line in verdict.lines():
         terminal.write_line(printable(line))
-    failed = bool(verdict.failures)
+    if (failed := bool(verdict.failures)) and reruns:
+        terminal.write_line("To run a failed trial again, the worst first:")
+        for command in reruns if terminal.verbosity > 0 else reruns[:_MOST_RERUNS]:
+            terminal.write_line(printable(f"  {command}"))
     terminal.write_line(printable(verdict.headline), bold=True, red=failed, green=not failed)
 
 
@@ -89,8 +106,7 @@ def fail_late(config: pytest.Config, shortfalls: Mapping[str, str]) -> None:
     for nodeid, why in shortfalls.items():
         file, _, name = nodeid.partition("::")
         reports[nodeid] = pytest.TestReport(nodeid, (file, 0, name), {}, "failed", why, "call")
-        if last_failed := config.pluginmanager.get_plugin("lfplugin"):
-            last_failed.pytest_runtest_logreport(reports[nodeid])
+        compat.add_last_failed(config, reports[nodeid])
     if not (terminal := config.pluginmanager.get_plugin("terminalreporter")):
         return
     failed = {one.nodeid: one for one in terminal.stats.get("failed", ())}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,10 @@ class RemoteRunStore(RunStore):
 
     def add_spending(self, dollars: float) -> None:
         self._ask("add_spending", dollars)
+
+    def add_live_lines(self, path: str, lines: str) -> None:
+        with suppress(OSError):  # With no answer, so that a slow link cannot hold the trial up.
+            self._request("live", path, lines)
 
     def prepare(self, task: Task, variant: Variant) -> None:
         self._require_same(task)

@@ -49,10 +49,7 @@ function noiseCurve(metric) {
   const title = "Noise curve";
   const levels = NOISE.filter((level) =>
     report.configs.filter(hasScore(metric)).some((config) => config.noise === level));
-  if (levels.length < 2) {
-    return section("noise", title,
-      muted("It needs scores at two noise levels or more: --bench-noise=normal,high."));
-  }
+  if (levels.length < 2) return null;
   const x = (level) => plotX((levels.indexOf(level) + 0.3) / (levels.length - 0.4));
   const marks = allSeries().map((series) => {
     const points = levels
@@ -71,11 +68,9 @@ function noiseCurve(metric) {
 
 function scatter(metric, field, title, unit, format) {
   const known = (config) => config[field] != null && hasScore(metric)(config);
-  const drawn = report.configs.filter(known), missing = report.configs.length - drawn.length;
-  if (!drawn.length) {
-    return section(field, title, muted(`No configuration has both a ${metric} score and known ${unit}.`));
-  }
-  const ticks = roundTicks(largest(drawn.map((config) => config[field])));
+  const plotted = report.configs.filter(known), missing = report.configs.length - plotted.length;
+  if (!plotted.length) return null;
+  const ticks = roundTicks(largest(plotted.map((config) => config[field])));
   const x = (value) => plotX(value / ticks.at(-1));
   const marks = allSeries().map((series) => series.configs.filter(known).map((config) => {
     const value = config.scores[metric].value;

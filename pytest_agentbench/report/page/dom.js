@@ -1,6 +1,12 @@
-const report = JSON.parse(document.getElementById("overview").textContent);
+let report = JSON.parse(document.getElementById("overview").textContent);
 const byId = (id) => document.getElementById(id);
-const METRICS = ["complete", "partial", "judge", "final"];
+const MEANINGS = {
+  complete: "all checks passed",
+  partial: "share of checks passed",
+  judge: "the judge's rating",
+  final: "0.3 × partial + 0.7 × judge",
+};
+const METRICS = Object.keys(MEANINGS);
 
 // Strings only ever become text nodes: nothing on this page parses markup.
 function fill(node, attributes, children) {
@@ -23,6 +29,8 @@ const small = (...text) => html("small", {}, text);
 const words = (name) => name.replaceAll("_", " ");
 const tag = (text, tone = text) => html("span", { class: "tag", "data-tone": tone }, words(text));
 const section = (id, title, ...body) => html("section", { id }, html("h2", {}, title), body);
+const part = (id, title, ...body) => html("section", { id }, html("h3", {}, title), body);
+const pre = (text) => html("pre", { tabindex: 0 }, text);
 const table = (head, rows) =>
   html("div", { class: "scroll" }, html("table", {},
     html("thead", {}, html("tr", {}, head.map((name) => html("th", { scope: "col" }, name)))),
@@ -54,9 +62,9 @@ function grouped(items, key) {
   return groups;
 }
 
-const noiseVaries = report.configs.some((config) => config.noise !== "normal");
+const noiseVaries = () => report.configs.some((config) => config.noise !== "normal");
 const setting = (config) =>
-  [config.model, noiseVaries && `${config.noise} noise`, report.runs.length > 1 && config.run]
+  [config.model, noiseVaries() && `${config.noise} noise`, report.runs.length > 1 && config.run]
     .filter(Boolean).join(" · ");
 const label = (config) => [config.agent, setting(config)].filter(Boolean).join(" · ");
 const configName = (config) => [config.agent, small(setting(config))];

@@ -1,26 +1,35 @@
-function start() {
+let drawn = {};
+
+function metricChosen() {
+  const scored = report.configs.filter(hasScore("partial"));
+  const usual = scored.length && scored.every(hasScore("final")) ? "final" : "partial";
+  return METRICS.find((name) => name === address().get("score")) ?? usual;
+}
+
+function followAddress() {
+  const metric = (byId("metric").value = metricChosen());
+  const filters = changed({ trial: null, zoom: null });
+  if (drawn.metric !== metric) drawScores(metric);
+  if (drawn.filters !== filters) (showFilters(), drawGrid(metric));
+  drawn = { metric, filters };
+  followTrial();
+}
+
+function drawReport() {
   report.trials.forEach((trial, number) => (trial.number = number));
   const tasks = distinct(report.trials.map((trial) => trial.task));
   document.title = `agentbench: ${report.runs.join(", ")}`;
   show(byId("about"), [...report.runs, counted(tasks.length, "task"),
     counted(report.trials.length, "trial")].join(" · "));
-
-  const picker = show(byId("metric"), METRICS.map((name) => html("option", {}, name)));
-  const scored = report.configs.filter(hasScore("partial"));
-  picker.value = scored.length && scored.every(hasScore("final")) ? "final" : "partial";
-  const draw = () => (drawScores(picker.value), drawGrid(picker.value));
-  picker.addEventListener("change", draw);
-  drawFilters(() => drawGrid(picker.value));
-  draw();
-
-  const dialog = byId("trial");
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-  // An empty fragment would scroll to the top. One that names no element leaves the page still.
-  dialog.addEventListener("close", () => {
-    if (!dialog.open && location.hash.startsWith("#trial-")) location.replace("#report");
-  });
-  addEventListener("hashchange", followAddress);
+  byId("picker").hidden = byId("tasks").hidden = !report.trials.length;
+  drawFilters();
+  drawn = {};
   followAddress();
 }
 
-start();
+function listen() {
+  show(byId("metric"), METRICS.map((name) => html("option", { title: MEANINGS[name] }, name)));
+  byId("metric").addEventListener("change", (event) => go({ score: event.target.value }));
+  ["trial", "zoom"].forEach(closable);
+  addEventListener("popstate", () => report.trials && followAddress());
+}

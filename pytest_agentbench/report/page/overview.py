@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
@@ -12,6 +12,7 @@ from pytest_agentbench.core.text import printable
 from pytest_agentbench.report import ranking
 from pytest_agentbench.report.diagnosis import CATEGORIES
 from pytest_agentbench.report.page.trials import Column, ShownTrial
+from pytest_agentbench.report.page.wording import plain_words
 from pytest_agentbench.report.summary import (
     NOT_JUDGED,
     caveats,
@@ -34,6 +35,9 @@ def overview(columns: Sequence[Column]) -> dict[str, Any]:
     notes = caveats([column.group for column in columns], 0)
     return {
         "runs": [printable(run) for run in runs],
+        "gates": [
+            _gate(run, gate) for run, gate in {c.run: c.gate for c in columns}.items() if gate
+        ],
         "rankings": [
             {"headline": printable(ranking.headline(one)), "rows": _rows(ranking.table(one))}
             for run in runs
@@ -48,6 +52,18 @@ def overview(columns: Sequence[Column]) -> dict[str, Any]:
             for number, column in enumerate(columns)
             for trial in column.trials
         ],
+    }
+
+
+def _gate(run: str, gate: Mapping[str, Any]) -> dict[str, Any]:
+    """The first release stored no headline and no lines."""
+    failures = "; ".join(map(str, gate.get("failures") or ()))
+    headline = gate.get("headline") or (f"Gate failed: {failures}" if failures else "Gate passed")
+    return {
+        "run": printable(run),
+        "passed": not failures,
+        "headline": printable(str(headline)),
+        "text": plain_words("\n".join(map(str, gate.get("lines") or ())), 50_000),
     }
 
 
@@ -125,6 +141,8 @@ def _trial(trial: ShownTrial, configuration: int) -> dict[str, Any]:
     record, diagnosis = trial.record, trial.diagnosis
     category = diagnosis.category if diagnosis else None
     return {
+        "id": printable(trial.id),
+        "worse": trial.better is not None,
         "config": configuration,
         "task": printable(record.task),
         "repeat": record.repeat,

@@ -8,8 +8,8 @@ function timelineChart(detail, reveal) {
     style: { left: share(one.from), width: share((one.to ?? ticks.at(-1)) - one.from) } });
   const lane = (name, ...marks) => [small(name), html("div", { class: "lane" }, marks)];
   return html("div", { class: "timeline" },
-    lane("steps", windows.map(band), steps.map((step, n) => html("button", {
-      class: "step", "data-source": step.source, tabindex: -1, style: { left: share(step.t) },
+    lane("steps", windows.map(band), steps.map((step, n) => html("i", {
+      class: "step", "data-source": step.source, style: { left: share(step.t) },
       title: `${seconds(step.t)}: ${step.source}`, onclick: () => reveal(n) }))),
     distinct([...windows, ...strikes].map((one) => one.kind)).map((kind) =>
       lane(kind, windows.filter((one) => one.kind === kind).map(band),
@@ -19,26 +19,29 @@ function timelineChart(detail, reveal) {
     html("div", { class: "ticks" }, ticks.map((t) => html("small", { style: { left: share(t) } }, `${t} s`))));
 }
 
-function stepRow(step, windows) {
-  const during = windows.filter((one) => one.from <= step.t && step.t < (one.to ?? Infinity));
+const gist = (step) => (step.parts.Calls ?? step.parts.Message ?? "").slice(0, 200);
+const faultTag = (text) => html("span", { class: "tag fault", "data-tone": "fault" }, text);
+
+function stepRow(step, detail) {
   return html("details", {},
     html("summary", {}, html("time", {}, seconds(step.t)), tag(step.source), step.side && tag("side"),
       step.turn > 0 && tag(`turn ${step.turn}`, "turn"),
-      distinct(during.map((one) => one.kind)).map((kind) => tag(kind, "error")),
-      html("span", { class: "gist" }, (step.parts.Calls ?? step.parts.Message ?? "").slice(0, 200))),
-    Object.entries(step.parts).map(([name, text]) => [small(name), html("pre", {}, text)]));
+      step.struck.map(([kind, target]) => faultTag(`${kind} on ${target}`)),
+      html("span", { class: "gist" }, gist(step))),
+    Object.entries(step.parts).map(([name, text]) => [small(name), pre(text)]),
+    step.cut && fileLink(detail, detail.links?.steps, "The whole of this step, in trajectory.json"));
 }
 
 function timeline(detail) {
-  const rows = detail.steps.map((step) => stepRow(step, detail.windows));
+  const rows = detail.steps.map((step) => stepRow(step, detail));
   const reveal = (n) => {
     rows[n].open = true;
     rows[n].scrollIntoView({ block: "center" });
   };
   const faulty = detail.windows.length + detail.strikes.length > 0;
   return [
-    (faulty || rows.length > 0) && timelineChart(detail, reveal),
-    faulty && muted("A band is a network fault in force, and × is a fault that struck the agent."),
+    (detail.strikes.length > 0 || rows.length > 1) && [timelineChart(detail, reveal),
+      faulty && muted("A band is a network fault in force, and × is a fault that struck the agent.")],
     detail.met.map((fault) => html("p", {},
       fault.recovered ? tag("recovered", "passed") : tag("not recovered", "failed"),
       ` ${fault.kind} struck ${fault.target} ${counted(Number(fault.count), "time")}.`)),

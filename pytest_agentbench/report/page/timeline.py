@@ -7,13 +7,15 @@ import itertools
 import json
 import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, TypeGuard
 
 from pytest_agentbench.artifacts.limits import MB
 from pytest_agentbench.models.spec import EMBEDDINGS
 from pytest_agentbench.report.page.trials import ShownTrial, clip
+from pytest_agentbench.report.trial_folder import DAMAGE
+from pytest_agentbench.results.steps import spelled, strike_in
 
 _REPORT_BYTES = 400 * MB
 _FILE_BYTES = 32 * MB
@@ -24,7 +26,8 @@ _UNALIGNED = (
     "The recording cannot be read, so steps are timed from the first request, and faults from "
     "the agent's start. The steps came later than drawn."
 )
-_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
+# An agent may start a tool this long before the reply that calls it has ended.
+_HEAD_START_SECONDS = 0.2
 
 
 class Timelines:
@@ -35,9 +38,11 @@ class Timelines:
     def of(self, trial: ShownTrial) -> dict[str, Any]:
         try:
             steps, notes = self._steps(trial)
-        except _DAMAGE:
+        except DAMAGE:
             steps, notes = [], ["trajectory.json is damaged."]
         windows, strikes = _faults(trial)
+        if _UNALIGNED not in notes:
+            mark_struck(steps, strikes)
         if max(len(windows), len(strikes)) > _MOST_FAULTS:
             notes.append(f"Only the first {_MOST_FAULTS} fault windows and strikes are drawn.")
         return {
@@ -62,7 +67,23 @@ class Timelines:
             steps = steps[: _MOST_STEPS // 2] + steps[-_MOST_STEPS // 2 :]
             notes.append(f"{extra:,} steps from the middle are only in trajectory.json.")
         most = max(40, min(4_000, self._characters // (2 * len(steps))))
-        return [_step(step, zero, most) for step in steps], notes
+        times = ((datetime.fromisoformat(one["timestamp"]) - zero).total_seconds() for one in steps)
+        return [shown_step(step, t, most) for step, t in zip(steps, times, strict=True)], notes
+
+
+def mark_struck(steps: Sequence[dict[str, Any]], strikes: Sequence[Mapping[str, Any]]) -> None:
+    """A fault goes to the step whose tools were running, which is until the model is next asked."""
+    spans, ends = [], dict[object, float]()
+    for step in reversed(steps):
+        if "Calls" in step["parts"]:
+            began = step["t"] - min(step["seconds"], _HEAD_START_SECONDS)
+            spans.append((began, ends.get(step["conversation"], math.inf), step))
+        if step["source"] == "agent":
+            ends[step["conversation"]] = step["t"] - step["seconds"]
+    for strike in strikes:
+        if struck := next((step for began, end, step in spans if began <= strike["t"] < end), None):
+            mark = [strike["kind"], strike["target"]]
+            struck["struck"] += [mark] * (mark not in struck["struck"])
 
 
 def _agents_start(trial: ShownTrial, steps: list[dict[str, Any]]) -> datetime | None:
@@ -86,34 +107,41 @@ def _agents_start(trial: ShownTrial, steps: list[dict[str, Any]]) -> datetime | 
             calls = map(json.loads, iter(lambda: file.readline(_FILE_BYTES), None))
             call = next(one for one in calls if one["protocol"] != EMBEDDINGS)
         return datetime.fromisoformat(reply["timestamp"]) - timedelta(seconds=call["at"])
-    except (*_DAMAGE, EOFError, zlib.error, OverflowError):
+    except (*DAMAGE, EOFError, zlib.error, OverflowError):
         return None
 
 
-def _step(step: dict[str, Any], zero: datetime, most: int) -> dict[str, Any]:
+def shown_step(step: Mapping[str, Any], t: float, most: int) -> dict[str, Any]:
     extra = step.get("extra", {})
     calls = step.get("tool_calls", ())
     results = step.get("observation", {}).get("results", ())
     parts = {
         "Reasoning": step.get("reasoning_content"),
         "Message": step.get("message"),
-        "Calls": "\n".join(f"{call['function_name']} {_arguments(call)}" for call in calls),
+        "Calls": "\n".join(
+            f"{one['function_name']} {spelled(one.get('arguments', {}))}" for one in calls
+        ),
         "Output": "\n".join(str(result.get("content", "")) for result in results),
     }
     return {
-        "t": round((datetime.fromisoformat(step["timestamp"]) - zero).total_seconds(), 3),
+        "t": round(t, 3),
+        "seconds": float(extra.get("seconds", 0)),
+        "conversation": int(extra.get("conversation", 0)),
         "source": "rejected" if "status" in extra else clip(step["source"], 20),
         "side": bool(extra.get("side")),
         "turn": int(extra.get("turn", 0)),
         "parts": {name: clip(text, most) for name, text in parts.items() if text},
+        "cut": any(len(str(text)) > most for text in parts.values() if text),
+        "struck": [],
     }
 
 
-def _arguments(call: dict[str, Any]) -> str:
-    arguments = call.get("arguments", {})
-    if isinstance(arguments, dict) and len(arguments) == 1:
-        return str(*arguments.values())
-    return json.dumps(arguments, ensure_ascii=False)
+def shown_strike(strike: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "kind": clip(strike["kind"], 60),
+        "t": strike["t"],
+        "target": clip(strike["target"] or "", 100),
+    }
 
 
 def _faults(trial: ShownTrial) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
@@ -132,11 +160,10 @@ def _faults(trial: ShownTrial) -> tuple[list[dict[str, Any]], list[dict[str, Any
                 window = min(alike, key=lambda one: one["to"] or math.inf)
                 unended.remove(window)
                 window["to"] = t
-        elif event.get("event") == "met":
-            strikes.append({"kind": kind, "t": t, "target": clip(event.get("host", ""), 100)})
-    for t, kind, event in _events(trial, "logs/tool_faults.jsonl"):
-        if event.get("fault_injected"):
-            strikes.append({"kind": kind, "t": t, "target": clip(event.get("tool", ""), 100)})
+        elif strike := strike_in(event):
+            strikes.append(shown_strike(strike))
+    tool_events = (event for *_, event in _events(trial, "logs/tool_faults.jsonl"))
+    strikes += map(shown_strike, filter(None, map(strike_in, tool_events)))
     return windows, sorted(strikes, key=lambda strike: strike["t"])
 
 
@@ -153,7 +180,7 @@ def _events(trial: ShownTrial, name: str) -> Iterator[tuple[float, str, dict[str
             event = json.loads(line)
             if _is_time(event["t"]):
                 yield event["t"], clip(event["kind"], 60), event
-        except _DAMAGE:
+        except DAMAGE:
             continue
 
 

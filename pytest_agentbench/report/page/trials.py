@@ -3,44 +3,35 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from pytest_agentbench.core.text import counted, printable
+from pytest_agentbench.core.errors import ConfigError
+from pytest_agentbench.core.text import counted, printable, shortened
 from pytest_agentbench.report.diagnosis import LABELS, Diagnosis, diagnoses, read_labels
 from pytest_agentbench.report.summary import stored_not_run
-from pytest_agentbench.results.names import StoredNames
+from pytest_agentbench.report.trial_diff import counterparts, score_of
+from pytest_agentbench.report.trial_folder import Seeds, TrialFolder, folder_of, home_of
+from pytest_agentbench.results.discovery import MANIFEST
+from pytest_agentbench.results.past import read_records, read_stored
 from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.run import SUMMARY
 from pytest_agentbench.results.summary import Configuration, configurations
 
 
 @dataclass(frozen=True)
-class ShownTrial:
-    record: TrialRecord
-    folder: Path | None
+class ShownTrial(TrialFolder):
+    """``id`` names it in the page's address. ``better`` is the baseline's, if it got worse."""
+
+    id: str
     diagnosis: Diagnosis | None
-
-    @cached_property
-    def names(self) -> StoredNames:
-        with suppress(OSError, ValueError):
-            if self.folder:
-                return StoredNames.of(self.folder)
-        return StoredNames({})
-
-    def file(self, name: str) -> Path | None:
-        """A regular file in the trial's folder. Reports get shared, so no link is followed."""
-        if self.folder is None:
-            return None
-        path = str(self.folder)
-        for part in self.names.stored(name).split("/"):
-            path = f"{path}/{part}"
-            if part == ".." or os.path.islink(path):
-                return None
-        return Path(path) if os.path.isfile(path) else None
+    settings: Mapping[str, Any] | None
+    better: TrialFolder | None
 
 
 @dataclass(frozen=True)
@@ -51,10 +42,16 @@ class Column:
     group: Configuration
     trials: Sequence[ShownTrial]
     caveats: Sequence[str]
+    gate: Mapping[str, Any] | None
 
 
-def gather(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> list[Column]:
-    columns = []
+def gather(
+    runs: Sequence[tuple[Path, Sequence[TrialRecord]]],
+    project: Path | None = None,
+    baseline: Path | None = None,
+) -> list[Column]:
+    """Without a ``baseline``, each run has the one of its gate."""
+    columns, seeds, uses = [], Seeds(project), Counter[str]()
     roots = [directory.resolve() for directory, _ in runs]
     for root, name, (_, records) in zip(roots, _names(roots), runs, strict=True):
         caveats = []
@@ -62,20 +59,52 @@ def gather(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> list[Column]:
             caveats.append(f"{name} stopped early: {counted(not_run, 'trial')} did not run.")
         if read_labels(root)[1]:
             caveats.append(f"{name}/{LABELS} cannot be read in full, so labels may be missing.")
-        found = diagnoses(root, records)
+        found, gate = (
+            diagnoses(root, records),
+            _stored(root if root.is_file() else root / SUMMARY, "gate"),
+        )
+        settings = _stored(root / MANIFEST, "settings")
+        better = _better(baseline or _baseline_of(root, gate), records, seeds)
         for group in configurations(records):
-            trials = [
-                ShownTrial(r, _folder(root, r.path), found.get(r.path)) for r in group.records
-            ]
-            columns.append(Column(name, group, trials, caveats))
+            trials = []
+            for one in group.records:
+                uses[id := posixpath.basename(one.path)] += 1
+                id = id if uses[id] == 1 else f"{id}~{uses[id]}"
+                extra = id, found.get(one.path), settings, better.get(one.path)
+                trials.append(ShownTrial(one, folder_of(root, one.path), seeds, *extra))
+            columns.append(Column(name, group, trials, caveats, gate))
     return columns
 
 
 def clip(text: object, most: int) -> str:
-    whole = str(text)
-    if not (start := whole[:most]).isprintable():
-        start = printable(start.replace("\r\n", "\n"))
-    return start if len(whole) <= most else f"{start}… ({len(whole) - most:,} more characters)"
+    kept = shortened(str(text), most)
+    return kept if kept.isprintable() else printable(kept.replace("\r\n", "\n"))
+
+
+def _stored(file: Path, key: str) -> Mapping[str, Any] | None:
+    with suppress(ConfigError):
+        if isinstance(found := read_stored(file).get(key), dict):
+            return found
+    return None
+
+
+def _baseline_of(run: Path, gate: Mapping[str, Any] | None) -> Path | None:
+    named = gate and gate.get("baseline")
+    return run / named if isinstance(named, str) and os.path.exists(run / named) else None
+
+
+def _better(
+    baseline: Path | None, records: Sequence[TrialRecord], seeds: Seeds
+) -> dict[str, TrialFolder]:
+    if baseline:
+        with suppress(ConfigError):
+            home = home_of(baseline).resolve()
+            return {
+                new.path: TrialFolder(old, folder_of(home, old.path), seeds)
+                for old, new in counterparts(read_records(baseline), records)
+                if score_of(old, new) > score_of(new, old)
+            }
+    return {}
 
 
 def _names(roots: Sequence[Path]) -> list[str]:
@@ -84,13 +113,3 @@ def _names(roots: Sequence[Path]) -> list[str]:
         root.name if uses[root.name] == 1 else f"{root.name} ({number})"
         for number, root in enumerate(roots, 1)
     ]
-
-
-def _folder(root: Path, path: str) -> Path | None:
-    try:
-        folder = (root / path).resolve()
-        return (
-            folder if folder != root and folder.is_relative_to(root) and folder.is_dir() else None
-        )
-    except (OSError, ValueError, RuntimeError):
-        return None

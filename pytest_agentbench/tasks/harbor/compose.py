@@ -12,9 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pytest_agentbench.core.containers import MAIN, Access, Build, Container, Healthcheck
 from pytest_agentbench.core.errors import TaskError
 from pytest_agentbench.core.limits import Limits
-from pytest_agentbench.tasks.containers import MAIN, Access, Build, Container, Healthcheck
 from pytest_agentbench.tasks.harbor.interpolation import Interpolation, read_env_file
 from pytest_agentbench.tasks.harbor.settings import megabytes
 from pytest_agentbench.tasks.harbor.uploads import inside

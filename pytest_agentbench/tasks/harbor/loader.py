@@ -8,10 +8,7 @@ from dataclasses import replace
 from itertools import dropwhile
 from pathlib import Path
 
-from pytest_agentbench.core.errors import TaskError
-from pytest_agentbench.core.limits import Limits
-from pytest_agentbench.core.protocols import McpServer
-from pytest_agentbench.tasks.containers import (
+from pytest_agentbench.core.containers import (
     MAIN,
     Access,
     Artifact,
@@ -21,6 +18,9 @@ from pytest_agentbench.tasks.containers import (
     Step,
     Verifier,
 )
+from pytest_agentbench.core.errors import TaskError
+from pytest_agentbench.core.limits import Limits
+from pytest_agentbench.core.protocols import McpServer
 from pytest_agentbench.tasks.discovery import file_of
 from pytest_agentbench.tasks.harbor.compose import Compose
 from pytest_agentbench.tasks.harbor.settings import (

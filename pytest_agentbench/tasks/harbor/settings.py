@@ -12,8 +12,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Struct, field
 
+from pytest_agentbench.core.containers import Artifact, Hook
 from pytest_agentbench.core.errors import TaskError, did_you_mean
-from pytest_agentbench.tasks.containers import Artifact, Hook
 from pytest_agentbench.tasks.discovery import file_of
 from pytest_agentbench.tasks.reading import read_text
 

@@ -23,6 +23,7 @@ LAYOUTS = {
         "Boreal\n- quiet\n- £{0}\n\nGlacia\n- loud\n- £{1}\n\nTundra\n- wide\n- £{2}",
         "Over five years we would pay £{0} for\nthe Boreal; £{1} for the\nGlacia; Tundra £{2}.",
         "Boreal 五年合计 {0} 元，冰川为 {1} 元，Tundra 为 {2} 元。",
+        "Glacia: £{1}. Tundra: £{2}.\nThe Boreal is best. Unlike the Glacia, it costs only £{0}.",
         "Boreal £{0} or £3,052 a year\nGlacia £{1}\nTundra £{2}",
     ],
     "a.md": [
@@ -94,7 +95,11 @@ def test_other_labels_take_a_value_away(tmp_path):
 @pytest.mark.parametrize(
     ("value", "right", "wrong"),
     [
-        ("2026-03-05", ["5 March 2026", "Mar. 5th", "05/03/26", "2026年3月5日"], ["15 March"]),
+        (
+            "2026-03-05",
+            ["5 March 2026", "Mar. 5th", "05/03/26", "2026年3月5日"],
+            ["15 March", "5 March or 9 March", "9 March or 5 March"],
+        ),
         ("2026-03-05", ["2026-03-05", "the 5th of March"], ["5 March 2027", "2025年3月5日"]),
         ("14:00", ["14:00", "2 pm", "2.00 p.m."], ["2 am", "4:00"]),
         (["ruled out", "too wide"], ["is Ruled-out", "too  wide"], ["ruled in"]),
@@ -120,3 +125,8 @@ def test_a_python_check_can_apply_it_to_a_file_that_it_found(tmp_path):
     )
     found = grade(tmp_path, {"any.txt": "a: 1"}, module=module)
     assert [one.status for one in found] == ["passed", "failed", "error"]
+
+
+def test_a_row_does_not_take_the_label_of_the_row_above(tmp_path):
+    assert status(tmp_path, "a.csv", "Boreal,1\nOther,15259", VALUES[:1]) == "failed"
+    assert status(tmp_path, "a.md", "# Boreal\n|Width|8|\n|Cost|15259|", VALUES[:1]) == "passed"

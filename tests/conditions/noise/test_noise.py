@@ -113,7 +113,9 @@ def test_the_rules_hold_for_any_workspace(tmp_path, seed):
         for one in entries:
             assert hashlib.sha256(made[one["path"]]).hexdigest() == one["sha256"]
             age = (task.seed_dir / one["source"]).stat().st_mtime
-            assert (tmp_path / level / one["path"]).stat().st_mtime < age
+            made_at = (tmp_path / level / one["path"]).stat().st_mtime
+            assert made_at <= age
+            assert made_at in {file.stat().st_mtime for file in task.seed_dir.rglob("*")}
             assert not one["path"].endswith(".py")
         lower = set(sources)
     assert tree(task.seed_dir) == before

@@ -1,135 +1,17 @@
 import json
-import random
 from dataclasses import replace
-from datetime import UTC, datetime
-from types import SimpleNamespace
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from pytest_agentbench.artifacts.rendering.render import find_chromium
-from pytest_agentbench.recordings.recording import Recorder, Recording
-from pytest_agentbench.recordings.trajectory import trajectory
 from pytest_agentbench.report.diagnosis import CATEGORIES, checks_digest
-from pytest_agentbench.report.page import previews, write_report
 from pytest_agentbench.results.record import (
     ArtifactVerdict,
     CheckResult,
     CriterionVerdict,
     Tokens,
-    TrialRecord,
 )
 from pytest_agentbench.results.summary import summarise
-
-HOSTILE = "</script><!--<script>window.ran=1</script><img src=x onerror=window.ran=1>$style&lt;"
-
-
-def trial(task, partial=1.0, **fields):
-    scores = {"complete": partial == 1, "partial": partial, "judge": partial, "final": partial}
-    if partial is None:
-        scores = {"status": "error"}
-    usual = {"agent": "a", "model": None, "noise": "normal", "repeat": 1, "status": "finished"}
-    return TrialRecord(task=task, **{**usual, "path": "trials/t", **scores, **fields})
-
-
-def put(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-
-
-def steps(*moments, text="hello"):
-    return json.dumps(
-        {
-            "steps": [
-                {
-                    "timestamp": f"2026-01-01T00:00:{second:02}+00:00",
-                    "source": "agent",
-                    "message": text,
-                    "tool_calls": [{"function_name": "bash", "arguments": {"command": text}}],
-                    "observation": {"results": [{"content": text}]},
-                }
-                for second in moments
-            ]
-        }
-    )
-
-
-def record_calls(folder, ends):
-    """A real recording and its trajectory, of an agent that takes a second to start up."""
-    recorder = Recorder(
-        folder / "recording.jsonl.gz", model="m", protocol="openai-chat", redact=str
-    )
-    reply = json.dumps({"choices": [{"message": {"role": "assistant", "content": "hello"}}]})
-    for end in ends:
-        request = {"messages": [{"role": "user", "content": f"question {end}"}]}
-        exchange = SimpleNamespace(
-            protocol="openai-chat",
-            request=request,
-            reply=reply,
-            status=200,
-            streamed=False,
-            tokens=None,
-            estimated=False,
-            model=None,
-            started=end - 0.5,
-            ended=end,
-        )
-        recorder.add(exchange, end, None)
-    recorder.close()
-    recording = Recording.open(folder / "recording.jsonl.gz")
-    started = datetime(2026, 1, 1, tzinfo=UTC)
-    document = trajectory(recording, agent="a", version="1", model="m", prompt="", started=started)
-    put(folder, {"trajectory.json": json.dumps(document)})
-
-
-def lines(*events):
-    return "".join(json.dumps(event) + "\n" for event in events)
-
-
-def rows(page, section):
-    return page.locator(f"{section} tbody tr").evaluate_all(
-        r"rows => rows.map(row => [...row.cells].map(c => c.innerText.replace(/\s+/g, ' ').trim()))"
-    )
-
-
-def open_trial(page, number=0):
-    page.evaluate(f"location.hash = 'trial-{number}'")
-    page.wait_for_selector("dialog[open] #checks")
-    return page.locator("dialog")
-
-
-@pytest.fixture(scope="module")
-def tab():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium()).new_page()
-
-
-@pytest.fixture
-def report(tab, tmp_path):
-    """Opens a report, and fails on any script error, refusal by the policy, or request."""
-    problems = []
-    target = tmp_path / "report.html"
-    listeners = {
-        "pageerror": lambda error: problems.append(error),
-        "console": lambda message: problems.append(message.text),
-        "request": lambda request: (
-            request.url.startswith((target.as_uri(), "data:")) or problems.append(request.url)
-        ),
-    }
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-
-    def show(*records, runs=None):
-        write_report(runs or [(tmp_path, records)], target)
-        tab.goto(target.as_uri())
-        return tab
-
-    show.problems = problems
-    yield show
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert not problems
+from tests.support.pages import HOSTILE, lines, open_trial, put, record_calls, rows, steps, trial
 
 
 def test_the_leaderboard_never_draws_a_missing_score_as_zero(report):
@@ -209,7 +91,7 @@ def test_hostile_text_stays_text_and_nothing_runs(report, tmp_path):
             "instruction.md": HOSTILE,
             "trajectory.json": steps(0, text=HOSTILE),
             "logs/network_faults.jsonl": lines({"event": "apply", "kind": "<b>", "t": 0}),
-            "outputs/<b>\udcff.html": HOSTILE,
+            "outputs/<b>\udcff.txt": HOSTILE,
             "outputs/a.svg": f"<svg xmlns='http://www.w3.org/2000/svg' width='9'>{script}</svg>",
         },
     )
@@ -231,7 +113,7 @@ def test_hostile_text_stays_text_and_nothing_runs(report, tmp_path):
         expect(dialog.locator(part)).to_contain_text(HOSTILE)
     expect(dialog).to_contain_text(r"\u202e\x1b\ud800")
     expect(dialog).to_contain_text("rated 2, cannot assess")
-    expect(dialog.locator("img")).to_have_js_property("naturalWidth", 9)
+    expect(dialog.locator("img[alt*=svg]")).to_have_js_property("naturalWidth", 9)
     assert rows(page, "#grid")[0][0] == HOSTILE
     assert page.evaluate("[window.ran, document.scripts.length]") == [None, 3]
 
@@ -278,8 +160,10 @@ def test_fault_windows_lie_over_the_steps_on_one_clock(report, tmp_path):
         "3.0 s: struck rates.test",
         "7.0 s: struck curl",
     ]
-    summaries = dialog.locator("summary:has([data-tone=agent])").all_text_contents()
-    assert ["dns fail" in summary for summary in summaries] == [False, True, False]
+    marks = dialog.locator("summary:has([data-tone=agent])").evaluate_all(
+        "all => all.map(one => [...one.querySelectorAll('.fault')].map(tag => tag.textContent))"
+    )
+    assert marks == [["dns_fail on rates.test"], ["SERVICE_BUSY on curl"], []]
     assert "later than drawn" not in dialog.inner_text()
 
     (tmp_path / "trials/t/recording.jsonl.gz").write_bytes(b"cut")
@@ -296,34 +180,6 @@ def test_numbers_are_rounded_as_in_the_terminal(report, tmp_path):
     assert shown == [f"{value:.{digits}f}" for value, digits in cases]
 
 
-def test_previews_and_their_budget(report, tmp_path, monkeypatch):
-    import docx
-    from PIL import Image
-
-    folder = tmp_path / "trials/t"
-    put(folder, {"outputs/long.txt": "字" * 9000, "outputs/bad.pdf": "no", "outputs/ours.txt": "!"})
-    put(folder, {"workspace/edited.py": "print('edited')"})
-    document = docx.Document()
-    document.add_paragraph("Quarterly totals")
-    document.save(folder / "outputs/memo.docx")
-    noise = random.Random(0).randbytes(1440 * 100)
-    Image.frombytes("L", (1440, 100), noise).save(folder / "outputs/big.png")
-    record = trial(
-        "x",
-        distractors=["run_outputs/ours.txt"],
-        artifacts=[ArtifactVerdict("r", "run_workspace/edited.py", "judged", 1.0)],
-    )
-    files = open_trial(report(record)).locator("#files")
-    expect(files.locator("img")).to_have_js_property("naturalWidth", 720)
-    text = files.inner_text()
-    assert "Quarterly totals" in text and "print('edited')" in text and "not a valid pdf" in text
-    assert text.count("字") == 3000 and "ours.txt" not in text
-
-    monkeypatch.setattr(previews, "_REPORT_SECONDS", 0)
-    text = open_trial(report(record)).locator("#files").inner_text()
-    assert text.count("budget for previews is spent") == 3 and "print('edited')" in text
-
-
 def test_damaged_files_and_paths_that_lead_out(report, tmp_path):
     run = tmp_path / "run"
     put(tmp_path, {"private/instruction.md": "secret", "run/diagnosis.json": "{"})
@@ -334,7 +190,7 @@ def test_damaged_files_and_paths_that_lead_out(report, tmp_path):
     page = report(runs=runs)
     expect(page.locator("#leaderboard")).to_contain_text("run/diagnosis.json cannot be read")
     dialog = open_trial(page)
-    for said in ("trajectory.json is damaged", "not a valid picture", "not a regular file"):
+    for said in ("trajectory.json is damaged", "not a valid png", "not a regular file"):
         expect(dialog).to_contain_text(said)
     open_trial(page, 1)
     expect(dialog).to_contain_text("folder was not found")
@@ -369,4 +225,4 @@ def test_with_nothing_to_judge_there_is_no_judge_score(report):
     page = report(trial("x"))
     page.select_option("#metric", "judge")
     assert (rows(page, "#leaderboard")[0][1], rows(page, "#grid")) == ("–", [["x", "✓ –"]])
-    expect(open_trial(page)).to_contain_text("judge–final1.0000")
+    expect(open_trial(page)).to_contain_text("judge–the judge's ratingfinal1.0000")

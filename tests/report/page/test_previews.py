@@ -14,7 +14,7 @@ READERS = """
 
 
 def previews(page):
-    packed = re.search(r'id="details"[^>]*>([^<]*)', page.read_text())[1]
+    packed = re.search(r'id="details"[^>]*>([^<]*)', page.read_text())[1].split()[0]
     return [
         one.get("text") for one in json.loads(zlib.decompress(base64.b64decode(packed)))["files"]
     ]
