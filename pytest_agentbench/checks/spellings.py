@@ -52,7 +52,7 @@ def _pattern(word: str) -> str:
         of_twelve = rf"{hour % 12 or 12}(?:[:.]{minute}){'?' * (minute == '00')}"
         half = "p" if hour >= 12 else "a"
         return rf"(?<![\d:])(?:0?{hour}[:.h点时]{minute}(?!\d)|0?{of_twelve} ?{half}\.?m\b)"
-    start = "(?<![a-z0-9])" * (word[0].isascii() and word[0].isalnum())
+    start = "(?<![a-z0-9])" * (word[0].isascii() and word[0].isalnum()) + "v?" * word[0].isdigit()
     end = r"(?!\.?\d)" if word[-1].isdigit() else "(?![a-z])" * (len(word) < 4 and word.isascii())
     return start + r"[\s_-]*".join(map(re.escape, re.split(r"[\s_-]+", word))) + end
 

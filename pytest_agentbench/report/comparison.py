@@ -103,7 +103,7 @@ def _lists(pair: Pair) -> Iterator[tuple[str, list[str]]]:
     lists = {
         "Diverged": pair.diverged,
         "Newly failing": [
-            f"{one.task}, repeat {one.repeat}: {one.check}{one.detail and f' ({plain_assertion(one.detail)})'}"
+            f"{one.task}, repeat {one.repeat}: {one.check}{_cause(one.detail)}"
             for one in pair.new_failures
         ],
         "Worse": [_task(one) for one in pair.changes if one.drop > 0],
@@ -111,9 +111,7 @@ def _lists(pair: Pair) -> Iterator[tuple[str, list[str]]]:
         "Same score, other checks": [_task(one) for one in pair.changes if not one.drop],
         **set_aside,
     }
-    if broken := [
-        f"{one} ({plain_assertion(one.detail)})" if one.detail else str(one) for one in pair.broken
-    ]:
+    if broken := [f"{one}{_cause(one.detail)}" for one in pair.broken]:
         yield f"Always passed, and now always failing ({len(broken)})", list(map(_short, broken))
     for title, items in lists.items():
         if items:
@@ -140,3 +138,7 @@ def _first(items: Sequence[str]) -> list[str]:
 
 def _short(text: str) -> str:
     return text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]}..."
+
+
+def _cause(detail: str) -> str:
+    return detail and f" ({plain_assertion(detail)})"

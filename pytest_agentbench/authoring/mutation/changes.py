@@ -166,7 +166,7 @@ def _section_lost(copy: Copy) -> Iterator[Callable[[], str]]:
     written = [one for one in copy.content.prose if one.value.strip() and one in copy.new]
     if not copy.content.parts and len(written) >= 4:
         lost = written[len(written) // 2 :]
-        said = f"the text from {lost[0].value[:40]!r} on is gone"
+        said = f"the prose from {lost[0].value[:40]!r} on is gone"
         yield described(partial(_empty, lost), said)
 
 

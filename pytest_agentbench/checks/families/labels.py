@@ -61,10 +61,12 @@ def _is_distinctive(value: Any) -> bool:
 
 def _swapped(statements: list[Statement], owners: list[int]) -> Statement | None:
     """A table that gives two labels each other's values is wrong, whatever the prose says."""
+    # Two labels may have the same value, and one figure is then a statement of both.
+    right = {(one.line, one.column) for one in statements if owners[one.value] in one.labels}
     placed = {
         (one.column, owners[one.value], min(one.labels)): one
         for one in statements
-        if one.column is not None and len(one.labels) == 1 and owners[one.value] not in one.labels
+        if one.column is not None and len(one.labels) == 1 and (one.line, one.column) not in right
     }
     return next((one for (at, a, b), one in placed.items() if (at, b, a) in placed), None)
 

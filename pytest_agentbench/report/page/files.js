@@ -65,13 +65,15 @@ function preview(file, number, detail) {
 }
 
 function followZoom(detail) {
-  const dialog = byId("zoom"), asked = address().get("zoom"), [number, page] = asked?.split(".") ?? [];
+  const asked = address().get("zoom"), [number, page] = asked?.split(".") ?? [];
   const file = detail?.files?.[Number(number)];
-  if (!file) return (dialog.open && dialog.close(), show(dialog));
-  if (dialog.open && dialog.dataset.shown === asked) return;
-  dialog.dataset.shown = asked;
-  show(dialog, panel("zoom", file.name, null, looks(file, detail, (_, image) => image)));
-  if (!dialog.open) dialog.showModal();
+  if (file && byId("zoom")?.dataset.shown === asked) return;
+  byId("zoom")?.remove();
+  if (!file) return;
+  const dialog = document.body.appendChild(html("dialog", { id: "zoom", "aria-label": "Enlarged file", "data-shown": asked },
+    panel("zoom", file.name, null, looks(file, detail, (_, image) => image))));
+  closable("zoom");
+  dialog.showModal();
   const image = page > 0 && dialog.querySelectorAll("img")[page];
   if (image) Promise.allSettled([...dialog.querySelectorAll("img")].map((one) => one.decode())).then(() => image.scrollIntoView());
 }

@@ -30,6 +30,6 @@ function drawReport() {
 function listen() {
   show(byId("metric"), METRICS.map((name) => html("option", { title: MEANINGS[name] }, name)));
   byId("metric").addEventListener("change", (event) => go({ score: event.target.value }));
-  ["trial", "zoom"].forEach(closable);
+  closable("trial");
   addEventListener("popstate", () => report.trials && followAddress());
 }

@@ -130,3 +130,8 @@ def test_a_python_check_can_apply_it_to_a_file_that_it_found(tmp_path):
 def test_a_row_does_not_take_the_label_of_the_row_above(tmp_path):
     assert status(tmp_path, "a.csv", "Boreal,1\nOther,15259", VALUES[:1]) == "failed"
     assert status(tmp_path, "a.md", "# Boreal\n|Width|8|\n|Cost|15259|", VALUES[:1]) == "passed"
+
+
+def test_two_labels_may_have_the_same_value(tmp_path):
+    pairs = [{"label": one, "value": "1.3.2"} for one in ("pears", "plums")]
+    assert status(tmp_path, "a.csv", "pears,v1.3.2\nplums,1.3.2", pairs) == "passed"

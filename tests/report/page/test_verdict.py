@@ -35,7 +35,8 @@ def test_a_trial_is_told_in_plain_words(report):
     criterion = CriterionVerdict(
         "sums", 3, 2, [2], "Row 4 is off.", "The sums are right.", "Half are."
     )
-    said = "assert [1] == [2]\n  \n  At index 0 diff: 1 != 2\n  Use -v to get more diff (checks.py, line 3)"
+    said = "assert [1] == [2]\n  \n  At index 0 diff: 1 != 2\n"
+    said += "  Use -v to get more diff (checks.py, line 3)"
     checks = [CheckResult("a", "failed", said), CheckResult("b", "failed", "no run_outputs/a.txt")]
     judged = [ArtifactVerdict("r", "run_outputs/a.txt", "judged", 0.5, criteria=[criterion])]
     dialog = open_trial(report(trial("x", 0.5, checks=checks, artifacts=judged)))
