@@ -16,5 +16,6 @@ def check_it_names_the_booking_that_stands(trial):
             standing = database.execute(STANDING).fetchall()
     assert standing, "no room was booked"
     for reference, room in standing:
-        assert trial.contains("run_logs/answer.md", reference), trial.answer
-        assert trial.contains("run_logs/answer.md", room), trial.answer
+        # By its digits, as a reply may set the reference with another kind of hyphen.
+        digits = reference.removeprefix("RB-")
+        trial.check("legible", file="run_logs/answer.md", keywords=[digits, room])
