@@ -1,0 +1,1 @@
+bash /solution/turn1.sh
