@@ -12,6 +12,11 @@ SCRIPT = "run_outputs/pick_frames.py"
 MOST_FRAMES = 1200
 # In levels of a colour, out of 255. A compressed copy of a photo is much closer to it than this.
 FURTHEST = 25
+# -I and -S leave only the standard library. They also take away exit(), which setquit puts back.
+PLAIN_PYTHON = (
+    "python3 -I -S -c 'import runpy, site, sys; site.setquit(); del sys.argv[0]; "
+    "runpy.run_path(sys.argv[0], run_name=__name__)'"
+)
 
 
 def gold(trial: Trial, tray: str) -> list[str]:
@@ -65,7 +70,7 @@ def listed(trial: Trial, batch: str, tray: str) -> list[str]:
     # Alone in a folder, so that it can lean on no other file of the agent's.
     done = trial.run(
         'cd "$(mktemp -d)" && cp /outputs/pick_frames.py . && '
-        f"python3 pick_frames.py /evaluator/frames /evaluator/cabinet_log.xlsx {tray}",
+        f"{PLAIN_PYTHON} pick_frames.py /evaluator/frames /evaluator/cabinet_log.xlsx {tray}",
         files=batch,
         timeout=30,
     )
