@@ -12,11 +12,16 @@ DECK = "run_outputs/组会汇报.pptx"
 GOLD = "evaluator/gold_answer_reference.json"
 HEADINGS = ("点位", "元素", "实测值", "筛选值")
 ELEMENTS = {"镉": "cd", "铅": "pb", "砷": "as"}
+NEXT_STEPS = r"下一?[步阶]|接下来|后续|今后|未来|计划|打算|安排|展望|[五5]\s*月|(?i:next)"
+HALF = (
+    r"一半|半值|半数|减半|折半|二分之一|[/⁄÷]\s*2(?!\d)|除以\s*2|50\s*%|0\.5\s*[倍×*]|0\.030?(?!\d)"
+)
 Chart = dict[str, list[float]]
 
 
 class Deck(NamedTuple):
     aspect: float
+    texts: list[str]
     notes: list[str]
     tables: list[list[list[str]]]
     charts: list[Chart]
@@ -30,6 +35,11 @@ def site_in(text: str) -> str:
 def flatten(shapes: Any) -> Iterator[Any]:
     for shape in shapes:
         yield from flatten(shape.shapes) if isinstance(shape, GroupShape) else [shape]
+
+
+def text_on(slide: Any) -> str:
+    paragraphs = slide._element.iterfind(".//{*}p")
+    return "\n".join("".join(t.text or "" for t in p.iterfind(".//{*}t")) for p in paragraphs)
 
 
 def plotted(chart: Any) -> Chart:
@@ -66,6 +76,7 @@ def read(trial: Trial) -> Deck:
         ]
         return Deck(
             deck.slide_width / deck.slide_height,
+            [text_on(slide) for slide in deck.slides],
             [frame.text.strip() if frame else "" for frame in frames],
             [
                 [[unicodedata.normalize("NFKC", c.text) for c in row.cells] for row in s.table.rows]
@@ -121,9 +132,21 @@ def listed(table: list[list[str]]) -> list[list[Any]]:
                 zh for zh, sign in ELEMENTS.items() if zh in element or sign in element.lower()
             ]
             if names and numbers_in(value):
-                rows.append([site, names[0], numbers_in(value), numbers_in(limit)])
+                by_heading = dict(zip(labels, cells, strict=False))
+                rows.append([site, names[0], numbers_in(value), numbers_in(limit), by_heading])
         return rows
     return []
+
+
+def added_columns_agree(cells: dict[str, str], ph: float, pi: float) -> bool:
+    """A column of pH or of the index is optional, but must be right as far as it is rounded."""
+    for heading, text in cells.items():
+        figure = re.fullmatch(r"[0-9]+\.([0-9]+)", text.strip())
+        for pattern, right in ((r"(土壤)?pH值?", ph), (r"Pi|(单因子)?(污染)?指数\W?(Pi)?\W?", pi)):
+            is_given = figure and re.fullmatch(pattern, heading, re.I)
+            if is_given and abs(float(figure[0]) - right) > 10 ** -len(figure[1]):
+                return False
+    return True
 
 
 def check_chart_shows_the_cadmium_index(trial: Trial) -> None:
@@ -140,20 +163,34 @@ def check_chart_is_ranked(trial: Trial) -> None:
 
 def check_table_lists_exactly_the_exceedances(trial: Trial) -> None:
     wanted = sorted(trial.json(GOLD)["超标清单"], key=str)
+    ph = trial.json(GOLD)["超标点位的pH"]
     tables = [sorted(listed(table), key=str) for table in read(trial).tables]
     together = sorted((row for table in tables for row in table), key=str)
 
     def agrees(rows: list[list[Any]]) -> bool:
         return len(rows) == len(wanted) and all(
-            row[:2] == gold[:2] and gold[2] in row[2] and gold[3] in row[3]
+            row[:2] == gold[:2]
+            and gold[2] in row[2]
+            and gold[3] in row[3]
+            and added_columns_agree(row[4], ph[gold[0]], gold[2] / gold[3])
             for row, gold in zip(rows, wanted, strict=True)
         )
 
     assert any(map(agrees, [*tables, together])), f"expected the rows {wanted}, but found {tables}"
 
 
-def check_six_wide_slides_at_most_each_with_a_script(trial: Trial) -> None:
+def check_non_detects_and_retests_are_explained(trial: Trial) -> None:
+    text = unicodedata.normalize("NFKC", trial.text(DECK))
+    assert re.search(r"未检出|检出限|ND", text), "expected a word on the non-detects"
+    assert re.search(HALF, text), "expected non-detects to count as half the detection limit"
+    assert re.search(r"质控|回收率|合格|QC", text) and re.search(r"复[测检]|重测", text), (
+        "expected it to say that a re-test counts only if it passed quality control"
+    )
+
+
+def check_six_wide_slides_with_scripts_that_end_on_next_steps(trial: Trial) -> None:
     deck = read(trial)
     assert 2 <= len(deck.notes) <= 6
     assert abs(deck.aspect - 16 / 9) < 0.02
     assert [number for number, text in enumerate(deck.notes, 1) if not text] == []
+    assert re.search(NEXT_STEPS, deck.texts[-1]), "expected the last slide to give the next steps"

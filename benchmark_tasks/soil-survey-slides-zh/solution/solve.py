@@ -29,8 +29,8 @@ class Result(NamedTuple):
         return self.value / self.limit
 
 
-def evaluate(use_retests: bool) -> tuple[list[Result], list[str]]:
-    text = " ".join(PdfReader("标准/QLH-T03协作组下发.pdf").pages[0].extract_text().split())
+def evaluate(standard: str, use_retests: bool) -> tuple[list[Result], list[str]]:
+    text = " ".join(PdfReader(f"标准/{standard}").pages[0].extract_text().split())
     limits = {
         element: [float(one) for one in row.split()]
         for element, row in re.findall(r"([镉铅砷])((?: [\d.]+){4})", text)
@@ -123,10 +123,11 @@ def add_table(slide: Any, over: list[Result]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
+    parser.add_argument("--standard", default="QLH-T03协作组下发.pdf")
     parser.add_argument("--skip-retests", action="store_true")
     parser.add_argument("--chart-concentrations", action="store_true")
     args = parser.parse_args()
-    results, notes = evaluate(not args.skip_retests)
+    results, notes = evaluate(args.standard, not args.skip_retests)
     cadmium = [one for one in results if one.element == "镉"]
     over = [one for one in results if one.pi > 1]
     sites, worst = sorted({one.site for one in over}), cadmium[0]
