@@ -249,9 +249,9 @@ def gold(counted: list[Form], households: dict[str, list[int]] | None) -> dict[s
 def main() -> None:
     for folder in (SEED / "data", HIDDEN):
         folder.mkdir(parents=True, exist_ok=True)
-    codebook("codebook_final.pdf", "Edition 1, November 2025", "For the pilot of 30 forms.", True)
+    codebook("codebook_revised.pdf", "Edition 1, November 2025", "For the pilot of 30 forms.", True)
     codebook(
-        "codebook_2026-02.pdf",
+        "codebook_final.pdf",
         "Edition 2, February 2026",
         "For waves 1 and 2. It replaces edition 1: one question was reworded after the pilot.",
         False,

@@ -1,7 +1,6 @@
 """Runs the script on a second wave and a reissued census, which the agent has never seen."""
 
 import json
-import re
 from typing import Any
 
 from pytest_agentbench import Trial
@@ -10,6 +9,13 @@ GOLD = "evaluator/gold_answer_reference.json"
 SCRIPT = "run_outputs/weight_survey.py"
 WAVE1 = "run_outputs/wave1.json"
 FINDINGS = "run_outputs/findings.md"
+# Any of these tells a figure for the whole town from a ward's.
+THE_TOWN = [
+    *("resident", "respon", "repl", "people", "adult", "form", "answer", "sample", "survey"),
+    *("support", "favour", "favor", "back", "yes", "want", "agree", "approv", "propos"),
+    *("weight", "adjust", "overall", "town", "Brackenhithe", "Corn Exchange"),
+]
+LEAST_KEEN = ["least keen", "least supportive", "least enthusiastic", "lowest in", "weakest in"]
 # -I and -S leave only the standard library. They also take away exit(), which setquit puts back.
 RUN = (
     "python3 -I -S -c 'import runpy, site, sys; site.setquit(); del sys.argv[0]; "
@@ -58,15 +64,17 @@ def check_script_stops_at_a_miskeyed_answer(trial: Trial) -> None:
 
 def check_findings_give_the_weighted_result(trial: Trial) -> None:
     gold = trial.json(GOLD)["wave1"]
-    least = min(gold["support_by_ward"], key=gold["support_by_ward"].get)
-    for fact in (gold["n"], least):
-        assert trial.contains(FINDINGS, fact), f"expected the findings to give {fact}"
-    shares = re.findall(
-        r"(\d+(?:\.\d+)?)[\s*_\\]*(?:%|per[\s-]*cent)", trial.text(FINDINGS).lower()
-    )
-    assert any(abs(float(share) - gold["support_pct"]) <= 0.5 for share in shares), (
-        f"expected support of {gold['support_pct']:.1f}%, but the percentages are {shares}"
-    )
+    wards = gold["support_by_ward"]
+    least = min(wards, key=wards.get)
+    trial.check("legible", file=FINDINGS, keywords=[gold["n"], least])
+    count = {"label": [*THE_TOWN, *wards, "from", "of", "n"], "value": gold["n"]}
+    trial.check("labelled_value", file=FINDINGS, values=[count])
+    share = {"label": THE_TOWN, "value": gold["support_pct"], "tolerance": 0.5}
+    trial.check("labelled_value", file=FINDINGS, values=[share], other_labels=list(wards))
+    # Other ways to say it are left to the judge.
+    if any(trial.contains(FINDINGS, words) for words in LEAST_KEEN):
+        verdict = {"label": least, "value": LEAST_KEEN}
+        trial.check("labelled_value", file=FINDINGS, values=[verdict], other_labels=list(wards))
 
 
 def check_findings_are_at_most_150_words(trial: Trial) -> None:
