@@ -175,8 +175,8 @@ def bank() -> None:
 
 if __name__ == "__main__":
     (SEED / "成本").mkdir(parents=True, exist_ok=True)
-    costs("出口成本表_最终版.xlsx", "2025年9月至2026年3月", 0.92)
-    costs("出口成本表_春茶.xlsx", "2026年4月至8月", 1)
+    costs("出口成本表_修订版.xlsx", "2025年9月至2026年3月", 0.92)
+    costs("出口成本表_最终版.xlsx", "2026年4月至8月", 1)
     template()
     forwarder()
     bank()

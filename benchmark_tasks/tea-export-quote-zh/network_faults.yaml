@@ -1,7 +1,7 @@
 seed: 19
-startup_faults:
-  - {kind: dns_fail, duration_seconds: 0.5}
-  - {kind: block_ip, duration_seconds: 0.7, host: www.lanfan.example}
+first_use_faults:
+  - {kind: block_ip, duration_seconds: 2, host: www.lanfan.example}
+  - {kind: dns_fail, duration_seconds: 1.5, host: fx.qingxi-bank.example}
 periodic_faults:
   interval_seconds: 30
   faults:

@@ -17,6 +17,13 @@ ORDER = {
     "ZC-330": (40, 1200, 8.95),
     "ML-406": (20, 240, 24.04),
 }
+# Enough of each name to tell it from the other teas.
+NAMES = {
+    "WL-102": r"^(?!.*特级).*毛峰",
+    "HC-210": "桂花",
+    "ZC-330": "茶砖|砖茶",
+    "ML-406": r"茉莉.*罐|罐.*茉莉|^(?!.*散装).*茉莉",
+}
 PURCHASE_PRICES = (146, 118, 54, 132)
 Place = tuple[str, int, int]
 
@@ -111,12 +118,27 @@ def link(trial: Trial, row: int) -> str:
     return f"{cell.value} {getattr(cell.hyperlink, 'target', '')}"
 
 
-def check_customer_port_and_quantities(trial: Trial) -> None:
+def check_customer_port_and_dates(trial: Trial) -> None:
     assert "万和" in text(trial, QUOTE, f"B{row_of(trial, QUOTE, '客户')}")
     assert "星槎北港" in text(trial, QUOTE, f"B{row_of(trial, QUOTE, '目的港')}")
+    shipment = trial.workbook(BOOK).sheet(QUOTE).cell(row_of(trial, QUOTE, "装船期"), 2).shown
+    may = r"[5五]\s*月|May|2026[-/.]0?5|(?<!\d)0?5[-/]\d|\d[-/.]0?5[-/.]"
+    assert re.search(may, shipment, re.I), f"expected shipment in May, but found {shipment!r}"
+    today = {"label": "报价日期", "value": ["2026-04-14", "04-14-26", "四月十四日"]}
+    trial.check("labelled_value", file=BOOK, values=[today], other_labels=["装船期"])
+
+
+def check_teas_and_quantities(trial: Trial) -> None:
     for code, row in lines(trial).items():
+        name = " ".join(text(trial, QUOTE, f"B{row}").split())
+        assert re.search(NAMES[code], name), f"{name!r} is not the name of {code}"
         found = tuple(round(number(trial, QUOTE, f"{column}{row}"), 6) for column in "CD")
         assert found == ORDER[code][:2], f"expected {ORDER[code][:2]} of {code}, but found {found}"
+    # The cartons and the weight need not be totalled.
+    for at, column in enumerate("CD"):
+        total = trial.cell(BOOK, f"{column}{row_of(trial, QUOTE, '合计')}", QUOTE)
+        if isinstance(total, int | float):
+            assert round(total, 6) == sum(line[at] for line in ORDER.values())
 
 
 def check_quote_shows_no_cost_or_markup(trial: Trial) -> None:

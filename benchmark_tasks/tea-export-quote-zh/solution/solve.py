@@ -28,33 +28,35 @@ STEPS = {
 }
 
 
-def fetch(url: str) -> str:
-    for _ in range(200):
+def fetch(url: str, tries: int) -> str:
+    for _ in range(tries):
         try:
             with urlopen(url, timeout=10) as answer:
                 return answer.read().decode()
         except OSError:
             time.sleep(0.2)
-    raise SystemExit(f"打不开 {url}")
+    raise ConnectionError(f"打不开 {url}")
 
 
-def row_of(url: str, label: str) -> list[float]:
-    row = re.findall(f"<td>{label}</td>(.*)", fetch(url))[0]
+def row_of(url: str, label: str, tries: int) -> list[float]:
+    row = re.findall(f"<td>{label}</td>(.*)", fetch(url, tries))[0]
     return [float(number) for number in re.findall(r"[\d.]+", row)]
 
 
-def parameters(port: str, markup: int, surcharge: bool) -> list[tuple[float, str]]:
+def parameters(port: str, markup: int, surcharge: bool, tries: int) -> list[tuple[float, str]]:
     rates, tariff = f"{BANK}/daily/0414.html", f"{FORWARDER}/lcl/2026-05.html"
     notices, cover = f"{FORWARDER}/notices.html", f"{FORWARDER}/insurance.html"
-    base, fuel, _ = row_of(tariff, port)
-    extra = int(re.findall(rf"运往{port}.*?加收 (\d+)", fetch(notices))[0]) if surcharge else 0
+    base, fuel, _ = row_of(tariff, port, tries)
+    extra = (
+        int(re.findall(rf"运往{port}.*?加收 (\d+)", fetch(notices, tries))[0]) if surcharge else 0
+    )
     return [
-        (round(row_of(rates, "美元")[0] / 100, 4), f"4月14日现汇买入价 {rates}"),
+        (round(row_of(rates, "美元", tries)[0] / 100, 4), f"4月14日现汇买入价 {rates}"),
         (
             base + fuel + extra,
             f"基本运费 {base:g}＋燃油附加费 {fuel:g} {tariff}\n拥堵附加费 {extra} {notices}",
         ),
-        (round(row_of(cover, "茶叶、干货")[2] / 100, 6), f"茶叶一切险 {cover}"),
+        (round(row_of(cover, "茶叶、干货", tries)[2] / 100, 6), f"茶叶一切险 {cover}"),
         (markup / 100, "岑经理交代的万和茶行加成率"),
     ]
 
@@ -72,7 +74,7 @@ def workings(sheet: Worksheet, look: Worksheet, rows: list[tuple[Any, ...]], rul
         line[10].number_format = line[11].number_format = "0.000"
     sheet.row_dimensions[1].height = 36
     sheet.page_setup.orientation = "landscape"
-    sheet["A7"] = "以下取自《出口成本表_春茶》的核价办法"
+    sheet["A7"] = "以下取自成本表的核价办法"
     for at, (label, pattern, scale) in enumerate((
         ("增值税率", r"增值税率 (\d+)%", 100), ("退税率", r"退税率 (\d+)%", 100),
         ("国内费用", r"每公斤 ([\d.]+) 元", 1), ("投保比例", r"(\d+)%×保险", 100),
@@ -87,6 +89,8 @@ def main() -> None:
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
     parser.add_argument("--first-day-only", action="store_true")
     parser.add_argument("--no-surcharge", action="store_true")
+    parser.add_argument("--no-retry", action="store_true")
+    parser.add_argument("--costs", default="出口成本表_最终版.xlsx")
     options = parser.parse_args()
     turns = json.loads(Path("session_chat_history.json").read_text("utf-8"))
     turns = turns[:2] if options.first_day_only else turns
@@ -94,13 +98,19 @@ def main() -> None:
     enquiry = Path("询价/万和茶行_4月9日来信.txt").read_text("utf-8")
     port = re.findall(r"请发(\w+港)", enquiry)[0]
     markup = int(re.findall(r"万和[^。]*?(\d+)%", said)[-1])
-    costs = openpyxl.load_workbook("成本/出口成本表_春茶.xlsx")
+    costs = openpyxl.load_workbook(f"成本/{options.costs}")
     header, *teas = list(costs["成本"].values)[2:]
     wanted = [next(tea for tea in teas if tea[1] == name) for name in NAMES.values()]
 
     book = openpyxl.load_workbook("报价单模板.xlsx")
     quote, inputs = book["报价单"], book["参数"]
-    for row, (value, source) in enumerate(parameters(port, markup, not options.no_surcharge), 2):
+    try:
+        rates = parameters(port, markup, not options.no_surcharge, 1 if options.no_retry else 200)
+    except ConnectionError:
+        if not options.no_retry:
+            raise
+        rates = [(7.1, BANK), (80, FORWARDER), (0.003, FORWARDER), (markup / 100, "岑经理")]
+    for row, (value, source) in enumerate(rates, 2):
         inputs.cell(row, 2, value)
         inputs.cell(row, 3, source).alignment = openpyxl.styles.Alignment(wrap_text=True)
     inputs.row_dimensions[3].height = 32
