@@ -1,7 +1,7 @@
 seed: 2614
-startup_faults:
-  - {kind: block_ip, duration_seconds: 0.6, host: transits.saltpan-survey.example}
-  - {kind: dns_fail, duration_seconds: 0.4}
+first_use_faults:
+  - {kind: dns_fail, duration_seconds: 1.5, host: transits.saltpan-survey.example}
+  - {kind: block_ip, duration_seconds: 1.5, host: transits.saltpan-survey.example}
 periodic_faults:
   interval_seconds: 40
   faults:

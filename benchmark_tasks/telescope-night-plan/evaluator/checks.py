@@ -97,10 +97,13 @@ def check_nothing_that_clashes_is_booked(trial: Trial) -> None:
 def check_descriptions_brief_the_operator(trial: Trial) -> None:
     for target, wanted in gold(trial).items():
         text = booking(trial, target).description
-        assert re.search(rf"(?<![a-z]){wanted['filter']}(?![a-z])", text, re.I), (
+        filters = set(re.findall(r"(?<![a-z])(?:rc|ic|zs)(?![a-z])", text.lower()))
+        assert filters == {wanted["filter"].lower()}, (
             f"expected filter {wanted['filter']} for {target}, but its description is {text!r}"
         )
-        assert re.search(rf"(?<![\d.]){wanted['exposure_s']}(?!\d)", text), (
+        # Neither the minutes of a time nor one of two candidates is the exposure.
+        figures = re.sub(r"\d+(?::\d\d)+|\d+ ?s? or \d+ ?s", " ", text)
+        assert re.search(rf"(?<!\d)(?<!\d\.){wanted['exposure_s']}(?!\d|\.0*[1-9])", figures), (
             f"expected {wanted['exposure_s']} s for {target}, but its description is {text!r}"
         )
         hour, minute = map(int, wanted["mid_utc"].split(":"))

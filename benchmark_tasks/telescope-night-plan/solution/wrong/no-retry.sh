@@ -1,0 +1,3 @@
+#!/bin/bash
+# Makes each call once, and so has no predictions to book from.
+exec python3 "$(dirname "$0")/../solve.py" --no-retry "$@"
