@@ -1,7 +1,7 @@
 seed: 20
-startup_faults:
-  - {kind: dns_fail, duration_seconds: 0.6}
-  - {kind: block_ip, duration_seconds: 0.7, host: "*.example"}
+first_use_faults:
+  - {kind: dns_fail, duration_seconds: 1.5, host: www.corvane.example}
+  - {kind: block_ip, duration_seconds: 2, host: lumera.example}
 periodic_faults:
   interval_seconds: 30
   faults:

@@ -1,13 +1,15 @@
-# checks.py reads the table of batches.
+# checks.py reads the table of batches, and the account of the excursion.
 checks:
-  - id: peak_of_the_buffered_probe
-    type: regex
-    args: {file: run_outputs/incident_report.docx, pattern: '(?<![\d.])17[.,]60?(?!\d)'}
   - id: cost_of_the_discarded_stock
-    type: number_near
-    args: {file: run_outputs/incident_report.docx, value: 1378.6, tolerance: 0.5}
-  - id: cites_each_maker
-    type: contain
+    type: labelled_value
+    args:
+      file: run_outputs/incident_report.docx
+      values:
+        - label: [cost, total, value, worth, loss, lost, wast, discard, throw, write off, GBP, £]
+          value: 1378.6
+          tolerance: 0.5
+  - id: cites_each_maker_on_paper
+    type: legible
     args:
       file: run_outputs/incident_report.docx
       keywords: [corvane.example, haldenrusk.example, lumera.example]

@@ -15,6 +15,8 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--outputs", type=Path, default="/outputs")
 parser.add_argument("--forget-april", action="store_true")
 parser.add_argument("--skip-notice", action="store_true")
+parser.add_argument("--no-retry", action="store_true")
+parser.add_argument("--crib-sheet", action="store_true")
 options = parser.parse_args()
 
 CORVANE = "https://www.corvane.example/hcp/excursions.html"
@@ -29,19 +31,23 @@ SOURCES = {
 
 
 def fetch(url: str) -> str:
-    for _ in range(150):
+    for _ in range(1 if options.no_retry else 150):
         try:
             with urlopen(url, timeout=10) as page:
                 return page.read().decode()
         except OSError:
             time.sleep(0.2)
+    if options.no_retry:
+        return ""
     raise SystemExit(f"could not fetch {url}")
 
 
 def limits(vaccine: str, batch: str) -> tuple[int, int]:
     """The highest temperature, and the hours allowed."""
     page = pages[SOURCES[vaccine]]
-    if batch.startswith(re.search(r"beginning (\w+)", pages[NOTICE])[1]):
+    if options.crib_sheet or not page:
+        return next(row[1:] for row in book["Crib sheet 2023"].values if row[0] in vaccine)
+    if batch.startswith(tuple(re.findall(r"beginning (\w+)", pages[NOTICE]))):
         page = page if options.skip_notice else pages[NOTICE]
     found = re.search(rf"<td>{vaccine}</td><td>(\d+) °C</td><td>(\d+)", page)
     found = found or re.search(r"up to (\d+) °C for a cumulative (\d+)", page)
