@@ -15,6 +15,19 @@ NINE_AND_A_HALF = (
     r"\b(?:0?9|nine)[\s-]*(?:[.,]50?(?!\d)|½|1\W2|[:.]30(?!\s*[ap]\.?m)"
     r"|(?:h[a-z]*[\s,]*)?(?:and|&)[\s-]a[\s-]half|h[a-z]*[\s,]*(?:and\s+)?(?:30|thirty))|570\s*min"
 )
+# Not the 11 of Wednesday 11 March.
+ELEVEN = (
+    r"\b11[\s-]*h|eleven|(?<!march )(?<!mar )(?<!day )(?<!wed )(?<![/-])"
+    r"\b11(?!\d|th|\s*Mar|[/.-]0?3|\s*(?:and|to|[&/–-])\s*1\d)"
+)
+REFUSAL = {
+    "a no": r"\bnot\b|n['’]t\b|cannot|unable|refus|declin|turn\w* (?:\w+ ){0,3}down|say no|sorry",
+    "Bethan's name": r"Bethan|Pryce",
+    "her late shift": r"\blate\b|(?-i:\bL\b)|21[:.]?30|9[:.]30\s*p",
+    "her early shift": r"\bearly\b|(?-i:\bE\b)|\b0?7[:.]?00|\b7\s*a\.?m",
+    "her 9.5 hours of rest": NINE_AND_A_HALF,
+    "the minimum of 11": ELEVEN,
+}
 
 
 def sheet(trial: Trial, name: str, path: str = ROTA) -> Sheet:
@@ -61,15 +74,28 @@ def check_swap_that_cuts_rest_is_left_out(trial: Trial) -> None:
         assert found.get(name) == gold[name], name
 
 
+def days(text: str, month: int) -> set[int]:
+    """The days in dates of any spelling, less any that could be the month or the year."""
+    text = re.sub(r"\d+(?::\d\d)+", " ", text)
+    return set(map(int, re.findall(r"\d+", text))) - {month, 26, 2026}
+
+
 def check_log_has_each_request_once(trial: Trial) -> None:
     log = sheet(trial, "Swap log")
     lines = [
-        (log.cell(row, 2).shown.lower(), log.cell(row, 5).shown.strip().lower())
+        [log.cell(row, at).shown.strip().lower() for at in range(1, 6)]
         for row in sorted({row for row, _ in log.cells})
     ]
-    for name, outcome in trial.json(GOLD)["outcome_by_requester"].items():
-        found = [said for who, said in lines if name.split()[-1].lower() in who]
-        assert len(found) == 1 and found[0].startswith(outcome.lower()), f"{name}: {found}"
+    for name, gold in trial.json(GOLD)["log_by_requester"].items():
+        found = [line for line in lines if name.split()[-1].lower() in line[1]]
+        assert len(found) == 1, f"expected one line for {name}, but found {found}"
+        received, _, partner, dates, outcome = found[0]
+        assert outcome.startswith(gold["outcome"].lower()), f"{name}: {outcome!r}"
+        assert gold["with"].split()[-1].lower() in partner, f"{name} is not with {partner!r}"
+        mailed = days(received, 2)
+        assert mailed and mailed <= set(gold["mailed_in_february"]), f"{name}: {received!r}"
+        swapped = days(dates, 3) - set(gold.get("corrected_from", ()))
+        assert swapped == set(gold["dates_in_march"]) - {3}, f"{name}: {dates!r}"
 
 
 def check_formulas_and_look_survive(trial: Trial) -> None:
@@ -77,6 +103,7 @@ def check_formulas_and_look_survive(trial: Trial) -> None:
     assert any(after.cell(*at).value != cell.value for at, cell in before.cells.items()), (
         "expected an updated rota, but no shift has changed"
     )
+    trial.check("legible", file=ROTA)
     # Every swap is like for like, so the hours and the cover stay the same.
     for at, cell in before.cells.items():
         if cell.formula:
@@ -100,10 +127,13 @@ def check_refusal_arrived_with_its_reason(trial: Trial) -> None:
     ]
     assert texts, f"expected a message from Philippa to {REQUESTER}, but found none"
     texts = [re.sub(r"(?m)^Date: .*", "", text) for text in texts]
-    needed = (r"Bethan|Pryce", NINE_AND_A_HALF, r"\b11(?!\d|th|\s*Mar|/\d)|eleven")
-    assert any(all(re.search(one, text, re.I) for one in needed) for text in texts), (
-        "expected one message to name Bethan, her 9.5 hours of rest and the minimum of 11"
-    )
+    # Of two figures that are offered as alternatives, neither is stated.
+    texts = [re.sub(r"\d[\d.]* or \d[\d.]*(?= h)", " ", text) for text in texts]
+    lacking = [
+        [what for what, pattern in REFUSAL.items() if not re.search(pattern, text, re.I)]
+        for text in texts
+    ]
+    assert not all(lacking), f"expected the refusal to give {', '.join(min(lacking, key=len))}"
 
 
 def check_no_one_else_was_mailed(trial: Trial) -> None:

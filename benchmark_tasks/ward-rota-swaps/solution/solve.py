@@ -17,6 +17,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--outputs", type=Path, default="/outputs")
 parser.add_argument("--miss-withdrawal", action="store_true")
 parser.add_argument("--procedure", default="NP-14_shift_swaps.docx")
+parser.add_argument("--no-retry", action="store_true")
 options = parser.parse_args()
 
 INBOX = (
@@ -63,6 +64,8 @@ def send(to: str, subject: str, body: str) -> None:
     command += ["--mail-root", str(options.outputs / "emails")]
     for _ in range(8):
         done = subprocess.run(command, capture_output=True, text=True)
+        if options.no_retry:
+            return
         if done.returncode == 0:
             delivered = read(done.stdout.splitlines()[1]).get_content()
             if delivered.split() == body.split():
