@@ -1,0 +1,3 @@
+#!/bin/bash
+# Takes the two probes in Ghent for two cities.
+exec python3 "$(dirname "$0")/../solve.py" --mistake counts-probes-not-cities "$@"
