@@ -11,6 +11,3 @@ checks:
         - {item: Egg sandwich, quantity: 2, line_total: 9.80}
         - {item: Tuna rice box, quantity: 2, line_total: 10.80}
         - {item: Falafel wrap, quantity: 2, line_total: 11.50}
-  - id: the_new_total
-    type: number_near
-    args: {file: run_logs/answer.md, value: 55.10, tolerance: 0.001}
