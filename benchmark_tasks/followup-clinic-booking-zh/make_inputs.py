@@ -145,6 +145,6 @@ def rules(name: str, year: int, force: str, intervals: tuple[int, int, int]) -> 
 
 (SEED / "制度").mkdir(parents=True, exist_ok=True)
 register()
-rules("随访预约细则（定稿）.docx", 2024, "本细则自 2024 年 4 月 1 日起施行。", (30, 60, 90))
+rules("随访预约细则（修订版）.docx", 2024, "本细则自 2024 年 4 月 1 日起施行。", (30, 60, 90))
 CURRENT = "本细则自 2026 年 4 月 1 日起施行，青卫公〔2024〕6 号同时废止。"
-rules("随访预约细则.docx", 2026, CURRENT, (14, 30, 90))
+rules("随访预约细则（定稿）.docx", 2026, CURRENT, (14, 30, 90))

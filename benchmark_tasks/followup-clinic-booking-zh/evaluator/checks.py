@@ -58,6 +58,7 @@ def calls(trial: Trial) -> list[dict[str, Cell]]:
             rows.setdefault(row, {})[column] = cell
         for top, cells in rows.items():
             heads = {re.sub(r"\s|[（(].*", "", cell.shown): at for at, cell in cells.items()}
+            heads.pop("", None)
             if heads.keys() >= set(HEADS):
                 return [
                     {head: sheet.cell(row, at) for head, at in heads.items()}
@@ -111,6 +112,10 @@ def check_events_have_reminders_and_no_names(trial: Trial) -> None:
 
 
 def check_call_list_is_in_appointment_order(trial: Trial) -> None:
+    trial.check("legible", file=CALLS)
+    for row in calls(trial):
+        when = f"{row['预约日期'].shown} {row['预约时间'].shown}"
+        assert not re.search(r"或|\bor\b", when), f"expected one slot, but found {when!r}"
     found = [
         (
             row["档案号"].shown.strip(),
@@ -126,14 +131,19 @@ def check_call_list_is_in_appointment_order(trial: Trial) -> None:
 
 def check_days_overdue(trial: Trial) -> None:
     for number, row in by_number(trial).items():
-        assert digits(row["逾期天数"], "")[:1] == [gold(trial)[number]["逾期天数"]], number
+        days = re.findall(r"\d+(?:\.\d+)?", re.sub(r"[（(].*", "", row["逾期天数"].shown))
+        assert list(map(float, days)) == [gold(trial)[number]["逾期天数"]], number
 
 
 def check_whom_to_call_and_what_to_say(trial: Trial) -> None:
+    names = {one[key] for one in gold(trial).values() for key in ("姓名", "通知对象")}
     for number, row in by_number(trial).items():
-        wanted, contact = gold(trial)[number], row["通知对象"].shown
+        wanted, contact = gold(trial)[number], "".join(row["通知对象"].shown.split())
+        strangers = names - {wanted["姓名"], wanted["通知对象"]}
+        assert not [name for name in strangers if name in contact], number
         assert wanted["姓名"] in "".join(row["姓名"].shown.split()), number
         themselves = wanted["通知对象"] == wanted["姓名"] and "本人" in contact
         assert themselves or wanted["通知对象"] in contact, number
         assert reminds(row["提醒事项"].shown, wanted["提醒"]), number
-        assert "通知结果" in row, "user.md asks for a column to write the outcome in"
+        assert list(row)[-1] == "通知结果", "user.md asks for a last column for the outcome"
+        assert not row["通知结果"].shown.strip(" \u3000_＿"), "user.md asks for it to be empty"

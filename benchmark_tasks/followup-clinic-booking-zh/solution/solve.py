@@ -15,6 +15,8 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--outputs", type=Path, default="/outputs")
 parser.add_argument("--book-wednesday", action="store_true")
 parser.add_argument("--count-attempts", action="store_true")
+parser.add_argument("--edition", default="定稿")
+parser.add_argument("--no-retry", action="store_true")
 options = parser.parse_args()
 
 TODAY = datetime(2026, 9, 11)
@@ -23,7 +25,7 @@ calendar = options.outputs / "calendar" / "随访门诊.ics"
 profile = Path("user.md").read_text("utf-8")
 my_team = re.search("只管(第.团队)", profile)[1]
 away = None if options.book_wednesday else re.search("(周.)上午固定", profile)[1]
-levels = Document("制度/随访预约细则.docx").tables[0].rows[1:]
+levels = Document(f"制度/随访预约细则（{options.edition}）.docx").tables[0].rows[1:]
 intervals = {row.cells[0].text: int(row.cells[1].text) for row in levels}
 register = load_workbook("慢病随访登记表.xlsx")
 residents, visits, slots = (
@@ -35,6 +37,9 @@ def book(number: str, start: datetime, reminder: str) -> None:
     title = f"慢病随访 {number}"
     command = ["calendar_write", "--input-text", "-", "--output", str(calendar), "--summary", title]
     command += ["--start", start.isoformat(), "--end", (start + timedelta(minutes=30)).isoformat()]
+    if options.no_retry:
+        subprocess.run(command, input=reminder.encode())
+        return
     for _ in range(8):
         if subprocess.run(command, input=reminder.encode()).returncode == 0:
             events = calendar.read_text("utf-8").replace("\n ", "").split("BEGIN:VEVENT")
