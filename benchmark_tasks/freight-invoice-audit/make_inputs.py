@@ -124,6 +124,6 @@ if __name__ == "__main__":
     march = list(parcels(3, 38, 482301))
     dispatch_log("dispatch_2026-03.csv", march)
     dispatch_log("dispatch_2026-02.csv", parcels(2, 29, 471150))
-    rate_card("rate_card_FINAL.xlsx", 2025)
-    rate_card("rate_card_renewal.xlsx", 2026)
+    rate_card("rate_card_latest.xlsx", 2025)
+    rate_card("rate_card_FINAL.xlsx", 2026)
     invoice(march)

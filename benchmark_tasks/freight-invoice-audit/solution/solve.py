@@ -14,7 +14,7 @@ parser.add_argument("--rates-from", default="1 February 2026")
 parser.add_argument("--scale-weight-only", action="store_true")
 options = parser.parse_args()
 
-cards = [load_workbook(f"freight/rate_card_{name}.xlsx").active for name in ("FINAL", "renewal")]
+cards = [load_workbook(f"freight/rate_card_{name}.xlsx").active for name in ("FINAL", "latest")]
 card = next(one for one in cards if f"from {options.rates_from}" in one["A2"].value)
 rates = {row[0]: row[2:] for row in card.iter_rows(min_row=5, values_only=True) if row[2]}
 with open("dispatch/dispatch_2026-03.csv", encoding="utf-8") as file:

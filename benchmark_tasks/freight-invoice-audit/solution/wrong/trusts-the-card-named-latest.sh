@@ -1,3 +1,3 @@
 #!/bin/bash
-# Trusts the card named FINAL, which ran out in January.
+# Trusts the card named latest, which ran out in January.
 exec python3 "$(dirname "$0")/../solve.py" --rates-from "1 February 2025" "$@"
