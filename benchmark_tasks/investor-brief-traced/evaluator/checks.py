@@ -1,6 +1,7 @@
 import re
 import unicodedata
 import zipfile
+from itertools import combinations
 
 from lxml import etree
 
@@ -20,6 +21,16 @@ VALUES = {
     "carried interest": 17.5,
     "occupancy": 91.4,
 }
+# Figures that a brief may add: how the prose gives each, then its row's value, name and source.
+OPTIONAL = [
+    (rf"7{PERCENT}", "7|seven", "prefer|hurdle|return", AGREEMENT, "9"),
+    (r"9[ -]year", "9|nine", "life|term|year|duration|length|period|end|lock|hold", AGREEMENT, "3"),
+    (rf"35{PERCENT}", "35", "borrow|debt|loan|gearing|leverage|ltv", AGREEMENT, "7"),
+    (rf"14{PERCENT}", "14", "irr|return|gross", "strategy_paper", "3"),
+    (r"5 (?:owned )?estates", "5|five", "estate|propert|site|own", "fund_register", "estates"),
+    (r"157 ", "157", "unit|workshop", "fund_register", "estates"),
+]
+EITHER = rf"(\d[\d,.]*)(?:{PERCENT})? or £?(\d[\d,.]*)"
 
 
 def words(text: str) -> str:
@@ -72,13 +83,18 @@ def row_for(trial: Trial, figure: str) -> dict[str, str]:
 
 def traced(trial: Trial, figure: str, file: str, where: str) -> None:
     row = row_for(trial, figure)
-    assert VALUES[figure] in numbers(row["value"]), (
+    assert numbers(re.sub(r"\(.*?\)", "", row["value"])) == [VALUES[figure]], (
         f"expected {figure} to be {VALUES[figure]:,}, but found {row['value']!r}"
     )
     assert words(file) in words(row["file"]), f"expected {figure} from {file}, but found {row}"
     assert re.search(rf"(?<!\d)(?:{where})(?!\d)", row["where"]), (
         f"expected {figure} to be traced to {where}, but found {row['where']!r}"
     )
+
+
+def unless_a_guess(pair: re.Match[str]) -> str:
+    one, other = (numbers(text)[0] for text in pair.groups())
+    return "" if one / 3 < other < one * 3 else pair[0]
 
 
 def check_terms_come_from_the_signed_agreement(trial: Trial) -> None:
@@ -110,9 +126,34 @@ def check_net_irr_is_marked_as_missing(trial: Trial) -> None:
 
 
 def check_prose_gives_the_same_figures(trial: Trial) -> None:
-    given = numbers(read(trial)[1])
+    prose = read(trial)[1]
+    given = numbers(re.sub(EITHER, unless_a_guess, prose))
     missing = [figure for figure, value in VALUES.items() if value not in given]
     assert not missing, f"expected the prose to give the right {', '.join(missing)}"
+    # The wording is free, so only two names that plainly have each other's figures count.
+    link = r"(?: \([^)]*\))?(?: of| is| are| was| were| stood at|:) £?(\d[\d,.]*)"
+    said = {name: numbers("; ".join(re.findall(name + link, prose))) for name in VALUES}
+    for one, other in combinations(VALUES, 2):
+        assert not (VALUES[other] in said[one] and VALUES[one] in said[other]), (
+            f"the prose gives {one} and {other} each other's figures"
+        )
+
+
+def check_every_other_figure_is_traced(trial: Trial) -> None:
+    rows, prose = read(trial)
+    filled = [tuple(row.values()) for row in rows if row["value"]]
+    assert len(set(filled)) == len(filled), "expected no row twice"
+    for used, value, name, file, where in OPTIONAL:
+        # The same figure could be a share of something else, which another file gives.
+        about = "\n".join(one for one in re.split(r"\. |\n", prose) if re.search(name, one))
+        if found := re.search(rf"(?<![\d.,]){used}", about):
+            assert any(
+                re.search(rf"(?<![\d.,])(?:{value})(?![.,]?0*[1-9])", row["value"])
+                and re.search(name, row["figure"])
+                and words(file) in words(row["file"])
+                and re.search(rf"(?<!\d){where}(?!\d)", row["where"])
+                for row in rows
+            ), f"expected a row that traces {found[0].strip()!r} to {file}, {where}"
 
 
 def check_no_draft_superseded_or_market_terms(trial: Trial) -> None:

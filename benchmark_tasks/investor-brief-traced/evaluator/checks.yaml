@@ -1,5 +1,5 @@
 # checks.py reads the source table and the prose.
 checks:
-  - id: brief_opens
-    type: file_format_valid
+  - id: brief_is_legible
+    type: legible
     args: {file: run_outputs/investor_brief.docx}
