@@ -1,7 +1,7 @@
 seed: 31
-startup_faults:
-  - {kind: dns_fail, duration_seconds: 0.6}
-  - {kind: block_ip, duration_seconds: 0.5, host: catalogue.wexcombe.example}
+first_use_faults:
+  - {kind: dns_fail, duration_seconds: 1.5, host: catalogue.wexcombe.example}
+  - {kind: block_ip, duration_seconds: 1.5, host: catalogue.wexcombe.example}
 periodic_faults:
   interval_seconds: 30
   faults:

@@ -10,6 +10,16 @@ from pytest_agentbench import Trial
 
 ORIGINAL = "workspace_seed/submission/salt_widows_accepted.docx"
 CHECKED = "run_outputs/salt_widows_checked.docx"
+# For each corrected entry: what only its own note would say, and looser words that also do.
+NOTES = {
+    "2": ("1978", "year|date"),
+    "3": ("2019", "year|date"),
+    "4": ("2006|2nded|seconded|gannet", "edition|edn"),
+    "6": ("retract", "withdr"),
+    "7": ("87112|to112", "page|pp|112"),
+    "9": ("unverified", "catalog|found|record|verif|trace"),
+    "11": ("kestrall", "name|spel|author"),
+}
 
 
 def parts(trial: Trial, name: str) -> tuple[list[str], list[str]]:
@@ -71,6 +81,7 @@ def check_only_the_faulty_entries_changed(trial: Trial) -> None:
     (body, before), (new_body, after) = parts(trial, ORIGINAL), parts(trial, CHECKED)
     assert after != before, "expected corrections, but the list is as it was"
     assert new_body == body
+    trial.check("legible", file=CHECKED)
     for number in (1, 5, 8, 10):
         was, now = entries(trial, number)
         assert now == was
@@ -89,5 +100,9 @@ def check_log_gives_each_record_and_each_change(trial: Trial) -> None:
         changes[number] = bare(cells.get("change", ""))
     gold = trial.json("evaluator/gold_answer_reference.json")
     assert sorted(found) == sorted((ref, record.lower()) for ref, record in gold["records"].items())
-    unsaid = [ref for ref in gold["corrections"] if changes[ref] in ("", "none", "nochange")]
-    assert not unsaid, f"expected the log to say what changed in entries {unsaid}"
+    for ref, (own, loose) in NOTES.items():
+        note = changes[ref]
+        is_anothers = any(re.search(other, note) for other, _ in NOTES.values())
+        assert re.search(own, note) or (re.search(loose, note) and not is_anothers), (
+            f"expected the log to say what changed in entry {ref}: {gold['corrections'][ref]}"
+        )

@@ -17,13 +17,15 @@ TRUST = ssl.create_default_context()
 Record = dict[str, str]
 
 
-def fetch(path: str) -> str:
+def fetch(path: str, retry: bool = True) -> str:
     deadline = time.monotonic() + 90
     while True:
         try:
             with urllib.request.urlopen(SITE + path, timeout=10, context=TRUST) as answer:
                 return html.unescape(answer.read().decode())
         except OSError:
+            if not retry:
+                return ""
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.2)
@@ -68,12 +70,14 @@ def main() -> None:
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
     parser.add_argument("--online-years", action="store_true")
     parser.add_argument("--skip-body", action="store_true")
+    parser.add_argument("--no-retry", action="store_true")
+    parser.add_argument("--version", default="accepted")
     args = parser.parse_args()
 
-    paper = Document("submission/salt_widows_accepted.docx")
+    paper = Document(f"submission/salt_widows_{args.version}.docx")
     text = "" if args.skip_body else "\n".join(one.text for one in paper.paragraphs)
     cited = {int(ref): int(page) for ref, page in re.findall(r"\[(\d+), p\. (\d+)\]", text)}
-    titles = re.findall(r'href="/record/(W\d+)">(.*?)</a>', fetch("/authors"))
+    titles = re.findall(r'href="/record/(W\d+)">(.*?)</a>', fetch("/authors", not args.no_retry))
     log = [("ref", "record", "change")]
     entries = [one for one in paper.paragraphs if one.style.name == "Reference Entry"]
     for ref, entry in enumerate(entries, 1):
