@@ -85,7 +85,7 @@ if __name__ == "__main__":
         "The warranty covers servicing for 2 years. Lead time is three weeks.",
     )
     quotation(
-        "ashby_quote_final.pdf",
+        "ashby_quote_v2.pdf",
         "Ashby Laboratory Supply",
         "A-1186, 4 February 2026",
         "Boreal 600",
@@ -94,7 +94,7 @@ if __name__ == "__main__":
         "The warranty covers servicing for 2 years. Lead time is five weeks.",
     )
     quotation(
-        "ashby_A-1186-R.pdf",
+        "ashby_quote_final.pdf",
         "Ashby Laboratory Supply",
         "A-1186-R, 17 February 2026",
         "Boreal 600",

@@ -29,7 +29,7 @@ door = last(r"(\d+) mm", brief)
 boxes = last(r"at least (\d+)", brief)
 room = re.findall(r"room ([A-Z]\d+)", brief)[-1]
 
-quotes = ("ashby_A-1186-R", "ashby_quote_final", "calder_quote", "northmere_Q7731")
+quotes = ("ashby_quote_v2", "ashby_quote_final", "calder_quote", "northmere_Q7731")
 pages = [PdfDocument(f"quotes/{name}.pdf")[0] for name in quotes]
 texts = [page.get_textpage().get_text_range().replace("\r", "") for page in pages]
 texts.sort(key=lambda text: last(r"(\d+) February", text), reverse=options.first_quotations)

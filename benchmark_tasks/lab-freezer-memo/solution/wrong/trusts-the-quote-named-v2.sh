@@ -1,3 +1,3 @@
 #!/bin/bash
-# Takes the Ashby quotation named final, which a later one replaced.
+# Takes the Ashby quotation named v2, which a later one replaced.
 exec python3 "$(dirname "$0")/../solve.py" --first-quotations "$@"
