@@ -100,9 +100,27 @@ def check_three_entries_added_and_the_rest_kept(trial: Trial) -> None:
     assert not lost, f"expected the earlier entries to be kept, but lost {lost}"
 
 
-def check_short_note_gives_every_date(trial: Trial) -> None:
-    text = trial.text(NOTE)
-    missing = [str(day) for one in BREAKS.values() for day in one[:2] if not gives(text, day)]
+def check_note_gives_each_shop_its_dates(trial: Trial) -> None:
+    # Two days of one month are a guess, whereas Mill Yard's break in 2029 is a real choice.
+    guess = r"(?i)\b\d\d?\w* ([a-z]{3})\w*(?: 2027)? or (?:\w+day )?\d\d?\w* \1\w*\b(?! 2029)"
+    text = re.sub(guess, "", trial.text(NOTE))
+    days = [(shop, day) for shop, one in BREAKS.items() for day in one[:2]]
+    missing = [str(day) for _, day in days if not gives(text, day)]
     assert not missing, f"expected the note to give {', '.join(missing)}"
+    values = [
+        {"label": shop, "value": [str(day), f"{day:%d/%m}", f"{day.day}/{day.month}"]}
+        for shop, day in days
+    ]
+    trial.check("labelled_value", file=NOTE, values=values, other_labels=["arcade"])
+
+
+def check_short_note_says_why_not_station_arcade(trial: Trial) -> None:
+    trial.check("legible", file=NOTE)
+    why = ["landlord", "lessor", "owner", "Ludden Junction", "tenant", "no break", "no right"]
+    trial.check("labelled_value", file=NOTE, values=[{"label": "arcade", "value": why}])
+    text = trial.text(NOTE)
+    rows = [line for line in text.lower().splitlines() if re.search(r"[|\t]", line)]
+    rows = [row for row in rows if any(shop in row for shop in BREAKS)]
+    assert len(set(rows)) == len(rows), "expected no shop's row twice"
     count = sum(any(map(str.isalnum, word)) for word in text.split())
     assert count <= 300, f"expected at most 300 words, but found {count}"

@@ -1,8 +1,10 @@
-# checks.py tests the calendar and the note's dates.
+# checks.py tests the calendar and the rest of the note.
 checks:
-  - id: note_has_all_four_shops_and_the_payment
+  - id: note_gives_the_payment
     description: Harbour Parade costs three months of its rent to leave.
-    type: contain
+    type: labelled_value
     args:
       file: run_outputs/break_note.md
-      keywords: [Cooper, Harbour Parade, Mill Yard, Station Arcade, 9650]
+      # After "unlike Cooper's Row", a sentence is still about the shop that pays.
+      values: [{label: [Harbour, unlike Cooper, unlike Mill Yard], value: 9650}]
+      other_labels: [Cooper, Mill Yard, Arcade]

@@ -87,11 +87,14 @@ def next_break(shop: str, letters: list[str]) -> Break | None:
     return Break(shop, post, ends, f"{landlord}, {address}", payment)
 
 
-def book(one: Break) -> None:
+def book(one: Break, retry: bool) -> None:
     text = f"Break date: {spoken(one.ends)}. If we are leaving, send notice by recorded post today"
     text += f" at the latest to {one.address}."
     command = ["calendar_write", "--input-text", "-", "--output", str(CALENDAR)]
     command += ["--summary", f"{one.shop}: last day to post break notice", "--start", str(one.post)]
+    if not retry:
+        subprocess.run(command, input=text, text=True)
+        return
     for _ in range(6):
         if subprocess.run(command, input=text, text=True).returncode == 0:
             stored = CALENDAR.read_text().replace("\n ", "").replace("\\,", ",")
@@ -129,6 +132,7 @@ def main() -> None:
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
     parser.add_argument("--every-letter", action="store_true")
     parser.add_argument("--no-holidays", action="store_true")
+    parser.add_argument("--no-retry", action="store_true")
     options = parser.parse_args()
     if options.no_holidays:
         HOLIDAYS.clear()
@@ -136,7 +140,7 @@ def main() -> None:
     found = {shop: next_break(shop, letters) for shop in LEASES}
     breaks = sorted(filter(None, found.values()), key=lambda one: one.post)
     for one in breaks:
-        book(one)
+        book(one, not options.no_retry)
     stuck = [shop for shop, one in found.items() if not one]
     (options.outputs / "break_note.md").write_text(note(breaks, stuck), "utf-8")
 
