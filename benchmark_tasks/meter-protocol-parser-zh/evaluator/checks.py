@@ -82,7 +82,8 @@ def assert_sheet(trial: Trial, name: str, gold_file: str) -> None:
     """Not table_match, as a total or a remark under the table is no mistake."""
     expected = trial.json(gold_file)
     sheet = trial.workbook(BOOK).sheet(name)
-    assert sheet, f"expected a sheet named {name}"
+    assert sheet and not sheet.hidden, f"expected a visible sheet named {name}"
+    trial.check("legible", file=BOOK)
     rows: dict[int, dict[str, int]] = {}
     for (row, column), cell in sorted(sheet.cells.items()):
         rows.setdefault(row, {}).setdefault(re.split("[(（]", str(cell.value))[0].strip(), column)
