@@ -112,7 +112,7 @@ def agreements() -> None:
     }
     highest = "Enhancements are never added together. If several apply, the highest is paid."
     agreement(
-        "Staff Agreement FINAL signed.docx",
+        "Staff Agreement (revised).docx",
         "fourth edition",
         "Agreed with the Staff Council on 12 March 2024. In force from 1 April 2024.",
         "20%",
@@ -127,7 +127,7 @@ def agreements() -> None:
         },
     )
     agreement(
-        "staff_agreement_hours_and_pay.docx",
+        "Staff Agreement FINAL.docx",
         "fifth edition",
         "Agreed with the Staff Council on 18 August 2026. In force from 1 October 2026, when it "
         "replaces all earlier editions.",
@@ -217,7 +217,7 @@ def records() -> None:
         for staff, amount in sorted(owed.items())
     ]
     gold = {
-        "agreement": "The fifth edition applies. The file named FINAL is the fourth.",
+        "agreement": "The fifth edition applies. The file named revised is the fourth.",
         "causes": [
             "The Sunday or holiday rate of the day on which a shift starts was used for all of it.",
             "Time was read off the clock, so the repeated hour on 25 October went unpaid.",

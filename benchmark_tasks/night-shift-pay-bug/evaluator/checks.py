@@ -89,12 +89,29 @@ def check_arrears_with_the_record_untouched(trial: Trial) -> None:
         assert is_amount(row.get("arrears", ""), expected["arrears"]), f"{row} is not {expected}"
     record = "payroll/paid/2026-10.csv"
     assert trial.text(f"run_workspace/{record}") == trial.text(f"workspace_seed/{record}")
+    assert trial.exists("run_workspace/payroll/README.md"), "expected the README to be kept"
 
 
-def check_explanation_says_who_and_how_much(trial: Trial) -> None:
+def check_explanation_says_why_who_and_how_much(trial: Trial) -> None:
     note, gold = "run_outputs/explanation.md", trial.json(GOLD)
-    for one in gold["arrears"]:
-        assert any(trial.contains(note, part) for part in one["name"].split()), f"no {one['name']}"
-    for amount in (gold["total"], *(one["arrears"] for one in gold["arrears"])):
-        spellings = (f"{amount:.2f}", f"{amount:g}")
-        assert any(trial.contains(note, one) for one in spellings), f"no £{amount:.2f} in the note"
+    trial.check("legible", file=note)
+    owed = [
+        {"label": [*one["name"].split(), one["staff_id"]], "value": one["arrears"]}
+        for one in gold["arrears"]
+    ]
+    # The cook shares a first name with a night carer, and is owed nothing.
+    trial.check("labelled_value", file=note, values=owed, other_labels=["Ilse Farnham"])
+    words = ["total", "owe", "arrears", "underpa", "short", "together", "overall", "all", "£"]
+    trial.check("labelled_value", file=note, values=[{"label": words, "value": gold["total"]}])
+    text = trial.text(note)
+    for table in re.findall(r"(?m)(?:^.*[|\t].*\n?)+", text):
+        for one in gold["arrears"]:
+            rows = [row for row in table.splitlines() if one["name"] in row]
+            rows = [row for row in rows if f"{one['arrears']:.2f}" in row]
+            assert len(set(rows)) == len(rows), f"expected {one['name']}'s row only once"
+    # The causes may be put in any words, but not without the days or the clocks.
+    for cause in (
+        r"midnight|sunday|saturday|weekend",
+        r"clock|daylight|summer ?time|bst|extra hour",
+    ):
+        assert re.search(cause, text.lower()), f"expected what went wrong, with one of: {cause}"

@@ -36,7 +36,7 @@ Bronwen, the carers are right. We owe **£{total}** to {count} people, to go in 
 ## Why it happened
 
 The timesheets were right. The program made three mistakes against the fifth edition of the staff
-agreement, which came into force on 1 October. (The file named FINAL is the old fourth edition.)
+agreement, which came into force on 1 October. (The file named revised is the old fourth edition.)
 
 1. **It paid a whole night by the day it started.** The hours after midnight on a Saturday night
    are Sunday hours and earn 50% extra, but were paid as Saturday's (clause 3.1).
@@ -59,6 +59,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--outputs", type=Path, default="/outputs")
 parser.add_argument("--net", action="store_true")
 parser.add_argument("--unpaid-march-hour", action="store_true")
+parser.add_argument("--fourth-edition", action="store_true")
 options = parser.parse_args()
 
 
@@ -66,7 +67,7 @@ def rows(text: str) -> list[dict[str, str]]:
     return list(csv.DictReader(text.splitlines()))
 
 
-schedule = Document("hr/staff_agreement_hours_and_pay.docx").tables[0]
+schedule = Document("hr/Staff Agreement FINAL.docx").tables[0]
 rules = (REPO / "shiftpay/rules.py").read_text()
 for name, row in zip(("NIGHT", "SUNDAY", "HOLIDAY"), schedule.rows[1:], strict=True):
     assert f"{name} = {row.cells[2].text.rstrip('%')}\n" in rules, f"{name} is not Schedule A's"
@@ -76,6 +77,10 @@ tests = TESTS
 if options.unpaid_march_hour:
     code = re.sub(r" +percent_minutes \+= 100 .*\n", "", code)
     tests = tests.replace("156.00", "144.00")
+if options.fourth_edition:
+    code = re.sub(r"return clock.month == .*", "return False", code)
+    code = code.replace("(clock, holidays)", "(datetime.combine(start, clock.time()), holidays)")
+    (REPO / "shiftpay/rules.py").write_text(rules.replace("NIGHT = 25", "NIGHT = 20"))
 (REPO / "shiftpay/pay.py").write_text(code)
 with (REPO / "tests/test_pay.py").open("a") as file:
     file.write(tests)
