@@ -181,4 +181,4 @@ if __name__ == "__main__":
     college.point(lambda value: 255 - value).save(SEED / "cards/endcard_dark.png")
     write_board("reel_board.pptx", "4 May", BOARD)
     rough = [(*one[:2], 1, 0.5, 3.0, "Placeholder timing.") for one in sorted(BOARD)[:4]]
-    write_board("reel_board_tutorial.pptx", "12 March", rough)
+    write_board("reel_board_v2.pptx", "12 March", rough)

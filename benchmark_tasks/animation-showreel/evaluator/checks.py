@@ -120,7 +120,11 @@ def check_mp4_at_24_frames_a_second(trial: Trial) -> None:
 
 
 def check_running_order(trial: Trial) -> None:
-    assert [name for name, _ in cuts(trial) if not name.startswith("endcard")] == list(CUT)
+    names = [name for name, _ in cuts(trial)]
+    # Which card closes the reel has a check of its own.
+    if names and names[-1].startswith("endcard"):
+        names.pop()
+    assert names == list(CUT)
 
 
 def check_length_of_each_shot(trial: Trial) -> None:

@@ -21,8 +21,8 @@ class Shot:
     length: float
 
 
-def read_board() -> tuple[dict[str, Shot], float]:
-    _, *slides, last = Presentation("reel_board.pptx").slides
+def read_board(path: str) -> tuple[dict[str, Shot], float]:
+    _, *slides, last = Presentation(path).slides
     shots = {}
     for slide in slides:
         if slide.element.get("show") != "0":
@@ -41,10 +41,11 @@ def apply_conversation(shots: dict[str, Shot]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
+    parser.add_argument("--board", default="reel_board.pptx")
     parser.add_argument("--skip-chat", action="store_true")
     parser.add_argument("--assume-twos", action="store_true")
     args = parser.parse_args()
-    shots, hold = read_board()
+    shots, hold = read_board(args.board)
     if not args.skip_chat:
         apply_conversation(shots)
 
