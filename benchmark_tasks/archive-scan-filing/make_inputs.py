@@ -274,9 +274,9 @@ def main() -> None:
     for name, letter in FILED.items():
         scan(letter, SEED / "penhallow" / f"{name}.png")
     guide(
-        "filing_guide_rev.docx", "Revised September 2025. This replaces the guide of 2016.", GUIDE
+        "filing_guide_FINAL.docx", "Revised September 2025. This replaces the guide of 2016.", GUIDE
     )
-    guide("filing_guide.docx", "Issued May 2016.", OLD_GUIDE)
+    guide("filing_guide_v2.docx", "Issued May 2016.", OLD_GUIDE)
     finding_aid()
 
 

@@ -10,6 +10,7 @@ from copy import copy
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import ZipFile
 
 from openpyxl import load_workbook
 from PIL import Image
@@ -34,10 +35,10 @@ class Letter(NamedTuple):
     summary: str
 
 
-def ocr(scan: Path) -> str:
+def ocr(scan: Path, tries: int) -> str:
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "page.txt")
-        for _ in range(6):
+        for _ in range(tries):
             done = subprocess.run(
                 ["ocr_extract", scan, result.with_suffix("")],
                 env=os.environ | {"OMP_THREAD_LIMIT": "1"},
@@ -45,7 +46,8 @@ def ocr(scan: Path) -> str:
             )
             if done.returncode == 0 and result.exists() and "Dear" in result.read_text("utf-8"):
                 return result.read_text("utf-8")
-    raise SystemExit(f"could not read {scan}: {done.stderr.decode()}")
+    print(f"could not read {scan}: {done.stderr.decode()}")
+    return ""
 
 
 def read(text: str, names: list[tuple[str, ...]], prefer_stamp: bool) -> Letter:
@@ -82,17 +84,21 @@ def pixels(scan: Path) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--keep-first", action="store_true")
-    parser.add_argument("--prefer-stamp", action="store_true")
+    parser.add_argument("--guide", default="guides/filing_guide_FINAL.docx")
+    parser.add_argument("--tries", type=int, default=6)
     args, _ = parser.parse_known_args()
+
+    with ZipFile(args.guide) as guide:
+        prefer_stamp = b"stamp where there is one" in guide.read("word/document.xml")
 
     book = load_workbook(COLLECTION / "finding_aid.xlsx")
     sheet, names = book["Letters"], list(book["Names"].values)[1:]
     scans = SCANS if args.keep_first else sorted(SCANS, key=pixels, reverse=True)
     with ThreadPoolExecutor(2) as pool:
-        texts = list(pool.map(ocr, scans))
+        texts = list(pool.map(lambda scan: ocr(scan, args.tries), scans))
     letters: dict[Letter, Path] = {}
     for scan, text in zip(scans, texts, strict=True):
-        if letters.setdefault(read(text, names, args.prefer_stamp), scan) != scan:
+        if text and letters.setdefault(read(text, names, prefer_stamp), scan) != scan:
             (COLLECTION / "duplicates").mkdir(exist_ok=True)
             scan.rename(COLLECTION / "duplicates" / scan.name)
 
