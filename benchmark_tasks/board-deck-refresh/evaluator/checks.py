@@ -1,5 +1,6 @@
 import io
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import openpyxl
@@ -23,6 +24,11 @@ ROUTES = {
 }
 # In document order, so that a run's own colour comes after its paragraph's.
 COLOUR = "../a:pPr/a:defRPr/a:solidFill/*/@val | ./a:rPr/a:solidFill/*/@val"
+RESTATED = r"(?i)Q2(?=[^.;Q]{0,40}restat)|restat[^.;Q]{0,30}Q2"
+FALL = (
+    r"down|lower|below|less|f[ae]ll|drop|declin|decreas|reduc|behind|under|short|dip|sli[pd]"
+    r"|shr[aui]nk|eas|soft|weak|trail|lag|contract|\boff\b|[-−–(▼↓] ?4\.2"
+)
 
 
 class Chart(NamedTuple):
@@ -39,6 +45,7 @@ class Slide(NamedTuple):
     table: list[list[str]]
     red: list[tuple[int, int]]
     charts: list[Chart]
+    hidden: bool
 
 
 def tidy(text: str) -> str:
@@ -47,6 +54,24 @@ def tidy(text: str) -> str:
 
 def numbers(text: str) -> list[float]:
     return [float(n.replace(",", "")) for n in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text)]
+
+
+def quarter_of(label: object) -> str:
+    """The quarter that a label names, whatever qualifies it, as in "Q2 2026 (restated)"."""
+    quarter = re.search(r"Q[1-4]", str(label).upper())
+    year = re.search(r"(?<!\d)(?:20)?(2\d)(?!\d)", str(label))
+    return f"{quarter[0]} 20{year[1]}" if quarter and year else str(label)
+
+
+def name_in(label: str, names: Iterable[str]) -> str:
+    """The one name that a label has, whatever qualifies it, as in "Freight (Q2 restated)"."""
+    found = [name for name in names if name.lower() in str(label).lower()]
+    return found[0] if len(found) == 1 else label
+
+
+def is_stale(text: str) -> bool:
+    """Whether it speaks of last quarter, other than as restated."""
+    return "Q2" in re.sub(RESTATED, "", text)
 
 
 def is_red(cell: Any) -> bool:
@@ -58,8 +83,8 @@ def read_chart(chart: Any) -> Chart:
     part = chart.part.chart_workbook.xlsx_part
     book = part and openpyxl.load_workbook(io.BytesIO(part.blob), data_only=True)
     return Chart(
-        [tidy(label) for label in chart.plots[0].categories],
-        {series.name: list(series.values) for series in chart.series},
+        [quarter_of(label) for label in chart.plots[0].categories],
+        {name_in(series.name, SERIES): list(series.values) for series in chart.series},
         [row for sheet in book for row in sheet.values] if book else [],
     )
 
@@ -75,6 +100,7 @@ def read_slide(slide: Any) -> Slide:
         [[tidy(cell.text) for cell in row] for row in rows],
         [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if is_red(cell)],
         [read_chart(shape.chart) for shape in shapes if shape.has_chart],
+        slide.element.get("show") in ("0", "false"),
     )
 
 
@@ -99,9 +125,10 @@ def close(found: list[Any], expected: list[float]) -> bool:
 def check_cover_and_headline_numbers(trial: Trial) -> None:
     cover, glance = slides(trial)[:2]
     text = " ".join(cover.texts)
-    assert "Q3" in text and "Q2" not in text, f"expected Q3 on the cover, but found {text!r}"
+    assert "Q3" in text and not is_stale(text), f"expected Q3 on the cover, but found {text!r}"
     assert re.search(r"22(nd)? Oct|Oct\w* 22", text), f"expected 22 October, but found {text!r}"
-    assert "Q2 2026 at a glance" not in glance.title
+    assert "23 July" not in text, "expected the date of the last meeting to be gone"
+    assert not is_stale(glance.title) or "Q3" in glance.title, "expected a new title on slide 2"
     for label, value in (("revenue", 2084), ("passengers", 196602), ("on time", 92.9)):
         tiles = [one for one in glance.texts if label in one.lower() and one != glance.title]
         assert any(value in numbers(one) for one in tiles), f"expected {value}, but found {tiles}"
@@ -120,7 +147,12 @@ def check_chart_has_five_quarters_with_q2_restated(trial: Trial) -> None:
 def check_data_behind_the_chart_is_updated(trial: Trial) -> None:
     rows = [row for chart in slides(trial)[2].charts for row in chart.sheet]
     for quarter, *expected in zip(QUARTERS, *SERIES.values(), strict=True):
-        found = [list(row[row.index(quarter) + 1 :][:2]) for row in rows if quarter in row]
+        found = [
+            list(row[at + 1 : at + 3])
+            for row in rows
+            for at, label in enumerate(row)
+            if quarter_of(label) == quarter
+        ]
         assert any(close(one, expected) for one in found), (
             f"expected {expected} for {quarter} in the chart's workbook, but found {found}"
         )
@@ -129,17 +161,29 @@ def check_data_behind_the_chart_is_updated(trial: Trial) -> None:
 def check_route_table_is_updated_ranked_and_marked(trial: Trial) -> None:
     slide = slides(trial)[3]
     assert slide.table, "expected a native table on slide 4"
-    assert "Q2" not in " ".join(slide.table[0])
-    found = [(row[0], numbers(" ".join(row[1:]))) for row in slide.table[1:]]
+    head = slide.table[0]
+    assert not is_stale(" ".join(head))
+    # A row or a column may be added to compare with the restated quarter.
+    columns = [at for at, label in enumerate(head) if at and quarter_of(label) != "Q2 2026"]
+    columns = columns if len(columns) >= 3 else list(range(1, len(head)))
+    rows, found = [], []
+    for at, row in enumerate(slide.table[1:], 1):
+        route = name_in(row[0], ROUTES), numbers(" ".join(row[one] for one in columns[:3]))
+        if route in ROUTES.items() or "Q2" not in row[0]:
+            rows.append(at)
+            found.append(route)
     assert found == list(ROUTES.items())
-    assert slide.red == [(3, 3)], "expected Tarsay's on-time figure in red, and no other"
+    red = [(row, column) for row, column in slide.red if row in rows and column in (0, *columns)]
+    assert red == [(rows[2], columns[2])], "expected Tarsay's on-time figure in red, and no other"
 
 
 def check_titles_tell_this_quarters_story(trial: Trial) -> None:
     trend, routes = (slide.title.lower() for slide in slides(trial)[2:4])
     assert 4.2 in numbers(trend), f"expected a fall of 4.2%, but found {trend!r}"
     assert not re.search(r"4\.2 ?% (up|higher|above)\b|(\bup|rose|grew)( by)? 4\.2|\+4\.2", trend)
+    assert re.search(FALL, trend), f"expected the title to say that revenue fell: {trend!r}"
     assert "tarsay" in routes, f"expected the title to name Tarsay, but found {routes!r}"
+    assert "holm point was the only" not in routes
 
 
 def check_notes_are_updated_and_keep_the_reminders(trial: Trial) -> None:
@@ -150,6 +194,8 @@ def check_notes_are_updated_and_keep_the_reminders(trial: Trial) -> None:
         for values in wanted:
             assert values & set(numbers(notes)), f"expected {min(values)}, but found {notes!r}"
         assert stale not in notes, f"expected last quarter's notes to be gone from {notes!r}"
+    freight = r"(?i)freight.*\b441|\b441[^.]*freight"
+    assert re.search(freight, new[2].notes), "expected £441k to be given as the freight"
     assert "Tarsay" in new[3].notes
     for now, before in zip(new[:4], old, strict=False):
         assert before.notes.partition("Reminder: ")[2] in now.notes
@@ -160,6 +206,7 @@ def check_the_rest_of_the_deck_is_intact(trial: Trial) -> None:
     assert new[3].table != old[3].table, (
         "expected an updated deck, but found a copy of last quarter's"
     )
+    assert not any(slide.hidden for slide in new), "expected no slide to be hidden"
     for now, before in zip(new[4:], old[4:], strict=True):
         assert (now.texts, now.notes) == (before.texts, before.notes)
         # Saving in another program shifts shapes by a hair.
