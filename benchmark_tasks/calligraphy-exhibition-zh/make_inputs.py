@@ -112,6 +112,6 @@ def rules(name: str, issued: str, fonts: list[tuple[str, str]]) -> None:
 if __name__ == "__main__":
     register()
     current = [("黑体", "二号"), ("楷体", "三号"), ("宋体", "四号"), ("宋体", "小四")]
-    rules("展签制作规范.docx", "2026年9月1日起施行，2021年版同时废止", current)
+    rules("展签制作规范（定稿）.docx", "2026年9月1日起施行，2021年版同时废止", current)
     old = [("宋体", "小二"), ("仿宋", "四号"), ("仿宋", "小四"), ("仿宋", "五号")]
-    rules("展签制作规范（定稿）.docx", "2021年5月1日起施行", old)
+    rules("展签制作规范（修订版）.docx", "2021年5月1日起施行", old)

@@ -55,6 +55,7 @@ def check_each_label_describes_its_work(trial: Trial) -> None:
     for title, label in labels(trial).items():
         assert [fact for fact in WORKS[title].split()[:-1] if fact not in label] == [], title
     assert "138×69" not in labels(trial)["溪山夜话"]
+    trial.check("legible", file=LABELS)
 
 
 def check_credits_give_away_nothing_private(trial: Trial) -> None:
@@ -78,9 +79,13 @@ def check_poster_says_what_when_and_where(trial: Trial) -> None:
     text = lettering(trial)
     wanted = ("纸上听雨", "当代书法邀请展", "汀洲", "栖砚美术馆", "澄怀厅")
     assert [words for words in wanted if words not in text] == []
-    dates = {(int(month), int(day)) for month, day in re.findall(r"(\d)月(\d\d?)日", text)}
-    assert {(3, 27), (4, 25)} <= dates
-    assert not {(3, 13), (3, 20)} & dates
+    dates = [(int(month), int(day)) for month, day in re.findall(r"(\d)月(\d\d?)日", text)]
+    assert set(dates) == {(3, 27), (4, 25)}
+    closing_is_named = re.search(r"(闭幕|至)(2027年)?0?4月25日|4月25日(闭幕|止)", text)
+    assert (4, 25) in dates[dates.index((3, 27)) :] or closing_is_named, (
+        "expected the show to run from 3月27日 to 4月25日"
+    )
+    trial.check("legible", file=POSTER)
 
 
 def check_poster_names_those_who_exhibit(trial: Trial) -> None:

@@ -12,7 +12,16 @@ from docx.shared import Mm, Pt
 from openpyxl import load_workbook
 
 Work = dict[str, Any]
-POINTS = {"一号": 26, "小一": 24, "二号": 22, "三号": 16, "四号": 14, "小四": 12}
+POINTS = {
+    "一号": 26,
+    "小一": 24,
+    "二号": 22,
+    "小二": 18,
+    "三号": 16,
+    "四号": 14,
+    "小四": 12,
+    "五号": 10.5,
+}
 
 
 def on_show(book: Any, keep_withdrawn: bool) -> list[Work]:
@@ -85,6 +94,7 @@ def poster(show: dict[str, str], names: list[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
+    parser.add_argument("--rules", default="定稿")
     parser.add_argument("--skip-chat", action="store_true")
     parser.add_argument("--keep-withdrawn", action="store_true")
     args = parser.parse_args()
@@ -92,7 +102,7 @@ def main() -> None:
     book = load_workbook("借展登记表.xlsx")
     works = on_show(book, args.keep_withdrawn)
     show = dict(book["展览信息"].iter_rows(min_row=3, values_only=True))
-    table = Document("馆内规范/展签制作规范.docx").tables[0]
+    table = Document(f"馆内规范/展签制作规范（{args.rules}）.docx").tables[0]
     fonts = [[cell.text for cell in row.cells[2:]] for row in table.rows[1:]]
     unnamed = ""
     if not args.skip_chat:
