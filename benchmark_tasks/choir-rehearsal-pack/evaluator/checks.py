@@ -147,6 +147,7 @@ def bookmarks(reader: PdfReader, outline: list[Any]) -> Iterator[tuple[str, int 
 def check_the_right_pages_in_order(trial: Trial) -> None:
     found = {words: pages_with(trial, words) for words in FIRST_WORDS.values()}
     assert found == {words: [number] for number, words in FIRST_WORDS.items()}
+    trial.check("legible", file=PACK, keywords=["Pippin Wassail"])
 
 
 def check_the_lullaby_is_the_revised_satb_edition(trial: Trial) -> None:
@@ -193,6 +194,11 @@ def check_contents_give_each_start(trial: Trial) -> None:
         ]
         numbers = [one.lstrip("0") for line in lines for one in re.findall(r"\d+", line)]
         assert str(start) in numbers, f"expected the contents to give page {start} for {title}"
+        assert not any(re.search(r"\d +or +\d", line) for line in lines), (
+            f"expected one page number for {title}"
+        )
+    last_week = r"(?<!\d)0?7(th)? +(of +)?jan|(?<![\dh] )jan\w* +7(th)?\b(?! +30)"
+    assert not re.search(last_week, pack(trial)[0].words), "expected no date of last week's"
 
 
 def check_a_bookmark_for_each_piece(trial: Trial) -> None:

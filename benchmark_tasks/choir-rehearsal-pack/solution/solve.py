@@ -15,11 +15,13 @@ def pages_of(name: str) -> list[PageObject]:
     return list(PdfReader(f"scores/{name}").pages)
 
 
-def find(title: str, copy: str, by_position: bool) -> list[PageObject]:
+def find(title: str, copy: str, by_position: bool, by_name: bool) -> list[PageObject]:
     if numbers := [int(one) for one in re.findall(r"\d+", copy)]:
         pages = pages_of("village_almanac.pdf")
         front = 0 if by_position else sum("T. B." not in one.extract_text() for one in pages)
         return pages[front + numbers[0] - 1 : front + numbers[-1]]
+    if "edition" in copy and by_name:
+        return pages_of("ferryman_new.pdf")[1:]
     if "edition" in copy:
         editions = map(pages_of, ("ferryman.pdf", "ferryman_new.pdf", "WM212.pdf"))
         return next(one[1:] for one in editions if "SATB, revised" in one[0].extract_text())
@@ -63,6 +65,7 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
     parser.add_argument("--by-position", action="store_true")
+    parser.add_argument("--by-name", action="store_true")
     parser.add_argument("--turn", type=int, default=90)
     args = parser.parse_args()
 
@@ -72,7 +75,7 @@ def main() -> None:
         _, piece, copy, _ = row.cells
         if not piece.paragraphs[0].runs[0].font.strike:
             starts[piece.text] = len(pack.pages) + 2
-            for page in find(piece.text, copy.text, args.by_position):
+            for page in find(piece.text, copy.text, args.by_position, args.by_name):
                 pack.add_page(page)
     pack.insert_page(contents(order.paragraphs[0].text, order.paragraphs[1].text, starts), 0)
     for number, page in enumerate(pack.pages, 1):
