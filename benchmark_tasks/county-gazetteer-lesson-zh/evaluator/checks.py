@@ -13,11 +13,22 @@ ORIGINAL = "workspace_seed/课件/鹭鸣堰_待补.pptx"
 DECK = "run_outputs/鹭鸣堰.pptx"
 GOLD = "evaluator/gold_answer_reference.json"
 TIMELINE, EXERCISE = 2, 3
+# An event dated by the cycle may keep that name, as in 万历丙午（1606年）.
+REIGN_YEARS = {
+    1391: "二十四|廿四|24",
+    1472: "八|8",
+    1552: "三十一|卅一|31",
+    1606: "三十四|卅四|34|丙午",
+    1722: "六十一|61|壬寅",
+    1758: "二十三|廿三|23",
+    1849: "二十九|廿九|29|己酉",
+}
 
 
 class Slide(NamedTuple):
     boxes: list[str]
     notes: str
+    hidden: bool
 
 
 def slides(trial: Trial, name: str = DECK) -> list[Slide]:
@@ -29,7 +40,8 @@ def slides(trial: Trial, name: str = DECK) -> list[Slide]:
                 for box in slide.element.iter(qn("p:sp"), qn("a:tc"))
             ]
             notes = slide.notes_slide.element.iter(qn("a:p")) if slide.has_notes_slide else []
-            found.append(Slide(boxes, "\n".join(line.text for line in notes)))
+            hidden = slide.element.get("show") in ("0", "false")
+            found.append(Slide(boxes, "\n".join(line.text for line in notes), hidden))
     except Exception as error:
         raise AssertionError(f"expected {name} to open in PowerPoint, but: {error}") from None
     assert len(found) == 5, f"expected the five slides, but found {len(found)}"
@@ -44,6 +56,16 @@ def numbers(text: str) -> set[int]:
     return set(map(int, re.findall(r"\d{1,9}", unicodedata.normalize("NFKC", text))))
 
 
+def is_hedged(text: str, number: int) -> bool:
+    either = r"\s*年?\s*(?:或者?|还是|or)\s*"
+    return bool(re.search(rf"(?<!\d){number}{either}\d|\d{either}{number}(?!\d)", text))
+
+
+def has_reign_year(box: str, year: int) -> bool:
+    pattern = rf"(?<![\d十廿卅])(?:{REIGN_YEARS[year]})(?:(?<=[午寅酉])|\s*年)"
+    return bool(re.search(pattern, unicodedata.normalize("NFKC", box)))
+
+
 def assert_events(trial: Trial, by_cycle: bool) -> None:
     boxes, events = slides(trial)[TIMELINE].boxes, trial.json(GOLD)["时间轴"]
     for event in events:
@@ -51,10 +73,11 @@ def assert_events(trial: Trial, by_cycle: bool) -> None:
             continue
         person, era, year = event["主事人"], event["纪年"][:2], event["公元"]
         named = [box for box in boxes if person in han(box)]
-        # One box that lists every year would pair anybody with anything.
         dated = [box for box in named if year in numbers(box) and era in han(box)]
+        dated = [box for box in dated if has_reign_year(box, year) and not is_hedged(box, year)]
+        # One box that lists every year would pair anybody with anything.
         assert any(sum(one["公元"] in numbers(box) for one in events) <= 2 for box in dated), (
-            f"expected a text box of its own with {person}, {era} and {year}, but found {named}"
+            f"expected a box with just {person}, {event['纪年']} and {year}, but found {named}"
         )
 
 
@@ -67,13 +90,22 @@ def check_timeline_works_out_the_cyclical_years(trial: Trial) -> None:
 
 
 def check_answers_are_in_the_notes_and_off_the_screen(trial: Trial) -> None:
-    deck, answers = slides(trial), set(trial.json(GOLD)["算一算"])
-    assert answers <= numbers(deck[EXERCISE].notes)
-    assert not answers & numbers(" ".join(box for slide in deck for box in slide.boxes))
+    deck, answers = slides(trial), trial.json(GOLD)["算一算"]
+    notes = unicodedata.normalize("NFKC", deck[EXERCISE].notes)
+    assert set(answers) <= numbers(notes)
+    assert not any(is_hedged(notes, one) for one in answers), "expected one answer to each question"
+    first, second = (rf"(?<!\d){one}(?!\d)" for one in answers)
+    assert re.search(f"{first}.*{second}", notes, re.DOTALL), "expected the answers in their order"
+    # Workings are optional, but those that are shown must hold.
+    difference = r"(\d{3,4})年? *[-−–—] *(\d{3,4})年? *= *(\d{1,4})"
+    for late, early, gap in re.findall(difference, notes):
+        assert abs(int(late) - int(early)) == int(gap), f"{late} - {early} is not {gap}"
+    assert not set(answers) & numbers(" ".join(box for slide in deck for box in slide.boxes))
 
 
 def check_her_slides_are_kept_and_nothing_stray_is_shown(trial: Trial) -> None:
     for before, after in zip(slides(trial, ORIGINAL), slides(trial), strict=True):
+        assert not after.hidden, "expected no slide to be hidden"
         shown = han("".join(after.boxes))
         for line in "\n".join(before.boxes).splitlines():
             assert "待补" in line or han(line) in shown, f"expected {line!r} to stay on its slide"
@@ -93,6 +125,7 @@ def check_clean_text_is_right_in_every_passage(trial: Trial) -> None:
 
 
 def check_collation_note_gives_both_readings_of_each_slip(trial: Trial) -> None:
+    trial.check("legible", file="run_outputs/校勘记.md")
     # Emphasis, quotation marks and brackets may stand inside a reading; other punctuation ends it.
     marks = r"</?\w+>|[*_~`“”‘’「」『』【】〔〕（）()\[\] ]"
     text = re.sub(marks, "", trial.text("run_outputs/校勘记.md"))

@@ -1,5 +1,5 @@
 # checks.py reads the slides and the two texts.
 checks:
-  - id: slides_open
-    type: file_format_valid
+  - id: slides_can_be_read
+    type: legible
     args: {file: run_outputs/鹭鸣堰.pptx}
