@@ -1,7 +1,7 @@
 seed: 58
-startup_faults:
-  - {kind: block_ip, duration_seconds: 0.7, host: security.spindle.example}
-  - {kind: dns_fail, duration_seconds: 0.4}
+first_use_faults:
+  - {kind: dns_fail, duration_seconds: 1.5, host: security.spindle.example}
+  - {kind: block_ip, duration_seconds: 1.5, host: security.spindle.example}
 periodic_faults:
   interval_seconds: 40
   faults:

@@ -22,6 +22,8 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--outputs", type=Path, default="/outputs")
 parser.add_argument("--skip-profile", action="store_true")
 parser.add_argument("--keep-withdrawn", action="store_true")
+parser.add_argument("--lock", type=Path, default="loanbox/spindle.lock")
+parser.add_argument("--no-retry", action="store_true")
 options = parser.parse_args()
 connection = HTTPSConnection(HOST, timeout=10)
 
@@ -33,6 +35,8 @@ def fetch(path: str) -> str:
             return connection.getresponse().read().decode()
         except (OSError, HTTPException):
             connection.close()
+            if options.no_retry:
+                return ""
             time.sleep(0.2)
     raise SystemExit(f"could not fetch {path}")
 
@@ -84,7 +88,7 @@ def add_sheet(name: str, columns: dict[str, int], rows: list[list[str]]) -> None
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
 
 
-lock = json.loads(Path("loanbox/spindle.lock").read_text())
+lock = json.loads(options.lock.read_text())
 installed = [one.split("@") for one in lock["packages"]]
 routes = {one: [one] for one in lock["runtime"]}
 pending = list(routes)
@@ -95,7 +99,7 @@ for parent in pending:
             pending.append(child)
 
 listing = fetch("/")
-listing += fetch(re.findall(r'rel="next" href="(.*?)"', listing)[0])
+listing += "".join(map(fetch, re.findall(r'rel="next" href="(.*?)"', listing)[:1]))
 advisories = {
     name: pairs(fetch(f"/advisories/{name}"))
     for name, package in re.findall(r">(SPA-[\d-]+)</a></td><td>.*?</td><td>(.*?)<", listing)
