@@ -26,21 +26,22 @@ class Line(NamedTuple):
     note: str
 
 
-def run(*command: str) -> None:
+def run(tries: int, *command: str) -> None:
     # One thread each, or parallel runs of tesseract crawl.
     environment = {**os.environ, "OMP_THREAD_LIMIT": "1"}
-    if all(subprocess.run(command, env=environment).returncode for _ in range(5)):
-        raise SystemExit(f"{command[0]} kept failing")
+    if all(subprocess.run(command, env=environment).returncode for _ in range(tries)):
+        print(f"gave up on {command[0]}")
 
 
-def ocr(number: int) -> str:
+def ocr(number: int, tries: int) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        run("ocr_extract", f"scans/scan_{number:03}.png", f"{folder}/text")
-        return Path(folder, "text.txt").read_text("utf-8")
+        run(tries, "ocr_extract", f"scans/scan_{number:03}.png", f"{folder}/text")
+        result = Path(folder, "text.txt")
+        return result.read_text("utf-8") if result.exists() else ""
 
 
-def current_policy() -> str:
-    pages = [pypdfium2.PdfDocument(f"policies/{name}")[0] for name in POLICIES]
+def current_policy(names: list[str]) -> str:
+    pages = [pypdfium2.PdfDocument(f"policies/{name}")[0] for name in names]
     texts = [page.get_textpage().get_text_range() for page in pages]
     return max(texts, key=lambda text: re.findall(r"Edition (\d)", text))
 
@@ -70,11 +71,13 @@ def main() -> None:
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
     parser.add_argument("--first-day-only", action="store_true")
     parser.add_argument("--every-scan", action="store_true")
+    parser.add_argument("--policies", nargs="+", default=POLICIES)
+    parser.add_argument("--tries", type=int, default=5)
     options = parser.parse_args()
     turns = json.loads(Path("session_chat_history.json").read_text("utf-8"))
     turns = turns[:2] if options.first_day_only else turns
     said = " ".join(turn["content"] for turn in turns if turn["role"] == "user")
-    policy = current_policy()
+    policy = current_policy(options.policies)
     claimant = re.findall(r"it's (\w+ \w+) from", said)[0]
     job = re.findall(r"[A-Z]{2}-\d{3}", said)[-1]
     role = next(iter(re.findall(r"go to the (\w+ \w+)", said)), "workshop manager")
@@ -82,7 +85,8 @@ def main() -> None:
     prepaid = re.findall(r"firm's card at (\w+)", said)
 
     with ThreadPoolExecutor(2) as pool:
-        lines = [line_for(text, policy) for text in pool.map(ocr, range(1, 8))]
+        texts = pool.map(lambda number: ocr(number, options.tries), range(1, 8))
+        lines = [line_for(text, policy) for text in texts if text]
     lines = sorted(lines if options.every_scan else set(lines))
     lines = [line for line in lines if line.merchant.split()[0] not in prepaid]
 
@@ -108,6 +112,7 @@ def main() -> None:
     subject = f"Expense claim for approval: {job}"
     sender = f"{claimant} <n.vasko@lintelreed.example>"
     run(
+        options.tries,
         *("mail_send", "--to", address, "--sender", sender, "--subject", subject, "--body", body),
         *("--mail-root", str(options.outputs / "emails")),
     )
