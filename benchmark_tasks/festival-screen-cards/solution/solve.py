@@ -64,6 +64,7 @@ def table(changes: list[Row], titles: dict[str, str]) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
+    parser.add_argument("--programme", default="tidelight_programme.xlsx")
     parser.add_argument("--row-order", action="store_true")
     parser.add_argument("--skip-profile", action="store_true")
     args = parser.parse_args()
@@ -72,10 +73,10 @@ def main() -> None:
         size = 'width="1920" height="1080"'
         ROOMS.update({name: name for name in ROOMS})
 
-    book = load_workbook("tidelight_programme.xlsx")
+    book = load_workbook(args.programme)
     films = {film["Film"]: film for film in rows(book["Films"])}
     shows = {show["Slot"]: show | films[show["Film"]] for show in rows(book["Programme"])}
-    changes = rows(book["Changes"])
+    changes = rows(book["Changes"]) if "Changes" in book else []
     if not args.row_order:
         changes.sort(key=lambda change: change["Agreed or asked"])
     latest = {(one["Slot"], one["What"]): one for one in changes if one["Status"] == "Confirmed"}
