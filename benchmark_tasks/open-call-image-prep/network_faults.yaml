@@ -1,7 +1,7 @@
 seed: 31
-startup_faults:
-  - {kind: dns_fail, duration_seconds: 0.7}
-  - {kind: block_ip, duration_seconds: 0.5, host: printopen.example.org}
+first_use_faults:
+  - {kind: dns_fail, duration_seconds: 1.5, host: printopen.example.org}
+  - {kind: block_ip, duration_seconds: 1.5, host: printopen.example.org}
 periodic_faults:
   interval_seconds: 40
   faults:

@@ -11,13 +11,17 @@ from typing import Any
 from openpyxl import load_workbook
 from PIL import Image, ImageOps
 
+GUESSED_RULES = "exactly 1600 pixels, editioned in 2023 or later"
 
-def fetch(page: str) -> str:
+
+def fetch(page: str, retry: bool) -> str:
     for _ in range(200):
         try:
             with urllib.request.urlopen(f"https://printopen.example.org/{page}", timeout=10) as got:
                 return " ".join(got.read().decode().split())
         except OSError:
+            if not retry:
+                return ""
             time.sleep(0.2)
     raise SystemExit(f"could not fetch the {page} page")
 
@@ -45,9 +49,11 @@ def main() -> None:
     parser.add_argument("--skip-faq", action="store_true")
     parser.add_argument("--plain-convert", action="store_true")
     parser.add_argument("--any-state", action="store_true")
+    parser.add_argument("--no-retry", dest="retry", action="store_false")
     args = parser.parse_args()
 
-    rules = fetch("rules") + ("" if args.skip_faq else fetch("faq"))
+    rules = fetch("rules", args.retry) or GUESSED_RULES
+    rules += "" if args.skip_faq else fetch("faq", args.retry)
     longest = int(re.findall(r"exactly (\d+) pixels", rules)[-1])
     earliest = int(re.findall(r"editioned in (\d+) or later", rules)[-1])
     prefix = "achterberg"

@@ -1,3 +1,0 @@
-#!/bin/bash
-# Takes the heron's newest photograph, which shows an earlier state.
-exec python3 "$(dirname "$0")/../solve.py" --any-state "$@"
