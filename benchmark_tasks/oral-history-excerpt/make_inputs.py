@@ -143,15 +143,15 @@ def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     cues = record()
     transcript(
-        "transcript_final.vtt",
-        "Typed 21 October 2019. Tape 41.\n"
+        "transcript_revised.vtt",
+        "Revised 6 March 2024. Tape 41.\n"
         "Timed to the master, which opens with seven seconds of line-up tone.",
         cues,
         7,
     )
     transcript(
-        "transcript_2024.vtt",
-        "Checked 6 March 2024.\nTimed to access_copy.ogg, from which the line-up tone was cut.",
+        "transcript_final.vtt",
+        "Typed 21 October 2019.\nTimed to access_copy.ogg, from which the line-up tone was cut.",
         cues,
         0,
     )

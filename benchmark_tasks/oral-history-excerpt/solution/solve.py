@@ -56,7 +56,7 @@ def cut(story: list[Cue], closed: list[str], target: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
-    parser.add_argument("--transcript", default="interview/transcript_2024.vtt")
+    parser.add_argument("--transcript", default="interview/transcript_final.vtt")
     parser.add_argument("--form-only", action="store_true")
     args = parser.parse_args()
 
