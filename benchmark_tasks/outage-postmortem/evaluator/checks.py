@@ -14,6 +14,22 @@ LEFTOVERS = (
     r"\[fill in\]|guidance: (?:keep the|impact starts|sev1 is|three or|one event|one row|"
     "give the number|what helped)"
 )
+# Any wording of an event or an action has one of these.
+EVENTS = {
+    "2026-11-17 23:38": "4127|worker",
+    "2026-11-17 23:44": "4131|banner|storefront",
+    "2026-11-17 23:46": r"connection|database|\bdb\b",
+    "2026-11-17 23:58": r"\bpag(?:e|ing)|alert|alarm|detect",
+    "2026-11-18 00:11": "4131|banner|storefront",
+    "2026-11-18 00:18": "restart|reboot",
+    "2026-11-18 00:34": "4127|worker|booking-api",
+}
+ACTIONS = {
+    "OPS-731": "deploy|pipeline|release",
+    "OPS-732": r"\bpag(?:e|ing)|alert|alarm|80",
+    "OPS-734": "run.?book",
+}
+TWO_ANSWERS = r"\D*[\d ,:-]+(?:utc|min\w*|requests)?,? or (?:sev ?)?\d"
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
@@ -63,8 +79,12 @@ def prose(trial: Trial, heading: str) -> str:
 
 
 def fact(trial: Trial, label: str) -> str:
-    values = [row[1] for row in rows(trial, "key facts") if row[0].startswith(plain(label))]
-    assert values, f"expected the row {label!r} under Key facts, but found none"
+    facts = [row for row in rows(trial, "key facts") if row[0].startswith(plain(label))]
+    # An added row, such as "Detected by", may start with the same word.
+    closest = min((row[0] for row in facts), key=len, default=None)
+    values = [row[1] for row in facts if row[0] == closest]
+    assert len(values) == 1, f"expected one row {label!r} under Key facts, but found {values}"
+    assert not re.match(TWO_ANSWERS, values[0]), f"expected one answer for {label!r}: {values[0]}"
     return values[0]
 
 
@@ -83,6 +103,8 @@ def check_template_is_filled_in(trial: Trial) -> None:
     for heading in ("summary", "lessons"):
         assert prose(trial, heading).strip(), f"expected text under {heading!r}"
     assert "inc-0482" in fact(trial, "Incident")
+    assert re.search(r"site reliability|\bsre\b", fact(trial, "Prepared by"))
+    trial.check("legible", file=REPORT)
 
 
 def check_start_detection_and_end_in_utc(trial: Trial) -> None:
@@ -98,24 +120,32 @@ def check_counts_the_kiosks_but_not_the_load_test(trial: Trial) -> None:
 
 
 def check_timeline_merges_the_logs(trial: Trial) -> None:
-    expected = list(trial.json(GOLD)["timeline"])
-    times = dict.fromkeys(moment(row[0]) for row in rows(trial, "timeline"))
-    assert [time for time in times if time in expected] == expected
+    events = [(moment(row[0]), row[1]) for row in rows(trial, "timeline")]
+    times = [time for time, _ in events if re.fullmatch(r"[\d-]{10} [\d:]{5}", time)]
+    assert times == sorted(times), "expected the oldest event first"
+    assert len(set(events)) == len(events), "expected each event once"
+    for time, event in trial.json(GOLD)["timeline"].items():
+        told = " ".join(text for at, text in events if at == time)
+        assert re.search(EVENTS[time], told), f"expected at {time}: {event}, but found {told!r}"
 
 
 def check_root_cause_is_the_change_and_not_a_person(trial: Trial) -> None:
     assert "4127" in prose(trial, "root cause"), "expected CHG-4127 under Root cause"
+    assert "connection" in prose(trial, "root cause"), "expected the mechanism under Root cause"
     assert re.findall(PEOPLE, plain(trial.text(REPORT))) == []
 
 
 def check_actions_as_last_agreed(trial: Trial) -> None:
-    actions = {
-        ticket[0].upper(): row
+    actions = [
+        (ticket[0].upper(), row)
         for row in rows(trial, "actions")
         if (ticket := re.search(r"ops-73[1-4]", row[0])) and len(row) >= 4
-    }
+    ]
     expected = trial.json(GOLD)["actions"]
-    assert sorted(actions) == sorted(expected)
-    for ticket, (team, due) in expected.items():
-        assert plain(team) in actions[ticket][2], f"expected {team} to own {ticket}"
-        assert due in actions[ticket][3], f"expected {ticket} to be due on {due}"
+    assert sorted(ticket for ticket, _ in actions) == sorted(expected)
+    for ticket, (_, action, owner, date, *_) in actions:
+        team, due = expected[ticket]
+        assert re.search(ACTIONS[ticket], action), f"expected {ticket}'s own action: {action!r}"
+        assert plain(team) in owner, f"expected {team} to own {ticket}"
+        assert due in date, f"expected {ticket} to be due on {due}"
+        assert not re.match(TWO_ANSWERS, date), f"expected one date for {ticket}"

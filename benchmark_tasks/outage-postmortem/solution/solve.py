@@ -17,6 +17,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--outputs", type=Path, default="/outputs")
 parser.add_argument("--skip-chat", action="store_true")
 parser.add_argument("--quiet-minutes", type=int, default=10)
+parser.add_argument("--approved-template", action="store_true")
 options = parser.parse_args()
 
 
@@ -123,6 +124,18 @@ prose = {
         "recovery. A load test was also running; its traffic is not in these figures.",
     ],
 }
+
+if options.approved_template:
+    document = Document("templates/postmortem_template_APPROVED.docx")
+    values = ["INC-0482", "The on-call engineer", shown(start), shown(end)]
+    for row, value in zip(document.tables[0].rows[1:], values, strict=True):
+        row.cells[1].text = value
+    guidance = [one for one in document.paragraphs if one.style.name == "Guidance"]
+    fixes = " ".join(f"{one['ticket']}: {one['action']}." for one in tickets.values())
+    for paragraph, text in zip(guidance, (prose["Summary"][0], fixes), strict=True):
+        paragraph.text, paragraph.style = text, "Normal"
+    document.save(options.outputs / "INC-0482_postmortem.docx")
+    raise SystemExit
 
 document = Document("templates/postmortem_template.docx")
 heading = ""
