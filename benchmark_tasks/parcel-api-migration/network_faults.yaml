@@ -1,7 +1,7 @@
 seed: 31
-startup_faults:
-  - {kind: dns_fail, duration_seconds: 0.6}
-  - {kind: block_ip, duration_seconds: 0.6, host: developer.wrenpost.example}
+first_use_faults:
+  - {kind: dns_fail, duration_seconds: 1.5, host: developer.wrenpost.example}
+  - {kind: block_ip, duration_seconds: 1.5, host: developer.wrenpost.example}
 periodic_faults:
   interval_seconds: 40
   faults:

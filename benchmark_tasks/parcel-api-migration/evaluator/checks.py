@@ -1,9 +1,20 @@
 import json
+import re
 from functools import cache
 from typing import Any
 
 from pytest_agentbench import Trial
 
+NOTES = "run_outputs/UPGRADE.md"
+# Notes may name an old date or a needless scope, so long as they set it aside or say whose it is.
+SET_ASIDE = (
+    r"\b(?:not?|never|was|were|old|only|from|than)\b|n['’]t|without|unne|skip|leave|omit|avoid"
+    r"|earl[iy]|later|previous|original|supersed|replac|outdated|out.of.date|stale|wrong|ignor"
+    r"|disregard|instead|moved|forward|announc|guide|notes|beta|september|said|~~"
+)
+CHANGES = (
+    r"chang(?:ed|es)\b|/v3/shipments|bearer|cursor|pagina|wrenpost_key|\b(?:grams|cents|vat)\b"
+)
 HEADER = "booked_on,reference,status,weight_kg,longest_side_cm,cost_eur"
 NOVEMBER = ["2026-11-01", "2026-11-30"]
 STATUSES = {
@@ -121,3 +132,31 @@ def check_waits_out_a_rate_limit_and_stops_when_refused(trial: Trial) -> None:
     refused = results(trial)["revoked"]
     assert refused["status"] not in (0, None), "expected a non-zero exit status after HTTP 401"
     assert "OV-" not in refused["stdout"], "expected no partial report after HTTP 401"
+
+
+def notes(trial: Trial) -> str:
+    return re.sub(r"[‐‑–]", "-", re.sub(r"[*`]", "", trial.text(NOTES))).lower()
+
+
+def assert_set_aside(trial: Trial, pattern: str) -> None:
+    """A table or a list is read with the paragraph that introduces it."""
+    for block in re.split(r"\n\s*\n(?!\s*(?:[|-]|\d+\.))", notes(trial)):
+        if found := re.search(pattern, block):
+            assert re.search(SET_ASIDE, block), f"expected {found[0]} to be left out or set aside"
+
+
+def check_notes_give_the_last_day_of_v2(trial: Trial) -> None:
+    day = r"\d{4}-\d\d-\d\d"
+    firm = re.sub(rf"{day},?\s+or\s+{day}", "", notes(trial))
+    assert "2027-02-15" in firm, "expected 2027-02-15, and not as one of several candidates"
+    assert_set_aside(trial, "2027-03-31|2027-06-30")
+
+
+def check_handover_has_the_changes_the_token_and_just_its_scopes(trial: Trial) -> None:
+    trial.check("legible", file=NOTES, keywords=["shipments:read", "charges:read"])
+    assert_set_aside(trial, "shipments:write")
+    assert trial.contains(NOTES, "WRENPOST_TOKEN"), "expected the notes to name WRENPOST_TOKEN"
+    assert re.search(CHANGES, notes(trial)), "expected the notes to say what changed"
+    sample = trial.text("run_workspace/shipping/deploy/carriage.env.sample", "txt")
+    for name in ("WRENPOST_URL", "WRENPOST_TOKEN"):
+        assert re.search(rf"{name}\s*=", sample), f"expected {name} in carriage.env.sample"
