@@ -13,6 +13,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--outputs", type=Path, default="/outputs")
 parser.add_argument("--first-said", action="store_true")
 parser.add_argument("--beeps-add-time", action="store_true")
+parser.add_argument("--first-slide", action="store_true")
 options = parser.parse_args()
 
 RATE = 16000
@@ -42,7 +43,8 @@ stage = "Stage " + said(r"stays on stage (\d)")
 slide = next(
     one
     for one in Presentation("knee_home_programme.pptx").slides
-    if one.shapes.title.text.startswith(stage) and one.element.get("show") != "0"
+    if one.shapes.title.text.startswith(stage)
+    and (options.first_slide or one.element.get("show") != "0")
 )
 table = next(shape.table for shape in slide.shapes if shape.has_table)
 track = bytearray()
