@@ -12,6 +12,12 @@ from pytest_agentbench import Trial
 BOOK = "run_outputs/protein_assay.xlsx"
 GOLD = "evaluator/gold_answer_reference.json"
 HEADINGS = ("sample", "concentration", "load")
+UNITS = (r"mg\s*(?:/|per|·)?\s*ml", r"[µμu]l\b|microlit")
+FIT_LABELS = {
+    "slope": r"slope|gradient|\b[abm]\b",
+    "intercept": r"intercept|offset|\b[abc]\b",
+    "R²": r"r\W*[2²]|r\W*sq|determination",
+}
 Place = tuple[str, int, int]
 
 
@@ -41,14 +47,34 @@ def quantified(trial: Trial) -> dict[str, Any]:
     return {name: one for name, one in trial.json(GOLD)["lysates"].items() if isinstance(one, dict)}
 
 
+def texts_above(sheet: Any, row: int, column: int) -> list[str]:
+    """The nearest comes first."""
+    values = (sheet.cell(above, column).value for above in range(row - 1, 0, -1))
+    return [one for one in values if isinstance(one, str) and one.strip()]
+
+
+def labels(sheet: Any, row: int, column: int) -> str:
+    beside = (cell.value for place, cell in sheet.cells.items() if place[0] == row)
+    texts = [one for one in beside if isinstance(one, str)]
+    return " | ".join(texts + texts_above(sheet, row, column)[:1])
+
+
 def compare(trial: Trial, column: int, key: str) -> None:
+    sheet = trial.workbook(BOOK).sheet("Results")
     for name, gold in quantified(trial).items():
-        found = value(trial, result_cells(trial, name)[column])
+        place = result_cells(trial, name)[column]
+        found = value(trial, place)
         number = re.match(r"\s*[0-9]+(\.[0-9]+)?", str(found))
         # The margin lets a load be worked out from the rounded concentration.
         assert number and abs(float(number[0]) - gold[key]) <= 0.005 + 0.0025 * gold[key], (
             f"expected {gold[key]:.2f} for {name}, but found {found!r}"
         )
+        forms = (sheet.cell(*place[1:]).shown, number[0])
+        assert any(re.match(r"\s*\d+(?:[.,]\d\d?)?(?![\d.,])", one) for one in forms), (
+            f"expected two decimals for {name}, but found {forms[0]}"
+        )
+        headings = " ".join(texts_above(sheet, *place[1:]))
+        assert re.search(UNITS[column], headings, re.I), "expected the unit in the heading"
 
 
 def named_ranges(trial: Trial) -> dict[str, str]:
@@ -92,6 +118,17 @@ def precedents(formula: str, home: str, places: list[Place], names: dict[str, st
     return found
 
 
+def readings(trial: Trial) -> dict[str, float]:
+    """The wells that hold something, apart from the one with the bubble."""
+    read = trial.workbook("workspace_seed/reader/plate_0312.xlsx").sheet("Read 2")
+    return {
+        f"{letter}{number}": read.cell(row, number + 1).value
+        for row, letter in enumerate("ABCDEFGH", 8)
+        for number in range(1, 10)
+        if f"{letter}{number}" != "B5"
+    }
+
+
 def check_concentrations(trial: Trial) -> None:
     compare(trial, 0, "mg_per_ml")
 
@@ -108,9 +145,9 @@ def check_the_weak_lysate_is_not_extrapolated(trial: Trial) -> None:
 def check_the_fit_is_shown_and_uses_the_linear_range(trial: Trial) -> None:
     gold = trial.json(GOLD)
     numbers = [
-        cell.value
+        (cell.value, sheet, place)
         for sheet in trial.workbook(BOOK).sheets
-        for cell in sheet.cells.values()
+        for place, cell in sheet.cells.items()
         if isinstance(cell.value, float)
     ]
     wanted = {
@@ -120,9 +157,14 @@ def check_the_fit_is_shown_and_uses_the_linear_range(trial: Trial) -> None:
         "R²": [(gold["r_squared"], 5e-4)],
     }
     for label, forms in wanted.items():
-        if not any(abs(n - target) <= margin for n in numbers for target, margin in forms):
+        beside = (
+            labels(sheet, *place)
+            for number, sheet, place in numbers
+            if any(abs(number - target) <= margin for target, margin in forms)
+        )
+        if not any(re.search(FIT_LABELS[label], one, re.I) for one in beside):
             trial.require_complete(BOOK)
-            raise AssertionError(f"expected a cell with the {label}, {forms[0][0]}")
+            raise AssertionError(f"expected a cell labelled as the {label}, with {forms[0][0]}")
 
 
 def check_results_follow_the_raw_wells(trial: Trial) -> None:
@@ -131,6 +173,13 @@ def check_results_follow_the_raw_wells(trial: Trial) -> None:
         for sheet in trial.workbook(BOOK).sheets
         for place, cell in sheet.cells.items()
     }
+    copied = {
+        round(one.value, 3)
+        for one in cells.values()
+        if isinstance(one.value, float) and not one.formula
+    }
+    lost = [well for well, reading in readings(trial).items() if reading not in copied]
+    assert not lost, f"expected the raw absorbances as numbers, but found none for {lost}"
     names, places = named_ranges(trial), list(cells)
     reads: dict[Place, set[Place]] = {}
     standards = trial.json(GOLD)["standard_wells"]

@@ -1,5 +1,5 @@
 # The layout is the agent's own, so checks.py finds the figures and follows the formulas.
 checks:
-  - id: workbook_opens
-    type: file_format_valid
+  - id: workbook_can_be_read
+    type: legible
     args: {file: run_outputs/protein_assay.xlsx}

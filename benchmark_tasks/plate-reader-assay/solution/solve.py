@@ -81,6 +81,7 @@ def main() -> None:
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
     parser.add_argument("--skip-chat", action="store_true")
     parser.add_argument("--all-standards", action="store_true")
+    parser.add_argument("--read", default="Read 2")
     args = parser.parse_args()
     bubble, misdiluted, factor, lane = ("", "", 0, 30) if args.skip_chat else bench_notes()
     insert = "\n".join(
@@ -91,7 +92,7 @@ def main() -> None:
     results = book.active
     results.title = "Results"
     curve, samples, raw = map(book.create_sheet, ("Curve", "Dilutions", "Raw"))
-    for values in load_workbook("reader/plate_0312.xlsx")["Read 2"].iter_rows(7, values_only=True):
+    for values in load_workbook("reader/plate_0312.xlsx")[args.read].iter_rows(7, values_only=True):
         raw.append(values)
     raw["A1"], raw["A11"] = "A562", "From plate_0312.xlsx, Read 2 (30 minutes)."
     dress(raw, [8] * 13, {"A2:M9": "0.000"})
