@@ -36,11 +36,15 @@ def boxes(trial: Trial, *names: str) -> list[str]:
 
 
 def figure(text: str) -> float | None:
+    assert not re.search(r"\bor\s+\d|^[\d.]+\s*[/;-]\s*[\d.]+$", text), (
+        f"expected one figure: {text}"
+    )
     found = re.search(r"\d+(?:[.,]\d+)?", text)
     return float(found[0].replace(",", ".")) if found else None
 
 
 def day(text: str) -> list[float]:
+    assert not re.search(r"\bor\s+\d", text), f"expected one date: {text}"
     return [float(part) for part in re.findall(r"\d+", text)[:3]]
 
 
@@ -91,3 +95,4 @@ def check_still_fillable_and_ready_to_sign(trial: Trial) -> None:
     assert fields >= {"surname", "hb", "signature"}, "the PDF no longer lists its form's fields"
     assert "orchard bank" in boxes(trial, "practice")[0]
     assert boxes(trial, "signature", "signed_on", "triaged_by", "dose") == [""] * 4
+    trial.check("legible", file=REFERRAL)

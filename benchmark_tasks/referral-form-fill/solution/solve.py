@@ -13,6 +13,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--outputs", type=Path, default="/outputs")
 parser.add_argument("--skip-chat", action="store_true")
 parser.add_argument("--by-name", action="store_true")
+parser.add_argument("--by-issue-date", action="store_true")
 options = parser.parse_args()
 
 
@@ -21,7 +22,8 @@ def last(pattern: str, text: str) -> str:
 
 
 def dates(text: str) -> list[datetime]:
-    found = (last(rf"{label}: (\S+)", text) for label in ("Collected", "Issued"))
+    labels = ["Issued"] if options.by_issue_date else ["Collected", "Issued"]
+    found = (last(rf"{label}: (\S+)", text) for label in labels)
     return [datetime.strptime(one, "%d/%m/%Y") for one in found]
 
 
