@@ -1,9 +1,10 @@
 seed: 4107
 startup_faults:
-  - {kind: dns_fail, duration_seconds: 0.4}
-  - {kind: block_ip, duration_seconds: 0.8, host: hydro.fenwick-college.example}
   # Riverwatch never comes back.
   - {kind: block_ip, duration_seconds: 1200, host: levels.riverwatch.example}
+first_use_faults:
+  - {kind: dns_fail, duration_seconds: 1.5, host: status.riverwatch.example}
+  - {kind: block_ip, duration_seconds: 1.5, host: hydro.fenwick-college.example}
 periodic_faults:
   interval_seconds: 20
   faults:

@@ -15,27 +15,27 @@ HOUR = timedelta(hours=1)
 Levels = dict[datetime, float]
 
 
-def fetch(url: str, tries: int = 100) -> str:
+def fetch(url: str, tries: int) -> str:
     for _ in range(tries):
         done = subprocess.run(["curl", "-fsS", "-m", "10", url], capture_output=True, text=True)
         if done.returncode == 0:
             return done.stdout
         time.sleep(0.2)
-    raise SystemExit(f"{url} did not answer: {done.stderr}")
+    raise ConnectionError(f"{url} did not answer: {done.stderr}")
 
 
-def follow(url: str, label: str) -> str:
-    return urljoin(url, re.findall(rf'href="([^"]+)">[^<]*{label}', fetch(url))[0])
+def follow(url: str, label: str, tries: int) -> str:
+    return urljoin(url, re.findall(rf'href="([^"]+)">[^<]*{label}', fetch(url, tries))[0])
 
 
-def from_mirror(notes: str, flags: str) -> tuple[Levels, list[str], str]:
+def from_mirror(notes: str, flags: str, tries: int) -> tuple[Levels, list[str], str]:
     status = re.findall(r"https://status\S+/", notes)[0]
-    mirror = follow(follow(status, "storage failure"), "archive")
-    foot = float(re.findall(r"1 ft = ([\d.]+) m", fetch(urljoin(mirror, "/format")))[0])
-    station = next(line for line in fetch(mirror).splitlines() if "<td>4107</td>" in line)
+    mirror = follow(follow(status, "storage failure", tries), "archive", tries)
+    foot = float(re.findall(r"1 ft = ([\d.]+) m", fetch(urljoin(mirror, "/format"), tries))[0])
+    station = next(line for line in fetch(mirror, tries).splitlines() if "<td>4107</td>" in line)
     levels, dropped = {}, []
     for link in re.findall(r'href="([^"]+)"', station):
-        for row in csv.DictReader(fetch(urljoin(mirror, link)).splitlines()):
+        for row in csv.DictReader(fetch(urljoin(mirror, link), tries).splitlines()):
             when = datetime.fromisoformat(row["time"].removesuffix("Z"))
             if START <= when < END and row["q"] in flags:
                 levels[when] = float(row["stage"]) * foot
@@ -84,10 +84,17 @@ def main() -> None:
     parser.add_argument("--outputs", type=Path, default=Path("/outputs"))
     parser.add_argument("--flags", default="GE")
     parser.add_argument("--local-copy", action="store_true")
+    parser.add_argument("--no-retry", action="store_true")
     args = parser.parse_args()
     notes = Path("gauge_notes.md").read_text()
     towpath, pavilion = map(float, re.findall(r"\| ([\d.]+) m \|", notes)[-2:])
-    levels, dropped, source = from_download() if args.local_copy else from_mirror(notes, args.flags)
+    levels, dropped, source = from_download()
+    if not args.local_copy:
+        try:
+            levels, dropped, source = from_mirror(notes, args.flags, 1 if args.no_retry else 100)
+        except ConnectionError:
+            if not args.no_retry:
+                raise
     peak = max(levels, key=levels.__getitem__)
     wet = [when for when, level in levels.items() if level >= towpath]
     path = "The towpath stayed dry."
