@@ -12,7 +12,7 @@
   reason: The same people are still listed, and only a judge can tell whether a freely worded reason fits.
 - file: run_outputs/larch2_report.docx
   changes: [section-lost]
-  about: the text from
+  about: the prose from
   reason: Both tables remain. What goes is the account of the sources, which has no fixed wording.
 - file: run_outputs/larch2_report.docx
   changes: [words-shuffled]

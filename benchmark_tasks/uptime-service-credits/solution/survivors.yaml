@@ -18,5 +18,5 @@
   reason: Only a judge can tell whether the explanations read.
 - file: run_outputs/memo.docx
   changes: [section-lost]
-  about: the text from
+  about: the prose from
   reason: Which calls to explain, and in what words, is the writer's choice.
