@@ -18,6 +18,8 @@ from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.lib.utils import ImageReader
+from reportlab.platypus import Image as Picture
 from reportlab.platypus import Paragraph, Preformatted, SimpleDocTemplate
 
 SEED = Path(__file__).parent / "workspace_seed"
@@ -61,14 +63,52 @@ def book(name: str, sheets: dict[str, list], comments: dict[str, str] | None = N
     office(name, workbook)
 
 
-def pdf(name: str, text: str) -> None:
-    """A block that starts with # is a heading, and one that starts with | keeps its layout."""
+def handwriting(text: str) -> tuple[io.BytesIO, float, float]:
+    """A picture of the text in blue ink, with its width and height in points."""
+    font = ImageFont.load_default(30)
+    box = ImageDraw.Draw(Image.new("1", (1, 1))).textbbox((14, 2), text, font)
+    mask = Image.new("1", (box[2] + 14, box[3] + 6))
+    for number, line in enumerate(text.splitlines()):
+        strip = Image.new("1", (mask.width, 40))
+        ImageDraw.Draw(strip).text((8, 2), line, 1, font)
+        strip = strip.transform(strip.size, Image.AFFINE, (1, 0.25, -6, 0, 1, 0))
+        mask.paste(1, (0, 33 * number), strip)
+    image, buffer = Image.new("RGBA", mask.size, (20, 40, 160, 0)), io.BytesIO()
+    image.putalpha(mask.convert("L"))
+    image.save(buffer, "PNG")
+    buffer.seek(0)
+    return buffer, mask.width * 0.4, mask.height * 0.4
+
+
+class Amended(Preformatted):
+    """A table in which a pen strikes out some columns of one line and writes beside it."""
+
+    pen: tuple[str, int, int, str] | None = None
+
+    def draw(self) -> None:
+        super().draw()
+        for number, line in enumerate(self.lines):
+            if self.pen and self.pen[0] in line:
+                _, first, last, note = self.pen
+                y = self.height - 5 - number * self.style.leading
+                picture, width, height = handwriting(note)
+                x = len(line.rstrip()) * 4.5 + 22
+                self.canv.setStrokeColorRGB(0.08, 0.16, 0.63)
+                self.canv.line(first * 4.5 - 3, y - 1, last * 4.5 + 3, y + 1)
+                self.canv.drawImage(ImageReader(picture), x, y - 7, width, height, "auto")
+
+
+def pdf(name: str, text: str, pen: tuple[str, int, int, str] | None = None) -> None:
+    """A block that starts with # is a heading, with | keeps its layout, and with ~ is in ink."""
     styles = getSampleStyleSheet()
     styles["Code"].leftIndent, styles["Code"].fontSize = 0, 7.5
     story = []
     for block in text.strip().split("\n\n"):
         if block[0] == "|":
-            story.append(Preformatted("\n" + block[1:], styles["Code"]))
+            story.append(Amended("\n" + block[1:], styles["Code"]))
+            story[-1].pen = pen
+        elif block[0] == "~":
+            story.append(Picture(*handwriting(block[1:]), hAlign="LEFT"))
         else:
             style = styles["Heading3" if block[0] == "#" else "BodyText"]
             story.append(Paragraph(block.lstrip("# ").replace("<", "&lt;"), style))
@@ -240,7 +280,10 @@ Nominated Contact   {person}, {CONTACT[short]}
 The plan includes one production tenant and one staging tenant, single sign-on and audit export.
 {SPECIAL[short]} Purchase order conditions do not apply.
 
-Signed for the customer by {person}, and for Tallowmere by Runa Velleth, General Counsel.""",
+Signed for the customer by {person}, and for Tallowmere by Runa Velleth, General Counsel.
+
+~{person}          Runa Velleth""",
+        ("Target", 20, 25, "99.8%  agreed at signing   LF  RV") if short == "Dunmarrow" else None,
     )
 AMENDMENT = """
 AMENDMENT No. 1 TO ORDER
@@ -286,12 +329,13 @@ EVENTS = [
     ("north", "2026-10-27 16:02", 70, "one city"),
     ("south", "2026-11-04 19:41", 4, "down"),
     ("north", "2026-11-08 01:10", 150, "down"),
+    ("north", "2026-11-10 13:20", 44, "slow"),
     ("north", "2026-11-12 10:00", 55, "trial"),
     ("south", "2026-11-13 15:00", 47, "down"),
     ("north", "2026-11-22 01:15", 75, "down"),
     ("south", "2026-11-24 08:40", 61, "slow"),
     ("north", "2026-11-30 23:35", 75, "down"),
-    ("south", "2026-12-03 14:12", 33, "one city"),
+    ("south", "2026-12-03 14:12", 33, "two probes"),
     ("north", "2026-12-09 22:05", 42, "down"),
     ("south", "2026-12-15 12:20", 31, "throttled"),
     ("north-stg", "2026-12-17 09:00", 48, "down"),
@@ -304,13 +348,18 @@ for day in range(93):
         kind, region = rng.choice(kinds), rng.choice(["north", "south", "south-stg"])
         EVENTS.append((region, str(start), rng.randint(1, 2 if kind == "down" else 4), kind))
 PROBES = {"p11": "Leeds", "p14": "Ghent", "p17": "Porto", "p23": "Ghent"}
+RERACKED = at("2026-11-26 11:40Z")
 old, new = {}, {}
 for region, start, length, kind in EVENTS:
     for offset in range(length):
         minute = at(start).replace(tzinfo=UTC) + timedelta(minutes=offset)
         spared = rng.choice([None] * 5 + ["Leeds", "Porto"])
-        for number, (probe, city) in enumerate(PROBES.items()):
-            if city == spared or (kind == "one city" and city != "Ghent"):
+        cities = PROBES | ({"p23": "Leeds"} if minute >= RERACKED else {})
+        for number, (probe, city) in enumerate(cities.items()):
+            if kind == "two probes":
+                if probe not in ("p14", "p23"):
+                    continue
+            elif city == spared or (kind == "one city" and city != "Ghent"):
                 continue
             status, ms = {
                 "slow": (200, rng.randint(5200, 9700)),
@@ -322,6 +371,7 @@ for region, start, length, kind in EVENTS:
             if time < at("2026-11-17 00:00Z") and kind != "trial":
                 local = time.astimezone(ZoneInfo("Europe/London"))
                 line = f"{local:%d/%m/%Y %H:%M:%S},{probe},api-{region},{status or 'TIMEOUT'},{ms}"
+                line = line.replace("10/11/2026", "11/10/2026")
                 old.setdefault(f"{local:%Y-%m}", []).append((time, line))
             if time >= at("2026-11-09 00:00Z"):
                 record = {"t": int(time.timestamp()), "probe": probe, "target": f"api-{region}"}
@@ -362,7 +412,10 @@ hosts = [
     for role in ("api", "render", "db", "queue")
     for n in range(1, 9)
 ] + [[probe, "probe", city, "external monitoring", "live"] for probe, city in PROBES.items()]
-book("ops dump/assets.xlsx", {"Hosts": [["Host", "Role", "City", "Use", "State"], *sorted(hosts)]})
+for host, tag in zip(hosts, rng.sample(range(2100, 2990), len(hosts)), strict=True):
+    host += [f"TM{tag}", "2026-09-14"]
+header = ["Host", "Role", "City", "Use", "State", "Asset tag", "Last audited"]
+book("ops dump/assets.xlsx", {"Hosts": [header, *sorted(hosts)]})
 CHANGES = [
     ("CHG-851,2026-10-11 02:26", "South storage upgrade,done; ran over"),
     ("CHG-870,2026-11-08 03:40", "North database upgrade part 1,done"),
@@ -380,6 +433,11 @@ ROUTINE = ["Deploy render", "Deploy api", "Rotate certificates on queue", "Resiz
 for number in range(170):
     time = at("2026-10-01 08:00") + timedelta(days=number * 90 // 170, minutes=rng.randrange(480))
     what = f"{rng.choice(ROUTINE)} in {rng.choice(['north', 'south'])}"
+    if number % 7 == 3:
+        host = rng.choice(hosts[:-4])
+        what = f"Rerack {host[5]} in {host[2]}"
+    if number == 106:
+        time, what = RERACKED, f"Move {hosts[-1][5]} to the rack in Leeds"
     CHANGES.append((f"STD-{4100 + number},{time:%Y-%m-%d %H:%M}", f"{what},done"))
 CHANGES.sort(key=lambda change: change[0][-16:])
 write("ops dump/changes.csv", "id,closed_utc,summary,outcome", *map(",".join, CHANGES))
@@ -436,10 +494,9 @@ mail(
 Nessa, I have now read the engineering review. The hostile traffic had stopped by 15:10 UK time.
 From that minute on we were down only because of the filter rule that we pushed ourselves, and I
 cannot in good faith put that down to the attack. My determination stands for the time before then,
-and I withdraw it for the rest. It helps us only where the contract has that exclusion, of course.
+and I withdraw it for the rest.
 
-On your other points: the failover on 30 November was our supplier's hardware, and so our problem.
-And no, I have not signed the Fenholt letter and will not.
+On your other point: the failover on 30 November was our supplier's hardware, and so our problem.
 
 Runa Velleth, General Counsel
 
@@ -548,6 +605,17 @@ ticket(
     "Tenant locked",
     ("10-22T10:02", CONTACT["Alderwick"], "Our testers can't do anything."),
     ("10-22T12:15", DESK, "Our fault: your staging tenant was unusable from 09:40 to 12:00 UTC."),
+)
+ticket(
+    "Alderwick",
+    "Sign-in loop",
+    ("12-11T08:47", "office@alderwick.example", "User 412 is locked out."),
+    (
+        "12-11T10:05",
+        DESK,
+        "So was everyone. We let a key expire, and nothing on your live tenant worked, screens or "
+        "API, from 07:05 to 09:20 UTC. Please retry.",
+    ),
 )
 OTHERS = "Garrowby Hexley Ivermoor Jessant Kelmere Lowthe Marrick Norvale Ottery Pellick Quenby"
 QUESTIONS = [

@@ -22,6 +22,8 @@ options = parser.parse_args()
 at = datetime.fromisoformat
 MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
 TARGETS = {"Corvane": "99.95", "Eskerby": "99.8"}
+if options.mistake != "reads-only-the-typed-order":
+    TARGETS["Dunmarrow"] = "99.8"
 HOLIDAYS = [] if options.mistake == "forgets-bank-holidays" else ["2026-12-25", "2026-12-28"]
 
 
@@ -39,7 +41,11 @@ WINDOWS = [
 ]
 MISADDRESSED = ("Eskerby", "2026-10-26")
 CONSENTED = {"Eskerby": WINDOWS[3][2]}
-CONFIRMED = {"Fenholt": span("2026-11-13 15:30", "2026-11-13 17:31")}
+CONFIRMED = {
+    "Fenholt": span("2026-11-13 15:30", "2026-11-13 17:31"),
+    "Alderwick": span("2026-12-11 07:05", "2026-12-11 09:20"),
+}
+RERACKED = at("2026-11-26 11:40")
 ATTACK = span("2026-10-20 13:05", "2026-10-20 14:10")
 CUTOVER, MOVE = at("2026-11-16"), at("2026-11-18 12:00")
 
@@ -52,6 +58,8 @@ def read_checks():
     for month in ("2026-10", "2026-11"):
         for row in table(f"ops dump/pingwell/checks_{month}.csv"):
             time = datetime.strptime(row["time"], "%d/%m/%Y %H:%M:%S")
+            if f"{time:%Y-%m}" != month and options.mistake != "trusts-swapped-dates":
+                time = time.replace(month=time.day, day=time.month)
             time -= HOUR * (time < at("2026-10-25 02:00"))
             if time < CUTOVER:
                 error = row["result"][0] in "T5"
@@ -79,7 +87,8 @@ def outages(region: str, old_terms: bool) -> set[datetime]:
     failed = defaultdict(set)
     for time, probe, target, error, seconds in CHECKS:
         if target == f"api-{region}" and (error or (seconds > 5 and not old_terms)):
-            place = probe if options.mistake == "counts-probes-not-cities" else CITY[probe]
+            city = "Leeds" if probe == "p23" and time >= RERACKED else CITY[probe]
+            place = probe if options.mistake == "counts-probes-not-cities" else city
             failed[time.replace(second=0)].add(place)
     down = {minute for minute, places in failed.items() if len(places) >= 2}
     runs = ({minute + n * MINUTE for n in range(5 if old_terms else 3)} for minute in down)
@@ -203,6 +212,10 @@ for text in (
     "notice of the first November window went to the wrong person.",
     "Alderwick's better terms start in December, as altered on the signed amendment. Its advance "
     "is deducted. Dunmarrow's goodwill is not.",
+    "Alderwick's December includes the expired key that support confirmed, which lifts it a band.",
+    "Dunmarrow's Target is the lower one inked on its signed order, so December earns nothing.",
+    "One day of November's checks was exported with day and month swapped, and is put back. A "
+    "probe moved to Leeds later that month, so the failures of early December span two cities.",
     "Corvane's months run on New York time, and each credit is doubled as a repeated miss.",
     "Fenholt's side letter was never signed by us. Its November includes the tenant lock and sits "
     "exactly on the edge of the lowest band. Its note goes to its parent company.",
