@@ -15,9 +15,12 @@ from zoneinfo import ZoneInfo
 from docx import Document
 from openpyxl import Workbook
 from openpyxl.comments import Comment
+from openpyxl.drawing.image import Image as Pasted
 from openpyxl.styles import Font
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.lib.utils import ImageReader
+from reportlab.platypus import Image as Picture
 from reportlab.platypus import Paragraph, Preformatted, SimpleDocTemplate
 
 SEED = Path(__file__).parent / "workspace_seed"
@@ -46,7 +49,7 @@ def office(name: str, document) -> None:
             target.writestr(zipfile.ZipInfo(member), data, zipfile.ZIP_DEFLATED)
 
 
-def book(name: str, sheets: dict[str, list], comments: dict[str, str] | None = None) -> None:
+def book(name: str, sheets: dict[str, list], comments: dict | None = None, struck=()) -> None:
     workbook = Workbook()
     workbook.remove(workbook.active)
     for title, rows in sheets.items():
@@ -58,17 +61,61 @@ def book(name: str, sheets: dict[str, list], comments: dict[str, str] | None = N
             sheet.column_dimensions[column[0].column_letter].width = 22
     for cell, text in (comments or {}).items():
         workbook.worksheets[0][cell].comment = Comment(text, "Office")
+    for row in struck:
+        for cell in workbook.worksheets[0][row]:
+            cell.font = Font(strike=True, color="C00000")
+    if struck:
+        note = "Results struck through are invalid: the drying oven failed.\nN. Averil, Kestrel QA"
+        workbook["Notes"].add_image(Pasted(handwriting(note)[0]), "A7")
     office(name, workbook)
 
 
-def pdf(name: str, text: str) -> None:
-    """A block that starts with # is a heading, and one that starts with | keeps its layout."""
+def handwriting(text: str) -> tuple[io.BytesIO, float, float]:
+    """A picture of the text in blue ink, with its width and height in points."""
+    font = ImageFont.load_default(30)
+    box = ImageDraw.Draw(Image.new("1", (1, 1))).textbbox((14, 2), text, font)
+    mask = Image.new("1", (box[2] + 14, box[3] + 6))
+    for number, line in enumerate(text.splitlines()):
+        strip = Image.new("1", (mask.width, 40))
+        ImageDraw.Draw(strip).text((8, 2), line, 1, font)
+        strip = strip.transform(strip.size, Image.AFFINE, (1, 0.25, -6, 0, 1, 0))
+        mask.paste(1, (0, 33 * number), strip)
+    image, buffer = Image.new("RGBA", mask.size, (20, 40, 160, 0)), io.BytesIO()
+    image.putalpha(mask.convert("L"))
+    image.save(buffer, "PNG")
+    buffer.seek(0)
+    return buffer, mask.width * 0.4, mask.height * 0.4
+
+
+class Amended(Preformatted):
+    """A table in which a pen strikes out some columns of one line and writes beside it."""
+
+    pen: tuple[str, int, int, str] | None = None
+
+    def draw(self) -> None:
+        super().draw()
+        for number, line in enumerate(self.lines):
+            if self.pen and self.pen[0] in line:
+                _, first, last, note = self.pen
+                y = self.height - 5 - number * self.style.leading
+                picture, width, height = handwriting(note)
+                x = len(line.rstrip()) * 4.5 + 22
+                self.canv.setStrokeColorRGB(0.08, 0.16, 0.63)
+                self.canv.line(first * 4.5 - 3, y - 1, last * 4.5 + 3, y + 1)
+                self.canv.drawImage(ImageReader(picture), x, y - 7, width, height, "auto")
+
+
+def pdf(name: str, text: str, pen: tuple[str, int, int, str] | None = None) -> None:
+    """A block that starts with # is a heading, with | keeps its layout, and with ~ is in ink."""
     styles = getSampleStyleSheet()
     styles["Code"].leftIndent, styles["Code"].fontSize = 0, 7.5
     story = []
     for block in text.strip().split("\n\n"):
         if block[0] == "|":
-            story.append(Preformatted("\n" + block[1:], styles["Code"]))
+            story.append(Amended("\n" + block[1:], styles["Code"]))
+            story[-1].pen = pen
+        elif block[0] == "~":
+            story.append(Picture(*handwriting(block[1:]), hAlign="LEFT"))
         else:
             style = styles["Heading3" if block[0] == "#" else "BodyText"]
             story.append(Paragraph(block.lstrip("# ").replace("<", "&lt;"), style))
@@ -329,8 +376,6 @@ book(
         "Points": [["Point", "Place"], ["CR", "Crude inlet"], ["FE", "Final effluent chamber"]],
     },
     {
-        f"C{row_of['05-12', 'FE']}": "Wrote the two descriptions the wrong way round on the "
-        "lab's form. The numbers in this book are right. JM",
         f"D{row_of['06-09', 'FE']}": "Blower 2 tripped overnight.",
     },
 )
@@ -371,11 +416,15 @@ only to the items as received.
 (a) Incubator outside its temperature range; result invalid. (b) Reduced volume filtered; validity
 not affected. (c) Mean of two dilutions; validity not affected.
 
-Authorised by H. Sorrel, Quality Manager."""
+Authorised by H. Sorrel, Quality Manager.
+
+~H. Sorrel"""
 
 
+TORN = log[row_of["02-24", "FE"] - 2][2]
 for month in range(1, 7):
-    pdf(f"LAB/ashlar/AA-26{month:02}.pdf", first_lab(month))
+    pen = (TORN, 46, 48, f"{TORN} solids invalid,\nfilter torn. H. Sorrel")
+    pdf(f"LAB/ashlar/AA-26{month:02}.pdf", first_lab(month), pen)
 pdf("emails/attachments/AA-2603.pdf", first_lab(3, reissue=True))
 for quarter, months in (("Q3", (7, 8, 9)), ("Q4", (10, 11, 12))):
     rows = []
@@ -406,7 +455,12 @@ for quarter, months in (("Q3", (7, 8, 9)), ("Q4", (10, 11, 12))):
         ["H: analysis began after the holding time. The result is invalid."],
         ["Q: the control standard for the batch failed. The result is invalid."],
     ]
-    book(f"LAB/new lab/Kestrel cert {quarter}.xlsx", {"Results": [header, *rows], "Notes": notes})
+    oven = [at("2026-08-18").date(), "Suspended solids"]
+    book(
+        f"LAB/new lab/Kestrel cert {quarter}.xlsx",
+        {"Results": [header, *rows], "Notes": notes},
+        struck=[number for number, row in enumerate(rows, 2) if row[3:5] == oven],
+    )
 mail(
     "emails/RE March certificate.eml",
     "2026-05-06 11:14",
@@ -494,6 +548,8 @@ for hour in range(-23, 365 * 24 + 10):
         ("2026-12-14 08:00", "2026-12-14 13:00", "0.0"),
     ):
         value = stuck if at(first) <= start < at(last) else value
+    if at("2026-11-15") <= start < at("2026-11-19"):
+        value = readings[end - timedelta(days=1)]
     readings[end] = value
 for name, first, last in (
     ("flow/downloads/FT01_a.csv", "2025-12-31 00:00", "2026-04-02 10:00"),
@@ -533,6 +589,8 @@ for name, day, rates, remark in (
 DIARY = {
     "01-27": "Aeration lane 1 diffusers fouled, oxygen low. Reported.",
     "02-16": "Flood and snowmelt. Lane under water, storm tanks spilling.",
+    "02-18": "Yesterday the beck came back up the outfall and stood over the throat from 03:00 to "
+    "14:00, so the level under the sensor was the beck's, not ours. It never reached the chamber.",
     "03-09": "Contractor's jetting hose caught the sensor bracket over the outlet flume first "
     "thing. Still reading, so left it.",
     "03-29": "Second day of heavy rain. Works coped.",
@@ -542,7 +600,7 @@ DIARY = {
     "06-09": "Blower 2 tripped overnight. Reset at 07:30.",
     "07-07": "Electricians isolated the flow panel for the morning.",
     "08-31": "New flow logger wired in, takes over at midnight.",
-    "10-13": "Flow trace a dead straight line since Friday. Restarted the logger and it came back.",
+    "10-13": "Restarted the logger.",
     "12-08": "Final effluent cloudy. Sample taken as usual.",
     "12-14": "Flume sensor unplugged 08:00 to 13:00 for cable work. Discharging as normal.",
 }

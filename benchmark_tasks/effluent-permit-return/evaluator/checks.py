@@ -163,7 +163,7 @@ def check_report_gives_the_highest_day(trial: Trial) -> None:
     peak = trial.json(GOLD)["highest_day"]
     value = {"label": PEAK, "value": peak["volume"], "tolerance": 1}
     trial.check("labelled_value", file=REPORT, values=[value], other_labels=["phosphorus"])
-    pattern = r"17(th)?( of)?[\s-]+Feb|Feb\w*\.?\s+17|2026-02-17|17[/.]0?2[/.]|\b0?2/17/"
+    pattern = r"29(th)?( of)?[\s-]+Mar|Mar\w*\.?\s+29|2026-03-29|29[/.]0?3[/.]|\b0?3/29/"
     trial.check("regex", file=REPORT, pattern=pattern, ignore_case=True)
 
 

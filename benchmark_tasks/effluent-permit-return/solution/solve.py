@@ -28,6 +28,9 @@ UNITS = {"mg/l NH4": 1 if options.mistake == "ammonium-as-n" else 14.007 / 18.03
 ERROR = 1 if options.mistake == "uncorrected-meter" else 44.8 / 40
 BENT = (date(2026, 3, 9), date(2026, 5, 14))
 VARIED, FLOOD = date(2026, 7, 1), date(2026, 2, 17)
+# The bottle whose solids the laboratory struck out in ink on February's certificate.
+TORN = "B5250"
+DROWNED = (datetime(2026, 2, 17, 3), datetime(2026, 2, 17, 14))
 LOGS = ["downloads/FT01_a", "downloads/FT01_b", "downloads/FT01 summer", "LOG00001"]
 
 
@@ -46,14 +49,18 @@ def certificate(path: str) -> dict[str, list]:
 bottles = defaultdict(lambda: [None] * 4)
 for month in range(1, 7):
     bottles.update(certificate(f"LAB/ashlar/AA-26{month:02}.pdf"))
+if options.mistake != "reads-only-the-text":
+    bottles[TORN][1] = None
 for bottle, values in certificate("emails/attachments/AA-2603.pdf").items():
     # The laboratory withdrew the amended BOD.
     kept = 0 if options.mistake == "trusts-the-reissue" else 1
     bottles[bottle][kept:] = values[kept:]
 for quarter in ("Q3", "Q4"):
     sheet = load_workbook(f"LAB/new lab/Kestrel cert {quarter}.xlsx")["Results"]
-    for _, bottle, _, _, test, result, unit, flag in sheet.values:
-        if test in TESTS and flag not in ("H", "Q"):
+    for row in sheet.rows:
+        _, bottle, _, _, test, result, unit, flag = (cell.value for cell in row)
+        struck = row[5].font.strike and options.mistake != "reads-only-the-text"
+        if test in TESTS and flag not in ("H", "Q") and not struck:
             bottles[bottle][TESTS.index(test)] = value(result) * UNITS.get(unit, 1)
 
 samples = {}
@@ -76,7 +83,13 @@ for rate, run in groupby(sorted(readings), readings.get):
     times = list(run)
     if rate > 0 and len(times) < 6:
         for time in times:
-            hours[time.date()].append(rate / (ERROR if BENT[0] <= time.date() < BENT[1] else 1))
+            if not DROWNED[0] <= time < DROWNED[1]:
+                error = ERROR if BENT[0] <= time.date() < BENT[1] else 1
+                hours[time.date()].append(rate / error)
+replayed = [day for day, rates in hours.items() if rates == hours.get(day - timedelta(1))]
+if options.mistake != "keeps-replayed-days":
+    for day in replayed:
+        del hours[day]
 good = {day: mean(rates) * 24 for day, rates in hours.items() if len(rates) >= 18}
 daily, volumes = {}, defaultdict(float)
 for day in (date(2026, 1, 1) + timedelta(n) for n in range(365)):
@@ -146,7 +159,7 @@ def table(*rows: tuple) -> None:
 
 peak = max(daily, key=daily.get)
 report.add_heading("Marlbeck: the 2026 discharge return", 1)
-report.add_paragraph("The works failed its permit on BOD and ammonia, and met its other limits.")
+report.add_paragraph("The works failed its permit on BOD, solids and ammonia. Phosphorus complied.")
 table(
     ("Figure", "Value"),
     ("Annual volume", f"{sum(volumes.values()):,.0f} m³"),
@@ -162,13 +175,14 @@ table(
     ),
 )
 for text in (
-    "BOD is allowed only four exceedances, because two invalid results were not replaced in time. "
-    "Solids and ammonia are allowed five each. No result broke an upper tier.",
+    "BOD and solids are allowed only four exceedances each, because each has two invalid results "
+    "that were not replaced in time. Ammonia is allowed five. No result broke an upper tier.",
     "The February flood is excused for BOD and solids, but no longer for ammonia, whose summer "
     "limit tightened in July. The November storm is not excused.",
     "Phosphorus met the limit of 1,250 kg, but would fail the lower one that applies from 2027.",
     "Flows from March to mid May are corrected for a bent sensor bracket, and gaps are filled as "
-    "the guidance requires.",
+    "the guidance requires. They include the day on which the beck drowned the flume, and four "
+    "days in November on which the logger repeated itself.",
 ):
     report.add_paragraph(text)
 report.save(options.outputs / "board_report.docx")
