@@ -1,24 +1,30 @@
 """Writes workspace_seed/. Everything in it is invented and model-written."""
 
 import csv
+import io
 import json
 import random
+import re
 import shutil
+from collections import Counter
 from datetime import date, datetime, timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime
 from pathlib import Path
 
 from docx import Document
+from docx.shared import Inches
 from openpyxl import Workbook
 from openpyxl.comments import Comment
+from openpyxl.styles import Font
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from reportlab.lib.styles import getSampleStyleSheet
-from reportlab.platypus import Paragraph, SimpleDocTemplate, Spacer, Table
+from reportlab.platypus import Flowable, Paragraph, SimpleDocTemplate, Spacer, Table
 
 SEED = Path(__file__).parent / "workspace_seed"
 R = random.Random(2611)
 SHOW = "The Salt Wife"
+TICKETS_OUT = Counter()
 
 
 def place(name):
@@ -33,21 +39,49 @@ def blocks(text):
         yield [line.split("|") for line in lines] if "|" in one else " ".join(lines)
 
 
+class Ink(Flowable):
+    """A note in pen, drawn as paths, as a tablet leaves it on a PDF."""
+
+    def __init__(self, text):
+        super().__init__()
+        self.mask = Image.new("1", (1300, 60))
+        draw, left, hand = ImageDraw.Draw(self.mask), 0, random.Random(text)
+        pen = ImageFont.truetype("DejaVuSans-Oblique.ttf", 38)
+        for letter in text:
+            draw.text((left, hand.randint(3, 8)), letter, 1, pen)
+            left += pen.getlength(letter)
+        self.width, self.height = 430, 24
+
+    def draw(self):
+        self.canv.setFillColorRGB(0.1, 0.15, 0.6)
+        self.canv.rotate(0.6)
+        self.canv.scale(1 / 3, 1 / 3)
+        path, pixels = self.canv.beginPath(), self.mask.convert("L").tobytes()
+        for run in re.finditer(rb"[^\0]+", pixels):
+            top, left = divmod(run.start(), self.mask.width)
+            path.rect(left, 60 - top, len(run[0]), 1)
+        self.canv.drawPath(path, stroke=0, fill=1)
+
+
 def pdf(name, text):
     styles, story = getSampleStyleSheet(), []
     for at, one in enumerate(blocks(text)):
         if isinstance(one, list):
             story.append(Table(one, style=[("GRID", (0, 0), (-1, -1), 0.4, "grey")]))
+        elif one.startswith("PEN "):
+            story.append(Ink(one[4:]))
         else:
             story.append(Paragraph(one, styles["BodyText" if at else "Heading1"]))
         story.append(Spacer(1, 6))
     SimpleDocTemplate(str(place(name)), invariant=1).build(story)
 
 
-def word(name, text):
+def word(name, text, picture=None):
     document = Document()
     for at, one in enumerate(blocks(text)):
         document.add_paragraph(one, None if at else "Heading 1")
+    if picture:
+        document.add_picture(picture, Inches(5.8))
     document.save(place(name))
 
 
@@ -56,13 +90,18 @@ def table(name, rows, **options):
         csv.writer(file, lineterminator="\n", **options).writerows(rows)
 
 
-def sheet(name, title, rows, comments=()):
+def sheet(name, title, rows, comments=(), struck=()):
     book = Workbook()
     book.active.title = title
     for row in rows:
         book.active.append(row)
     for cell, text in comments:
         book.active[cell].comment = Comment(text, "Box office")
+    for row in book.active:
+        if row[0].value in struck:
+            for cell in row:
+                cell.font = Font(name="Calibri", size=11, strike=True)
+            book.active.oddFooter.left.text = "Ruled through: booking cancelled and money returned"
     for letter in "ABCDEFGH":
         book.active.column_dimensions[letter].width = 19
     book.save(place(name))
@@ -98,10 +137,12 @@ def orders(venue, each, top, house=(2, 5)):
                 rows.append([sold + timedelta(1), show, kind, -count, prices[kind], tender])
         comps = {"Comp house": R.randint(*house), "Comp company": 4, "Comp companion": 2}
         rows += [[show.date() - timedelta(2), show, kind, n, 0, ""] for kind, n in comps.items()]
+    for row in rows:
+        TICKETS_OUT[row[1]] += row[3]
     return sorted(rows, key=lambda row: row[0])
 
 
-def box_office():
+def early_box_office():
     old = [["Order", "Sold", "Performance", "Price type", "Qty", "Unit", "Total", "Tender"]]
     new = [
         [
@@ -136,14 +177,24 @@ def box_office():
     table("box office/brackwater playhouse.csv", rows)
 
     rows = [["Booking", "Date", "Performance", "Type", "Seats", "Amount", "Paid by"]]
-    for at, (sold, show, kind, n, unit, tender) in enumerate(orders("Carrigmoyle", 88, 26)):
+    sales = orders("Carrigmoyle", 88, 26)
+    week = [at for at, r in enumerate(sales) if date(2026, 9, 14) <= r[0] <= date(2026, 9, 20)]
+    sales[week[0] : week[0]] = [sales[at] for at in week]
+    for at, (sold, show, kind, n, unit, tender) in enumerate(sales):
         amount = f"{n * unit:.2f}".replace(".", ",")
         when = [f"{sold:%d.%m.%Y}", f"{show:%d.%m.%Y %H:%M}"]
         rows.append([f"CQ-{900 + at}", *when, kind, n, amount, tender])
     table("box office/from Nuala/quay_report.csv", rows, delimiter=";")
 
+
+def later_box_office():
     rows, comments = [["Booking", "Sold", "Performance", "Type", "Seats", "Value", "Tender"]], []
     sales = list(enumerate(orders("Dunmarrow", 110, 24, (3, 15))))
+    refunded = [[r[1], r[2], -r[3]] for _, r in sales if r[3] < 0]
+    cancelled = [(at, r) for at, r in sales if r[3] > 0 and r[4] and r[1:4] not in refunded][45::41]
+    struck = {f"L{500 + at}" for at, _ in cancelled}
+    for _, row in cancelled:
+        TICKETS_OUT[row[1]] -= row[3]
     for show in RUNS["Dunmarrow"]:
         mine = [[f"L{500 + at}", *r[:4], r[3] * r[4], r[5]] for at, r in sales if r[1] == show]
         if show.hour == 14:
@@ -154,8 +205,10 @@ def box_office():
                 "through at nil only to hold the seats."
             )
             comments.append((f"D{len(rows) + 61}", note))
-        rows += [*mine, ["", "", show, "All types", *(sum(r[i] for r in mine) for i in (4, 5))]]
-    sheet("box office/Lyceum wk43.xlsx", "Sales", rows, comments)
+            TICKETS_OUT[show] += 84
+        live = [r for r in mine if r[0] not in struck]
+        rows += [*mine, ["", "", show, "All types", *(sum(r[i] for r in live) for i in (4, 5))]]
+    sheet("box office/Lyceum wk43.xlsx", "Sales", rows, comments, struck)
 
     keys = ["sold", "performance", "type", "quantity", "unit_price", "tender"]
     sales = [dict(zip(keys, row, strict=True)) for row in orders("Eskholt", 44, 16)]
@@ -382,10 +435,34 @@ def scan():
     page.save(place("contracts/scans/IMG_2291.jpg"), quality=45)
 
 
+SIDE_LETTER = """Side letter to the licence of The Salt Wife
+20 August 2026
+
+To help the autumn tour go ahead, we agree that in clause 3
+the figure of £75,000 is replaced by £90,000, counted as before
+from the first performance under the licence.
+Nothing else in the licence changes.
+
+Signed by the Author and for the Company:"""
+
+
+def side_letter():
+    page, file = Image.new("L", (1000, 520), 243), io.BytesIO()
+    draw, pen = ImageDraw.Draw(page), ImageFont.truetype("DejaVuSans-Oblique.ttf", 30)
+    draw.text((50, 40), SIDE_LETTER, 30, ImageFont.truetype("DejaVuSerif.ttf", 26), spacing=14)
+    draw.text((70, 420), "Imogen Quillfeather              R. Achebe", 50, pen)
+    page.rotate(-0.5, Image.BICUBIC, fillcolor=225).save(file, "JPEG", quality=45)
+    return file
+
+
 def papers():
     pdf("contracts/standard terms 2026.pdf", TERMS)
     for venue in MEMOS:
         text, signed = memo(venue)
+        if venue == "Brackwater":
+            text = text.replace("£1,650", '<strike color="#1a2699" width="1.2">£1,650</strike>')
+            note = "PEN Guarantee £1,785 a performance.   RA   IC   12/6/26"
+            text = text.replace("Restoration levy", f"{note}\n\nRestoration levy")
         if venue == "Dunmarrow":
             word("contracts/Dunmarrow deal memo.docx", f"{text}\n\nFor signature: ______  ______")
         else:
@@ -420,6 +497,7 @@ its last performance.
 5. The Author's name shall follow the title in type at least half its size. She shall have two seats
 at each first night. Film, broadcast and publishing rights are reserved to her.
 """,
+        side_letter(),
     )
     pdf(
         "contracts/creatives/creative team letters.pdf",
@@ -509,6 +587,7 @@ def logs():
             event = events.get((show.month, show.day, show.hour))
             up = show + timedelta(minutes=R.randint(1, 6))
             usual = f"Up {up:%H:%M}, down {up + timedelta(minutes=R.randint(128, 134)):%H:%M}. "
+            usual += f"Tickets out at curtain up, with comps: {TICKETS_OUT[show]}. "
             text += f"\n{venue}, {show:%a %d %b %Y %H:%M}\n"
             text += f"  {event or usual + ' '.join(R.sample(notes, 3))}\n"
     place("tech/show reports.txt").write_text(text)
@@ -529,7 +608,8 @@ def money():
         ("11-03", "FARROWGATE TH ROYAL", "SALT WIFE ON ACCOUNT", 8000),
         ("11-04", "FARROWGATE TH ROYAL", "SALT WIFE ON ACCOUNT", 8000),
         ("11-05", "FTR LTD", "RETURN OF PAYMENT RECEIVED TWICE 04NOV", -8000),
-        ("11-12", "NORTHMARCH LEISURE", "SW FURTHER ON ACCOUNT", 2000),
+        ("11-12", "NORTHMARCH LEISURE", "SW FURTHER ON ACCOUNT CHQ 004417", 2000),
+        ("11-17", "ITEM 004417", "REFER TO DRAWER", -2000),
     ]
     payees = [("HAULWELL TRUCKS", "FUEL"), ("DIGSFINDER", "TOUR DIGS"), ("RAILHOP", "FARES")]
     payees += [("PETTY CASH", "PROPS"), ("INKMOOR PRINT", "PRINT"), ("PAYROLL", "ALLOWANCES")]
@@ -568,8 +648,7 @@ THREADS = {
     ],
     "Your reports": [
         ("10-12", "Dilys Marr", "Two files, I'm afraid, as we changed ticketing systems in "
-         "September and the supplier only brought some of the old orders over. Neither is complete "
-         "by itself. I make your share the usual 70%. Lovely show, my mother came twice."),
+         "September. I make your share the usual 70%. Lovely show, my mother came twice."),
     ],
     "What a week": [
         ("10-13", "Ines Calloway", "I hope your actor is mending. The sales list is straight off "
@@ -637,5 +716,5 @@ def mail():
 
 if __name__ == "__main__":
     shutil.rmtree(SEED, ignore_errors=True)
-    for step in (box_office, papers, logs, money, mail):
+    for step in (early_box_office, later_box_office, papers, logs, money, mail):
         step()

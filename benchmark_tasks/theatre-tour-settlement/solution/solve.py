@@ -13,6 +13,9 @@ from openpyxl import Workbook, load_workbook
 
 HERE, OUT = Path("/workspace"), Path("/outputs")
 SKIP_CHAT = "--skip-chat" in sys.argv
+TEXT_ONLY = "--text-only" in sys.argv
+# Altered in pen on Brackwater's memo, and by the side letter pasted into the author's licence.
+GUARANTEE, STEP = (1650, 75000) if TEXT_ONLY else (1785, 90000)
 HOLIDAYS = {date(2026, 12, 25), date(2026, 12, 28), date(2027, 1, 1)}
 # Levy in the price, VAT, card commission, free crew hours, crew rate, and names at the bank.
 TERMS = {
@@ -35,10 +38,13 @@ DISPUTES = [
     "Aldermere's box office expects the signed split, but its manager agreed a better one by mail. "
     "Marketing is held to the cap, piano tuning is refused, and only extra crew hours are allowed.",
     "Brackwater expects to pay for the nights played, but also owes the guarantee for its power "
-    "failure. The electrician, a repeated leaflet bill and half of the captioning are refused.",
-    "Carrigmoyle charged for truck parking, which the rider makes free.",
+    "failure, at the rate raised in pen at signing. The electrician, a repeated leaflet bill and "
+    "half of the captioning are refused.",
+    "Carrigmoyle charged for truck parking, which the rider makes free. Its listing has one week's "
+    "sales twice, and they are counted once.",
     "Dunmarrow's first call was raised at signing. A school party and excess house seats are added "
-    "to its sales. VAT, overstated crew hours and a repair that was not properly agreed come off.",
+    "to its sales. VAT, overstated crew hours and a repair that was not properly agreed come off. "
+    "Its November cheque bounced, so that sum is still owed.",
     "Eskholt charged for heating, which is its own cost.",
     "Farrowgate's accounts office has not applied the agreed credits, charges all of the audio "
     "description, and cannot lengthen the payment term by itself.",
@@ -47,6 +53,17 @@ DISPUTES = [
 
 def read(name, **options):
     return list(csv.reader((HERE / name).read_text("utf-8").splitlines(), **options))
+
+
+def once(rows):
+    """Drops a run of bookings that follows itself under new numbers, the dates starting again."""
+    days, bare = [r[1].split(".")[::-1] for r in rows], [r[1:] for r in rows]
+    for at in range(1, len(rows)):
+        if days[at] < days[at - 1] and "--trust-the-listing" not in sys.argv:
+            size = at - days.index(days[at])
+            if bare[at - size : at] == bare[at : at + size]:
+                return rows[:at] + rows[at + size :]
+    return rows
 
 
 def sales():
@@ -64,7 +81,7 @@ def sales():
 
     yield [
         (parse(r[2], "%d.%m.%Y %H:%M"), r[3], int(r[4]), float(r[5].replace(",", ".")), r[6])
-        for r in read("box office/from Nuala/quay_report.csv", delimiter=";")[1:]
+        for r in once(read("box office/from Nuala/quay_report.csv", delimiter=";")[1:])
     ]
 
     rows = []
@@ -72,7 +89,7 @@ def sales():
         ref, _, show, kind, seats, value, tender = (cell.value for cell in row)
         if row[3].comment:
             kind, value = "School", seats * float(re.search(r"£([\d.]+)", row[3].comment.text)[1])
-        if ref:
+        if ref and (TEXT_ONLY or not row[0].font.strike):
             rows.append((show, kind, seats, value, tender))
     yield rows
 
@@ -102,7 +119,7 @@ def share_of(venue, rows, net, given):
         return sum(0.6 * one + 0.15 * max(0, one - 22000) for one in nets)
     return {
         "Aldermere": 0.725 * net,
-        "Brackwater": max(1650 * (given + 1), 0.7 * net),
+        "Brackwater": max(GUARANTEE * (given + 1), 0.7 * net),
         "Carrigmoyle": 0.75 * net,
         "Dunmarrow": 10250 + 0.6 * (net - 10250 - 4000),
         "Eskholt": net - 1150 * given,
@@ -142,6 +159,8 @@ def settle():
     lost = re.findall(r", (.*)\n  (?:House never opened|Called off)", reports)
     lost = {datetime.strptime(one, "%a %d %b %Y %H:%M") for one in lost}
     bank, hours = read("finance/current account to 20 Nov.csv")[1:], crew_hours()
+    bounced = {r[1].split()[-1] for r in bank if r[2] == "REFER TO DRAWER"}
+    bank = [r for r in bank if not bounced & set(r[2].split())]
     venues, nets, composer = [], {}, 0
     for venue, everything in zip(TERMS, sales(), strict=True):
         rows = [r for r in everything if r[0] not in lost]
@@ -163,7 +182,7 @@ def settle():
     total = sum(nets.values())
     interim = -sum(float(r[3]) for r in bank if r[1] == "P STRAND" and "ROYALTY" in r[2])
     holders = [
-        ("Imogen Quillfeather", 0.1 * total - 0.02 * (75000 - 31480), 6000 - 2518.4, 30),
+        ("Imogen Quillfeather", 0.1 * total - 0.02 * (STEP - 31480), 6000 - 2518.4, 30),
         ("Casimir Oyelaran", composer, 0, 45),
         ("Philippa Strand", 0.02 * (total - (0 if SKIP_CHAT else nets["Eskholt"])), interim, 60),
         ("Anselm Varga", 0.0125 * total, 0, 21),
