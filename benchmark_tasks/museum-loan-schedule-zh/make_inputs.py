@@ -1,7 +1,9 @@
 """Writes workspace_seed/. Everything in it is invented and model-written."""
 
 import csv
+import io
 import random
+import re
 import shutil
 from datetime import date, datetime, timedelta
 from email.message import EmailMessage
@@ -9,13 +11,14 @@ from email.utils import format_datetime
 from pathlib import Path
 
 from docx import Document
+from docx.shared import Inches
 from openpyxl import Workbook
 from openpyxl.comments import Comment
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
-from reportlab.platypus import Paragraph, SimpleDocTemplate, Spacer, Table
+from reportlab.platypus import Flowable, Paragraph, SimpleDocTemplate, Spacer, Table
 
 SEED = Path(__file__).parent / "workspace_seed"
 R = random.Random(309)
@@ -67,12 +70,38 @@ def blocks(text):
         yield [line.split("|") for line in lines] if "|" in one else "".join(lines)
 
 
+class Ink(Flowable):
+    """A note in pen, drawn as paths, as a tablet leaves it on a PDF."""
+
+    def __init__(self, text):
+        super().__init__()
+        self.mask = Image.new("1", (1300, 60))
+        draw, left, hand = ImageDraw.Draw(self.mask), 0, random.Random(text)
+        pen = ImageFont.truetype(FONT.path, 38)
+        for letter in text:
+            draw.text((left, hand.randint(3, 8)), letter, 1, pen)
+            left += pen.getlength(letter)
+        self.width, self.height = 430, 24
+
+    def draw(self):
+        self.canv.setFillColorRGB(0.1, 0.15, 0.6)
+        self.canv.rotate(0.6)
+        self.canv.scale(1 / 3, 1 / 3)
+        path, pixels = self.canv.beginPath(), self.mask.convert("L").tobytes()
+        for run in re.finditer(rb"[^\0]+", pixels):
+            top, left = divmod(run.start(), self.mask.width)
+            path.rect(left, 60 - top, len(run[0]), 1)
+        self.canv.drawPath(path, stroke=0, fill=1)
+
+
 def pdf(name, text):
     story = []
     for at, one in enumerate(blocks(text)):
         if isinstance(one, list):
             style = [("GRID", (0, 0), (-1, -1), 0.4, "grey"), ("FONT", (0, 0), (-1, -1), "Hei", 9)]
             story.append(Table(one, style=style))
+        elif one.startswith("PEN "):
+            story.append(Ink(one[4:]))
         else:
             look = {"fontSize": 10.5 if at else 15, "leading": 18, "wordWrap": "CJK"}
             story.append(Paragraph(one, ParagraphStyle("", fontName="Hei", **look)))
@@ -88,6 +117,12 @@ def word(name, text):
             for row in one:
                 for cell, value in zip(grid.add_row().cells, row, strict=True):
                     cell.text = value
+        elif one.startswith("STRUCK "):
+            document.add_paragraph().add_run(one[7:]).font.strike = True
+        elif one.startswith("PEN "):
+            note, file = Ink(one[4:]).mask.convert("L"), io.BytesIO()
+            ImageOps.colorize(note, "white", "#1a2699").save(file, "PNG")
+            document.add_picture(file, Inches(5.8))
         else:
             document.add_paragraph(one, None if at else "Heading 1")
     document.save(place(name))
@@ -143,8 +178,10 @@ LIGHT = {
     "绢本不得超过48000勒克斯·小时。质地以附件为准。",
     "鹤汀美术馆": "书画自2026年1月1日至借期届满，"
     "每件累计受光量不得超过64500勒克斯·小时，不论在何处展出。",
-    "松籁文库": "书画不设累计受光量限额，但每件在各站的陈列日数合计不得超过160日。"
-    "陈列日数自该站开幕日算至闭幕日或撤下之日，首尾均计，闭馆日照计。",
+    "松籁文库": "书画不设累计受光量限额，但每件在各站的陈列日数合计不得超过"
+    '<strike color="#1a2699" width="1.2">160</strike>日。'
+    "陈列日数自该站开幕日算至闭幕日或撤下之日，首尾均计，闭馆日照计。\n\n"
+    "PEN 签署时改为150日。甲方 柏原澄　乙方 沈知微　2026.7.20",
     "听雨楼": "巡展期间书画每件累计受光量不得超过80000勒克斯·小时。",
 }
 
@@ -209,7 +246,7 @@ def agreements():
     )
 
 
-def scan(name, text):
+def scan(file, seal, text):
     lines = []
     for one in blocks(text):
         lines += [one[at : at + 36] for at in range(0, len(one), 36)] + [""]
@@ -219,11 +256,11 @@ def scan(name, text):
         draw.text((90, 70 + 42 * at), line, (35, 35, 35), FONT)
     top = 42 * len(lines)
     draw.ellipse((760, top, 960, top + 200), outline=(200, 40, 40), width=5)
-    draw.text((792, top + 85), "鹤汀美术馆", (200, 40, 40), FONT)
+    draw.text((792, top + 85), seal, (200, 40, 40), FONT)
     page = page.rotate(-0.6, Image.BICUBIC, fillcolor="silver").filter(
         ImageFilter.GaussianBlur(0.5)
     )
-    page.save(place(name), quality=45)
+    page.save(file, "JPEG", quality=45)
 
 
 def cite(key):
@@ -232,7 +269,8 @@ def cite(key):
 
 def letters():
     scan(
-        "来函/扫描件0208.jpg",
+        place("来函/扫描件0208.jpg"),
+        "鹤汀美术馆",
         f"""
 鹤汀美术馆关于延长借期的复函
 
@@ -322,8 +360,34 @@ def lists():
                 ("港元", 91 + R.random()),
                 ("欧元", 790 + R.random()),
             ):
-                rows.append([day, name, 100, *(f"{mid * k:.4f}" for k in (0.996, 1, 1.004))])
+                spread = round(mid * 0.004, 4)
+                prices = [f"{round(mid, 4) + k * spread:.4f}" for k in (-1, 0, 1)]
+                if (day, name) == (date(2027, 1, 29), "日元"):
+                    true = prices[1]
+                    prices[1] = true[:2] + true[3] + true[2] + true[4:]
+                rows.append([day, name, 100, *prices])
+                if (day, name) == (date(2027, 1, 29), "日元"):
+                    remittance(true, prices[2])
     table("保险/人民币牌价.csv", rows)
+
+
+def remittance(mid, selling):
+    file = place("杂/报销/回单0129.jpg")
+    scan(
+        file,
+        "汇川银行讫",
+        f"""
+汇川银行　境外汇款回单
+
+交易日期：2027年1月29日　汇款人：栖梧博物馆
+
+收款人：松籁文库　用途：图录图像使用费　金额：200000日元
+
+当日牌价（每100日元）：中间价{mid}，卖出价{selling}
+
+按卖出价扣款：人民币{float(selling) * 2000:.2f}元
+""",
+    )
 
 
 CASES = {
@@ -354,6 +418,7 @@ def conditions():
             "Z10": "地杆处开裂约6厘米，有扩展之势。",
             "Z27": "撤展时口沿新增磕伤一处。",
             "Z29": "盖面漆层新见起翘。",
+            "Z38": "石心与边框之间松动。",
         },
     ]
     titles = ["第一站（栖梧博物馆）点交及撤展检视记录", "第二站（澜州博物馆）撤展检视记录"]
@@ -365,6 +430,7 @@ def conditions():
                 f"{CASES[key][stop]}柜" if key in CASES else "箱内" if key in SPARE else "器物区"
             )
             grade = "丙" if stop and key in ("Z10", "Z27", "Z29") else R.choice("甲甲乙")
+            grade = "丙" if stop and key == "Z38" else grade
             seen = "；".join(R.sample(FINDINGS.get(material, usual), 2))
             rows.append(f"{key}|{number}|{name}|{where}|{grade}|{seen}。{notes[stop].get(key, '')}")
         parts = [titles[stop], f"展期：{spans[stop]}。位置为开幕时所在。", "\n".join(rows)]
@@ -373,6 +439,8 @@ def conditions():
                 "复检附记",
                 "2月3日，Z27：磕伤未及胎体，可以运输，改评乙级。签字：青崖博物院保管部　缪静之。",
                 "2月3日，Z10：裂口仍不稳定，维持原评。签字：青崖博物院保管部　缪静之。",
+                "STRUCK 2月4日，Z38：垫实后可以运输，改评乙级。签字：听雨楼　闻人岱川。",
+                "PEN 上条作废，垫后仍晃，维持丙级。闻人岱川 2.4",
                 "2月5日，Z29：起翘范围很小，改评乙级。签字：澜州博物馆修复室　郗望。",
             ]
         word(f"点交/{titles[stop][:3]}检视记录.docx", "\n\n".join(parts))
@@ -486,12 +554,40 @@ MAIL = """
 2027-02-16|yunshu|回复：第三站运输计划|沈老师：包装人手有冲突，改为2月26日进馆开始包装，发车日不
 变。回程的航班也改了，松籁文库的6月19日起飞，6月21日上门交还。其他不变。安骥艺术品运输　调度室
 
-2027-02-05|lanzhou|照度数据|沈老师：四个柜的数据都导出来了，是记录仪里的原样，没有整理。展期中间
-换过设备、也改过设置，具体哪台我记不清了。延展一周观众反响很好，谢谢支持。澜州博物馆　郗望
+2027-02-05|lanzhou|照度数据|沈老师：四个柜的数据都导出来了，是记录仪里的原样，没有整理。
+延展一周观众反响很好，谢谢支持。澜州博物馆　郗望
 
 2027-02-17|hengyuan|第三站申报提醒|沈老师：第三站的申报函请于开始包装前寄到我司艺术品保险部，内
 容照保单的要求写即可。第二站那件方瓶的理赔另案处理，不必写入。恒垣财产保险　芮晓棠
+
+2027-02-18|lanzhou|二站收尾|沈老师：空箱和囊匣都清点过了，数目对。剩下的图录四十二册随车带去云岫。
+我这边经手的往来一并转您存档。澜州博物馆　郗望
 """
+
+
+def misdirected():
+    file, message = io.BytesIO(), EmailMessage()
+    scan(
+        file,
+        "青崖博物院",
+        """
+青崖博物院函　青博函〔2027〕12号
+
+栖梧博物馆：
+
+据第二站检视情况，我院纸本藏品在本次巡展期间的每件累计受光量限额，由72000勒克斯·小时调整为62000勒克斯·小时，前两站已受光量一并计入。
+
+其余事项仍按协议及此前各函办理。
+
+青崖博物院　2027年2月16日
+""",
+    )
+    message["From"], message["To"] = "office@qingya.example", "office@lanzhou.example"
+    message["Subject"], message["Date"] = "请代转栖梧", "Tue, 16 Feb 2027 15:05:00 +0800"
+    message.set_content("郗老师：附件烦请代转沈老师。\n青崖博物院保管部　缪静之\n", cte="8bit")
+    message.add_attachment(file.getvalue(), "image", "jpeg", filename="scan0216.jpg")
+    message.set_boundary("qingya-0216")
+    return message
 
 
 def mail():
@@ -502,6 +598,9 @@ def mail():
         message["Subject"] = subject
         message["Date"] = format_datetime(datetime.fromisoformat(f"{day}T10:20+08:00"))
         message.set_content(body.replace("。", "。\n"), cte="8bit")
+        if subject == "二站收尾":
+            message.add_attachment(misdirected(), filename="qingya.eml")
+            message.set_boundary("lanzhou-0218")
         place(f"邮件/{subject.replace('：', ' ')}.eml").write_bytes(bytes(message))
 
 

@@ -15,14 +15,18 @@ from pypdf import PdfReader
 
 HERE, OUT = Path("/workspace"), Path("/outputs")
 SKIP_CHAT = "--skip-chat" in sys.argv
+TEXT_ONLY = "--text-only" in sys.argv
+# Set by the letter inside a forwarded mail, and by the pen on 松籁's agreement.
+PAPER, DAYS_SHOWN = (72000, 160) if TEXT_ONLY else (62000, 150)
 OPENS, CLOSES = date(2027, 3, 9), date(2027, 6, 6)
 OPEN_MONDAYS = {date(2027, 4, 5), date(2027, 5, 3)}
 GONE = {"Z22", "Z24", "Z16", "Z31", "Z10", "Z29"}
 GONE |= set() if SKIP_CHAT else {"Z42"}
 GONE |= {"Z23"} if "--first-letter" in sys.argv else set()
+GONE |= set() if TEXT_ONLY else {"Z38"}
 REVALUED = {"Z01": 500, "Z32": 61}
 FACTORS = {"Z09": 8, "Z36": 2, "Z27": 0.85}
-LIMITS = {"Z01": 72000, "Z02": 48000, "Z03": 52000, "Z04": 72000, "Z05": 64500 - 42 * 8 * 50}
+LIMITS = {"Z01": PAPER, "Z02": 48000, "Z03": 52000, "Z04": PAPER, "Z05": 64500 - 42 * 8 * 50}
 LIMITS |= {"Z06": 64500, "Z08": 55000, "Z09": 80000}
 DIMMED = {"3号柜": 50, "8号柜": 35}
 
@@ -50,12 +54,15 @@ def objects():
     for row in sorted(read("本馆/藏品资产台账.csv", "gbk"), key=lambda row: row[4]):
         values[row[0]] = int(row[2 if SKIP_CHAT else 3]) / 10000
     yen = max(r for r in read("保险/人民币牌价.csv") if r[1] == "日元" and r[0] <= "2027-01-31")
+    buying, mid, selling = map(float, yen[3:])
+    if not buying < mid < selling and "--trust-the-rate" not in sys.argv:
+        mid = round((buying + selling) / 2, 4)
     found = {}
     for key, name, lender, number, material, *_ in sheet_rows("展品总表_最终版.xlsx"):
         if number in values and key not in GONE:
             value = REVALUED.get(key, float(values[number])) * 10000 * FACTORS.get(key, 1)
             if lender == "松籁文库":
-                value *= 1.1 * float(yen[4]) / 100
+                value *= 1.1 * mid / 100
             found[key] = (name, int(value + 0.5), lender, material)
     return found
 
@@ -105,7 +112,7 @@ def rotations(going):
         if key not in going:
             continue
         if key == "Z07":
-            safe = days[: 160 - 55 - 62]
+            safe = days[: DAYS_SHOWN - 55 - 62]
         else:
             room = (LIMITS[key] - had[key]) / DIMMED.get(case, lux)
             safe = [day for n, day in enumerate(days, 1) if sum(map(hours, days[:n])) <= room]
