@@ -11,13 +11,16 @@ from collections import defaultdict
 from datetime import UTC, date, datetime, timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime
+from itertools import groupby
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 from docx import Document
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
 from openpyxl import Workbook
 from openpyxl.comments import Comment
-from openpyxl.styles import Font
+from openpyxl.styles import Alignment, Font
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from reportlab import rl_config
 from reportlab.lib.styles import getSampleStyleSheet
@@ -77,7 +80,7 @@ def write_csv(name, rows):
         csv.writer(file, lineterminator="\n").writerows(rows)
 
 
-def write_book(name, rows, comments=()):
+def write_book(name, rows, comments=(), prose=None):
     book = Workbook()
     for row in rows:
         book.active.append(row)
@@ -86,6 +89,10 @@ def write_book(name, rows, comments=()):
         book.active.column_dimensions[cell.column_letter].width = 24
     for cell, text in comments:
         book.active[cell].comment = Comment(text, "IT")
+    if prose:
+        book.active.column_dimensions[prose].width = 110
+        for cell in book.active[prose]:
+            cell.alignment = Alignment(wrap_text=True)
     book.save(target(name))
 
 
@@ -99,7 +106,36 @@ def write_scan(name, text):
     image.save(target(name), quality=55)
 
 
-def write_text(name, lines):
+def pen(canvas, x, y, text, size):
+    """Draws words as shapes, so that like ink they are no part of the page's text."""
+    font = ImageFont.truetype("DejaVuSerif-Italic.ttf", size * 4)
+    image = Image.new("1", (int(font.getlength(text)) + 8, size * 6))
+    ImageDraw.Draw(image).text((0, 0), text, 1, font)
+    path = canvas.beginPath()
+    for row in range(image.height):
+        left = 0
+        for inked, run in groupby(image.getpixel((n, row)) for n in range(image.width)):
+            width = len(list(run))
+            if inked:
+                path.rect(left, -row, width, 1)
+            left += width
+    canvas.saveState()
+    canvas.translate(x, y + size)
+    canvas.rotate(2)
+    canvas.scale(0.25, 0.25)
+    canvas.drawPath(path, stroke=0, fill=1)
+    canvas.restoreState()
+
+
+def track(paragraph, text):
+    change = OxmlElement("w:ins")
+    for key, value in (("id", "1"), ("author", "Cordelia Vane"), ("date", "2025-12-11T16:20:00Z")):
+        change.set(qn(f"w:{key}"), value)
+    change.append(paragraph.add_run(text).element)
+    paragraph._p.append(change)
+
+
+def write_text(name, lines, opening):
     path = target(name)
     if path.suffix == ".pdf":
         styles, story = getSampleStyleSheet(), []
@@ -109,6 +145,12 @@ def write_text(name, lines):
                     [n, (n - 1) // 6 or "Ground", f"{A[n]:.2f}%", f"{B[n]:.2f}%"] for n in FLATS
                 ]
                 story.append(Table([["Flat", "Floor", "Schedule A", "Schedule B"], *rows]))
+            elif line == "BALANCES":
+                rows = [
+                    [n, f"{one:,.2f}" if one >= 0 else f"({-one:,.2f})"]
+                    for n, one in (opening | {"Total": sum(opening.values())}).items()
+                ]
+                story.append(Table([["Flat", "Owing (in credit)"], *rows], repeatRows=1))
             else:
                 style = styles["Heading2" if line[0] == "#" else "BodyText"]
                 story.append(Paragraph(escape(line.lstrip("# ")), style))
@@ -116,7 +158,10 @@ def write_text(name, lines):
     elif path.suffix == ".docx":
         paper = Document()
         for line in lines:
-            paper.add_paragraph(line.lstrip("# "), "Heading 2" if line[0] == "#" else None)
+            text, _, added = line.lstrip("# ").partition("[tracked]")
+            paragraph = paper.add_paragraph(text, "Heading 2" if line[0] == "#" else None)
+            if added:
+                track(paragraph, added)
         paper.save(path)
     elif path.suffix == ".eml":
         mail = EmailMessage()
@@ -191,8 +236,9 @@ def regular_bills():
         span = date(year, 6, 24), date(year + 1, 6, 23)
         text = "Buildings policy, premium tax included"
         bill("Sable Brokers", "Insurance", text, net, *span, vat=0, dated=span[0])
-    for day in ("2025-05-14", "2025-11-19"):
-        bill("Emberline Heat", "Boiler servicing", "Service communal boiler", 585, day)
+    for day, agreed in (("2025-05-14", None), ("2025-11-19", 540)):
+        text = "Service communal boiler"
+        bill("Emberline Heat", "Boiler servicing", text, 585, day, cost=agreed, agreed=agreed)
 
 
 def odd_bills():
@@ -217,13 +263,13 @@ def odd_bills():
         ("Clear sofa and wardrobe from bin store", 190, "2025-12-02", 0),
         ("Renew top landing ceiling after burst tank", 1950, "2025-10-22", 500),
         ("Relay sunken paving at entrance", 760, "2025-03-27", None),
-        ("Repair cycle store gate", 335, "2026-03-30", None),
+        ("Repair cycle store gate", 335, "2026-03-30", 0),
     ]:
         bill(pike, REPAIRS, text, net, day, cost=cost, dated=DAY(day) + timedelta(11))
     bill("Limner Decorating", REPAIRS, "Redecorate stairs", 11400, "2025-07-25", cost=0, paid=False)
     bill("Weft Flooring", REPAIRS, "Stair carpet", 3615, "2025-08-14", cost=1338)
     lifts = "Corvane Lifts", "Lift repairs"
-    bill(*lifts, "Renew drive and controller", 8870, "2025-09-15")
+    bill(*lifts, "Renew drive and controller", 8870, "2025-09-15", cost=8870 * 1.2 - 4000)
     bill(*lifts, "Renew car door rollers", 415, "2026-01-08", coded=REPAIRS)
     text = "Renew north valley and parapet flashings"
     bill("Ashlar Roofing", "Roof repairs", text, 6150, "2025-11-20")
@@ -271,6 +317,14 @@ def write_bills():
             canvas.setFont("Helvetica", 11)
             for row, line in enumerate(lines):
                 canvas.drawString(50 if row < 6 else 380, 325 - 28 * row, line)
+            if agreed := one.get("agreed"):
+                canvas.setStrokeColor("navy")
+                canvas.setFillColor("navy")
+                canvas.line(410, 103, 458, 107)
+                pen(canvas, 465, 101, f"£{agreed}.00", 14)
+                pen(canvas, 50, 120, "Billed for two men, only one came.", 14)
+                pen(canvas, 50, 98, f"Emberline accept £{agreed} inc. VAT in full", 14)
+                pen(canvas, 50, 76, "settlement. Pay that. IT 3/12/25", 14)
             canvas.showPage()
             if one["keyed"]:
                 ledger.append(
@@ -278,7 +332,7 @@ def write_bills():
                 )
             if one["paid"]:
                 text = f"BP {one['supplier'].upper()} {one['number']}"
-                BANK.append((one["dated"] + timedelta(14), text, -one["gross"]))
+                BANK.append((one["dated"] + timedelta(14), text, -(agreed or one["gross"])))
         canvas.save()
     assert len(PAPERS) <= 4 * 36
     write_book("Accounts/purchase ledger (temp).xlsx", ledger)
@@ -300,6 +354,9 @@ def heat():
             value += step
             used[{16: 17, 17: 16}.get(flat, flat)] += step * (START <= day <= END)
             rows.append([day, meter, value % 100000 if scale == 1 else f"{value / scale:.3f}"])
+            if flat == 22 and day == DAY("2026-01-12"):
+                value = 0
+                rows.append([day, meter, value])
             if flat > 30 and day == swap:
                 meter, scale = f"H{RANDOM.randrange(100000, 999999)}", 1000
                 value = RANDOM.randrange(120, 480)
@@ -359,7 +416,7 @@ def receipts(half):
     pay(3, "2025-10-09", half[3])
     pay(9, "2025-04-03", half[9], "FPI S BRECK FLAT 9 SC AND GR", 200)
     pay(9, "2025-10-02", half[9])
-    pay(15, "2025-10-17", half[15] // 6)
+    pay(31, "2025-10-17", half[15] // 6, "FPI R TOLLEMY SERVICE CHG")
     pay(18, "2026-01-22", -(half[18] // 6), "PAYMENT RECALLED T YELLAND")
     pay(7, "2025-06-12", -180.35, "BP N ALDOUS SC REFUND")
     pay(20, "2025-10-04", 700)
@@ -411,7 +468,8 @@ def write_lists():
         n: RANDOM.randrange(-16000, 19000) / 100 for n in FLATS if n % 5
     }
     opening |= {7: -180.35, 20: 64.18, 24: -312.4, 27: 412.6, 31: 1640.25, 32: 288.1, 13: 301.75}
-    rows = [[n, abs(one), "Cr" if one < 0 else "Dr"] for n, one in opening.items()]
+    opening[26] = 263.4
+    rows = [[n, abs(one), "Cr" if one < 0 else "Dr"] for n, one in (opening | {26: 236.4}).items()]
     notes = [
         ("B28", "200.00 of this is the 2024 ground rent, put here in error. Not service charge."),
         ("B14", "Disputes this and wants it written off. Landlord has refused."),
@@ -428,6 +486,22 @@ def write_lists():
         rows.append(["Total", None, sum(row[2] for row in rows)])
         write_book(f"Accounts/budget 25-26 {name}.xlsx", [["Head", "Schedule", "Budget"], *rows])
     return opening
+
+
+def write_day_book():
+    """Routine calls, put together from the phrases in day_book.txt, around its dated entries."""
+    parts = (TASK / "day_book.txt").read_text(encoding="utf-8").strip().split("\n\n")
+    ways, matters, endings, dated = (part.split("\n") for part in parts)
+    chance = random.Random(7)
+    rows = [[DAY(line[:10]), line[11:]] for line in dated]
+    days = [day for n in range(365) if (day := START + timedelta(n)).weekday() < 5]
+    callers = [NAMES[n] for n in FLATS if n not in (3, 5, 11, 20, 29)]
+    for day in chance.choices(days, k=340):
+        first, second = (one.format(chance.choice(PLACES)) for one in chance.sample(matters, 2))
+        also = f" Also {second}." * (chance.random() < 0.4)
+        text = f"{chance.choice(callers)} {chance.choice(ways)} {first}.{also}"
+        rows.append([day, f"{text} {chance.choice(endings)}"])
+    write_book("Office/day book.xlsx", [["Date", "Note"], *sorted(rows)], prose="B")
 
 
 def write_scans():
@@ -487,7 +561,7 @@ def write_gold(used, half, got, opening):
             round(b * pb / 100, 2),
             round(c * (0.3 * pa / 100 + 0.7 * used[n] / sum(used.values())), 2),
         ]
-        extra = {8: 486, 30: 228}.get(n, 0) - 90 * (n > 18 and opening[n] <= 250)
+        extra = {8: 486, 25: 402, 30: 228}.get(n, 0) - 90 * (n > 18 and opening[n] <= 250)
         row = dict(zip(("Schedule A", "Schedule B", "Schedule C"), parts, strict=True)) | {
             "Share of costs": sum(parts),
             "Demanded on account": 2 * half[n],
@@ -512,17 +586,20 @@ def main():
     got, quillon = receipts(half)
     write_bank()
     write_scans()
-    write_gold(used, half, got, write_lists())
+    write_day_book()
+    opening = write_lists()
+    write_gold(used, half, got, opening)
     text = (TASK / "input_texts.txt").read_text(encoding="utf-8")
     text = text.format(
         percentages="TABLE",
+        balances="BALANCES",
         quillon=f"{quillon:,.2f}",
         budget_total=f"{sum(amount for _, amount in BUDGET.values()):,}",
         **{f"name{n}": name for n, name in NAMES.items()},
     )
     for section in text.split("=== ")[1:]:
         name, *lines = section.strip().split("\n")
-        write_text(name, lines)
+        write_text(name, lines, opening)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Closes the year from the workspace. Constants hold what the scans, mail and meetings settle."""
+"""Closes the year from the workspace. Constants hold what scans, mail and notes settle."""
 
 import csv
 import re
@@ -15,15 +15,19 @@ from openpyxl.styles import Font
 
 WORK, OUT = Path("/workspace"), Path("/outputs")
 START, END = date(2025, 4, 1), date(2026, 3, 31)
-TRUST_LEDGER, SKIP_CHAT, NO_CAP = (
-    flag in sys.argv for flag in ("--trust-ledger", "--skip-chat", "--no-cap")
+TRUST_LEDGER, SKIP_CHAT, NO_CAP, TEXT_ONLY, SKIP_DAY_BOOK = (
+    flag in sys.argv
+    for flag in ("--trust-ledger", "--skip-chat", "--no-cap", "--text-only", "--skip-day-book")
 )
 REPAIRS = "General repairs"
 DEED = {20: (0.0285, 0.0345), 21: (0.0265, 0.0325)}
 ASSIGNED = {20: "Perpetua Lindqvist-Obi", 3: "Odile Marchetti-Rao"}
-RECHARGED = {"leak from Flat 8": 8, "sofa": 30}
+RECHARGED = {"leak from Flat 8": 8, "sofa": 30} | (
+    {} if SKIP_DAY_BOOK else {"cycle store gate": 25}
+)
 RECODED = {"Corvane Lifts": "Lift repairs", "Upright Access": "Roof repairs"}
 FROM_RESERVE = {"Limner Decorating": float("inf"), "Weft Flooring": 3000}
+FROM_RESERVE |= {} if TEXT_ONLY else {"drive and controller": 4000}
 LETTER_DATE = date(2026, 6, 12 if SKIP_CHAT else 19)
 
 
@@ -60,10 +64,13 @@ def expenditure(budget, lines):
     heads = {row[2]: row[3] for row in ledger} | {row[1]: row[3] for row in ledger}
     actual, recharges, jobs, texts = defaultdict(float), {}, set(), list(papers())
     replaced = re.findall(r"Replaces (\S+)", "\n".join(texts))
+    paid = {text.split()[-1]: -one for _, text, one in lines if text.startswith("BP ")}
     for text in texts:
         supplier, title = text.split("\n")[:2]
         number = title.split()[-1]
         amount = float(re.search(r"Total: £(\S+)", text)[1].replace(",", ""))
+        # One bill was settled for less, as the ink on it says.
+        amount = amount if TEXT_ONLY else paid.get(number, amount)
         job = re.search(r"Job sheet: (\S+)", text)
         job = job[1] if job else number
         if number in replaced or job in jobs or "Mews" in text or "year ended" in text:
@@ -74,7 +81,7 @@ def expenditure(budget, lines):
         if flats := [flat for words, flat in RECHARGED.items() if words in text]:
             recharges[flats[0]] = amount
             continue
-        amount = max(amount - FROM_RESERVE.get(supplier, 0), 0)
+        amount = max(amount - sum(one for words, one in FROM_RESERVE.items() if words in text), 0)
         days = re.findall(r"\d\d \w{3} \d{4}", text)[1:]
         first, last = (datetime.strptime(days[n], "%d %b %Y").date() for n in (0, -1))
         inside = max((min(last, END) - max(first, START)).days + 1, 0)
@@ -95,9 +102,14 @@ def heat():
     readings, used = defaultdict(list), defaultdict(float)
     for row in table("Heating/portal export.csv"):
         if "2025-03-31" <= row["read_on"] <= "2026-03-31":
-            readings[row["meter"]].append(float(row["reading"]))
+            readings[row["meter"]].append((row["read_on"], float(row["reading"])))
     for meter, flat, _, unit, *_ in sheet("Heating/meter register.xlsx"):
-        steps = sum((after - before) % 100000 for before, after in pairwise(readings[meter]))
+        # A second reading on one day is a counter set back, and any other fall is one going round.
+        steps = sum(
+            (after - before) % 100000
+            for (first, before), (second, after) in pairwise(readings[meter])
+            if first != second
+        )
         used[{16: 17, 17: 16}.get(flat, flat)] += steps * (1000 if unit == "MWh" else 1)
     return {flat: one / sum(used.values()) for flat, one in used.items()}
 
@@ -116,7 +128,20 @@ def received(names, lines, demands):
         elif "GROUND RENT" not in text:
             for flat in {flat for words, flat in payers.items() if words in text}:
                 got[flat] += amount - 200 * ("AND GR" in text)
+    if not SKIP_DAY_BOOK:
+        for_sister = next(one for _, text, one in lines if "TOLLEMY" in text)
+        got[15] -= for_sister
+        got[31] += for_sister
     return got
+
+
+def certified_balances():
+    pages = pypdfium2.PdfDocument(WORK / "Accounts/2024-25/notes to the accounts.pdf")
+    text = "\n".join(page.get_textpage().get_text_range() for page in pages)
+    return {
+        int(flat): float(amount.replace(",", "")) * (-1 if credit else 1)
+        for flat, credit, amount in re.findall(r"(?m)^(\d+) (\(?)([\d,]+\.\d\d)", text)
+    }
 
 
 def write_book(tables):
@@ -172,9 +197,7 @@ def main():
         if row["type"].startswith("SC") and row["due"] <= str(END):
             demands[int(row["flat"])][row["due"]] += float(row["amount"])
     got = received([row[:2] for row in flats] + list(ASSIGNED.items()), lines, demands)
-    carried = sheet("Accounts/2024-25/balances carried forward.xlsx")
-    opening = {flat: -one if side == "Cr" else one for flat, one, side in carried}
-    opening[27] -= 200
+    opening = certified_balances()
     rows, balances = [], [["flat", "leaseholder", "received", "balance"]]
     for flat, name, floor, *percentages in flats:
         pa, pb = DEED.get(flat, percentages)
