@@ -12,12 +12,13 @@ from collections import defaultdict
 from datetime import UTC, date, datetime, timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime
+from itertools import groupby
 from pathlib import Path
 
 from docx import Document
 from openpyxl import Workbook
 from openpyxl.comments import Comment
-from openpyxl.styles import Font
+from openpyxl.styles import Alignment, Font
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from reportlab import rl_config
 from reportlab.lib.styles import ParagraphStyle
@@ -39,7 +40,7 @@ DEALERS = {
     3: ("榕浦启澄商贸", "华南", 1.17, 0.96),
     4: ("荔洲沐川家电", "华南", 1.0, 0.943),
     5: ("澜序百川商贸", "华东", 1.08, 0.98),
-    6: ("朔原晴野电器", "华北", 0.8, 0.955),
+    6: ("朔原晴野电器", "华北", 0.78, 0.955),
     7: ("雁岭嘉沅商贸", "华北", 0.93, 0.84),
     8: ("鹤汀远泽家电", "华南", 1.2, 0.956),
     9: ("岚谷双溪商贸", "西南", 1.15, 0.9),
@@ -78,7 +79,7 @@ def write_csv(name, rows, encoding="utf-8-sig"):
         csv.writer(file, lineterminator="\n").writerows(rows)
 
 
-def write_book(name, rows, comments=()):
+def write_book(name, rows, comments=(), struck=(), prose=None):
     book = Workbook()
     for row in rows:
         book.active.append(row)
@@ -87,6 +88,14 @@ def write_book(name, rows, comments=()):
         book.active.column_dimensions[cell.column_letter].width = 20
     for cell, text in comments:
         book.active[cell].comment = Comment(text, "经办")
+    for row in struck:
+        for cell in book.active[row]:
+            cell.font = Font(name="Calibri", size=11, strike=True, color="C00000")
+        book.active.oddFooter.left.text = "划线的单据已作废"
+    if prose:
+        book.active.column_dimensions[prose].width = 100
+        for cell in book.active[prose]:
+            cell.alignment = Alignment(wrap_text=True)
     book.save(target(name))
 
 
@@ -105,15 +114,61 @@ def write_scan(name, text, seals=()):
     image.filter(ImageFilter.GaussianBlur(0.5)).save(target(name), quality=50)
 
 
+def pen(canvas, x, y, text, size):
+    """Draws words as shapes, so that like ink they are no part of the page's text."""
+    font = ImageFont.truetype(FONT, size * 4)
+    image = Image.new("1", (int(font.getlength(text)) + 8, size * 6))
+    ImageDraw.Draw(image).text((0, 0), text, 1, font)
+    path = canvas.beginPath()
+    for row in range(image.height):
+        left = 0
+        for inked, run in groupby(image.getpixel((n, row)) for n in range(image.width)):
+            width = len(list(run))
+            if inked:
+                path.rect(left, -row, width, 1)
+            left += width
+    canvas.saveState()
+    canvas.translate(x, y + size)
+    canvas.rotate(2)
+    canvas.scale(0.25, 0.25)
+    canvas.drawPath(path, stroke=0, fill=1)
+    canvas.restoreState()
+
+
+class Amended(Paragraph):
+    """A contract's target, struck out and rewritten in ink under both parties' seals."""
+
+    def __init__(self, line, style):
+        self.printed, self.goal = line.split("[ink]")
+        super().__init__(self.printed, style)
+
+    def draw(self):
+        super().draw()
+        canvas = self.canv
+        left = pdfmetrics.stringWidth(self.printed.split()[0], "Hei", 10)
+        canvas.setStrokeColor("navy")
+        canvas.setFillColor("navy")
+        canvas.line(left, 9, left + 44, 12)
+        pen(canvas, 266, 5, f"改为 {self.goal} 万元", 13)
+        pen(canvas, 266, 24, "双方确认 2025.1.8", 10)
+        canvas.setStrokeColor("firebrick")
+        canvas.setFillColor("firebrick")
+        for x, party in ((382, "澄岚净水"), (446, NAMES[6][:4])):
+            canvas.circle(x, 24, 31)
+            pen(canvas, x - 20, 27, party, 10)
+            pen(canvas, x - 22, 13, "合同专用章", 9)
+
+
 def write_text(name, lines):
     path = target(name)
     if path.suffix == ".pdf":
         body = ParagraphStyle("body", fontName="Hei", leading=17, spaceAfter=6, wordWrap="CJK")
         head = ParagraphStyle("head", body, fontSize=13, spaceBefore=8)
-        story = [
-            Paragraph(line.lstrip("# "), head if line[0] == "#" else body) if line else PageBreak()
-            for line in lines
-        ]
+        story = []
+        for line in lines:
+            kind = Amended if "[ink]" in line else Paragraph
+            style = head if line.startswith("#") else body
+            story.append(kind(line.lstrip("# "), style) if line else PageBreak())
         SimpleDocTemplate(str(path)).build(story)
     elif path.suffix == ".docx":
         paper = Document()
@@ -195,6 +250,8 @@ def shipments():
         if one["sent"] >= DAY("2025-06-21"):
             one["id"] = f"SO{len(new) + 70000}"
             code = 16 if name_on(one["dealer"], one["sent"]) == NEW_NAME else one["dealer"]
+            if shown and DAY("2025-09-01") <= shown <= DAY("2025-09-08"):
+                shown = date(2025, shown.day, shown.month)
             row = [one["id"], one["sent"], shown, customer(code), *middle, amount]
             new.append([*row, round(amount * 0.13, 2), "作废" if one["void"] else "已审", source])
     write_csv("发货/旧系统导出.csv", old, "gbk")
@@ -233,7 +290,7 @@ def returns():
         for one in ORDERS
         if one["kind"] in ("常规", "工程") and not one["void"] and one["shown"] == one["signed"]
     ]
-    rows = []
+    rows, struck, cancelling = [], [], {2, 8, 10, 11}
     chosen = [(one, one["signed"] + timedelta(RANDOM.randint(8, 45))) for one in sold[3::15]]
     december = [one for one in sold[4::15] if f"{one['signed']:%Y%m}" == "202512"]
     chosen += [(one, DAY("2026-01-15") + timedelta(n % 2)) for n, one in enumerate(december)]
@@ -245,12 +302,16 @@ def returns():
             quantity, unit, size = RANDOM.randint(1, 2), "箱", PER_BOX[one["sku"]]
         unit = "件" if one["sku"] in ("P05", "W02") else unit
         way = "换货" if RANDOM.random() < 0.2 else "退货"
-        if way == "退货" and day <= DAY("2026-01-15"):
+        machine = way == "退货" and one["sku"][0] in "RG" and day > DAY("2025-03-01")
+        if machine and one["dealer"] in cancelling:
+            cancelling.remove(one["dealer"])
+            struck.append(len(rows) + 2)
+        elif way == "退货" and day <= DAY("2026-01-15"):
             count(one, -quantity * size)
         row = [f"TH{len(rows) + 501}", day, name_on(one["dealer"], day), one["id"], one["sku"]]
         rows.append([*row, quantity, unit, way])
     header = ["退货单号", "入库日期", "客户", "原订单号", "型号", "数量", "单位", "处理方式"]
-    write_book("仓库/退货入库登记.xlsx", [header, *rows])
+    write_book("仓库/退货入库登记.xlsx", [header, *rows], struck=struck)
     rows = [[sku, *one, PER_BOX.get(sku, 1)] for sku, one in PRODUCTS.items()]
     note = ("C6", "自 2025 年 9 月 1 日起改列配件，此前仍为整机。")
     header = ["型号", "名称", "类别", "不含税标准价", "每箱数量"]
@@ -277,6 +338,12 @@ def acceptances():
         PAID[dealer] += face * 10000 * (banked and n != 26 and in_term(dealer, got))
         if state == "已兑付":
             pay(dealer, due, face * 10000, f"票据到期 {number}", counts=not banked)
+    # The register has this bill's digits the wrong way round, and the bank has them right.
+    got, due = DAY("2025-04-22"), DAY("2025-10-21")
+    rows.append(["PJ6401", "银行承兑", NAMES[11], 12, got, due, "已兑付"])
+    rows.sort(key=lambda row: row[4])
+    PAID[11] += 210000
+    pay(11, due, 210000, "票据到期 PJ6401", counts=False)
     header = ["票号", "种类", "交票单位", "票面（万元）", "收票日", "到期日", "状态"]
     write_book("财务给的/承兑台账.xlsx", [header, *rows])
 
@@ -321,6 +388,9 @@ def contracts(done):
     goals[4] += 1
     lines = []
     for n, (_, region, *_) in DEALERS.items():
+        printed, ink = goals[n] + 70 * (n == 2), ""
+        if n == 6:
+            printed, ink = math.floor(done[n] / 8000), f"[ink]{goals[n]}"
         terms = "按甲方当年签发的返利办法执行。"
         if n == 3:
             terms += "达成率达到 100% 时不按档次计，计返净额中超过年度任务的部分返 6%，其余返 3%。"
@@ -331,7 +401,7 @@ def contracts(done):
             f"甲方：澄岚净水设备有限公司。乙方：{NAMES[n]}。",
             f"一、授权。甲方授权乙方在约定区域内经销澄岚牌产品，由甲方{region}大区管理。",
             f"二、期限。自 2025 年 {4 if n == 14 else 1} 月 1 日起至 2025 年 12 月 31 日止。",
-            f"三、任务。合同期内的年度任务为 {goals[n] + 70 * (n == 2)} 万元（不含税）。",
+            f"三、任务。合同期内的年度任务为 {printed} 万元（不含税）。{ink}",
             "四、价格。按甲方价格表执行，调价应提前十五日通知。乙方不得低于指导价公开销售。",
             "五、交付。甲方送货至乙方仓库，风险自签收时转移。数量异议应在三日内提出。",
             "六、付款。乙方以电汇或承兑汇票付款。保证金不是货款，合同终止后无息退还。",
@@ -369,6 +439,21 @@ def prepaid():
     return amounts | {7: 0, 11: amounts[11] - 5000, 14: 0}
 
 
+def calls():
+    """Routine calls, put together from the phrases in calls.txt, around its dated entries."""
+    parts = (TASK / "calls.txt").read_text(encoding="utf-8").strip().split("\n\n")
+    matters, endings, dated = (part.split("\n") for part in parts)
+    chance = random.Random(7)
+    rows = [[DAY(day), *rest] for day, *rest in (line.split("|") for line in dated)]
+    days = [day for n in range(378) if (day := date(2025, 1, 6) + timedelta(n)).weekday() < 5]
+    for day in chance.choices(days, k=380):
+        dealer = chance.randint(1, 14 if day >= DAY("2025-04-01") else 13)
+        asked = chance.sample(matters, chance.randint(1, 2))
+        text = "，另外".join(asked).format(n=chance.randint(2, 9))
+        rows.append([day, name_on(dealer, day)[:4], f"{text}。{chance.choice(endings)}。"])
+    write_book("杂/渠道部来电登记.xlsx", [["日期", "来电方", "内容"], *sorted(rows)], prose="C")
+
+
 def write_gold(done, goals, advances, slips):
     dealers = {}
     for n, (_, region, *_) in DEALERS.items():
@@ -382,7 +467,7 @@ def write_gold(done, goals, advances, slips):
         collected = PAID[n] / BILLED[n]
         rebate = round(rebate * (0.8 if collected < 0.85 else 1), 2)
         bonus = round(BASE[n] * 0.005 * (collected >= (0.88 if n == 9 else 0.95) and rate > 0), 2)
-        kept = {3: 12000, 11: 23000}.get(n, 0) + {1: 6500, 5: 6500, 11: 13000}.get(n, 0)
+        kept = {3: 12000, 6: 9400, 11: 23000}.get(n, 0) + {1: 6500, 5: 6500, 11: 13000}.get(n, 0)
         dealers[f"JX{n:02}"] = {
             "经销商名称": name_on(n, RENAMED),
             "大区": region,
@@ -409,6 +494,7 @@ def main():
     returns()
     acceptances()
     payments()
+    calls()
     done = {n: BASE[n] + PROJECT[n] / 2 for n in DEALERS}
     write_gold(done, contracts(done), prepaid(), slips)
     names = {f"n{n}": name for n, name in NAMES.items()}

@@ -1,4 +1,4 @@
-"""Settles the rebates from the workspace. Constants hold what the scans, mail and chat settle."""
+"""Settles the rebates from the workspace. Constants hold what scans, ink and notes settle."""
 
 import csv
 import re
@@ -14,8 +14,9 @@ from pptx import Presentation
 from pptx.util import Cm
 
 WORK, OUT = Path("/workspace"), Path("/outputs")
-KEEP_COPIES, SKIP_CHAT, ALL_CREDITS = (
-    flag in sys.argv for flag in ("--keep-copies", "--skip-chat", "--all-credits")
+KEEP_COPIES, SKIP_CHAT, ALL_CREDITS, TEXT_ONLY, AS_KEYED = (
+    flag in sys.argv
+    for flag in ("--keep-copies", "--skip-chat", "--all-credits", "--text-only", "--as-keyed")
 )
 NEW_NAME = "澜序智家科技有限公司"
 SLIPS = {"SO71311": "2026-01-03", "SO71292": "2025-12-30"}
@@ -24,13 +25,15 @@ AGENTS = {
     "鹤汀仓储有限公司": ("JX08", "2025-03-01", "2026-02-28"),
 }
 FINES = {"JX03": 20000, "JX11": 18000 / 2 + 14000}
+SHELVES = {"JX06": 9400}
 BOOTHS = {} if SKIP_CHAT else {"JX01": 1, "JX05": 1, "JX11": 2}
 COLUMNS = ["计返净额", "达成率", "回款额", "基础返利", "回款奖励", "扣款", "已预付", "应付返利"]
 
 
 def sheet(name):
     book = load_workbook(WORK / name, read_only=True)
-    return [[*row, None] for row in book.active.values][1:]
+    rows = (row for row in book.active.rows if TEXT_ONLY or not row[0].font.strike)
+    return [[*(cell.value for cell in row), None] for row in rows][1:]
 
 
 def table(name, encoding="utf-8-sig"):
@@ -51,6 +54,8 @@ def contracts():
             goal=int(re.search(r"任务为(\d+)万", text)[1]) * 10000,
         )
     dealers["JX02"]["goal"] -= 700000
+    if not TEXT_ONLY:
+        dealers["JX06"]["goal"] = 4990000
     return dealers
 
 
@@ -66,7 +71,9 @@ def sales(named):
         orders[number] = (name, signed, kind, sku, int(quantity), float(gross) / 1.13, state)
     customers = {row[0]: row[1] for row in sheet("发货/新系统/客户档案.xlsx")}
     for row in sheet("发货/新系统/订单明细(1).xlsx"):
-        number, _, signed, code, kind, sku, quantity, net, _, state, source = row[:11]
+        number, sent, signed, code, kind, sku, quantity, net, _, state, source = row[:11]
+        if signed and signed < sent and not AS_KEYED:
+            signed = signed.replace(month=signed.day, day=signed.month)
         if not KEEP_COPIES:
             orders.pop(source, None)
         signed = SLIPS.get(number, str(signed or "")[:10])
@@ -89,13 +96,15 @@ def sales(named):
 
 
 def collections(dealers, named):
-    banked = set()
+    banked, lines = set(), table("财务给的/银行流水.csv")
+    matured = {row[5].split()[-1]: float(row[4]) for row in lines if "票据到期" in row[5]}
     for number, kind, name, face, got, _, state, _ in sheet("财务给的/承兑台账.xlsx"):
         if kind == "银行承兑":
             banked.add(number)
             if "退票" not in state and in_term(named[name], got):
-                named[name]["回款额"] += face * 10000
-    for day, _, name, out, received, memo in table("财务给的/银行流水.csv"):
+                keyed = face * 10000
+                named[name]["回款额"] += keyed if AS_KEYED else matured.get(number, keyed)
+    for day, _, name, out, received, memo in lines:
         day, dealer = f"{day[:4]}-{day[4:6]}-{day[6:]}", named.get(name)
         if name in AGENTS and AGENTS[name][1] <= day <= AGENTS[name][2]:
             dealer = dealers[AGENTS[name][0]]
@@ -123,7 +132,7 @@ def settle(dealers):
         one["基础返利"] = round(rebate * (0.8 if collected < 0.85 else 1), 2)
         earned = rate > 0 and collected >= (0.88 if code == "JX09" else 0.95)
         one["回款奖励"] = round(base * 0.005 * earned, 2)
-        one["扣款"] += FINES.get(code, 0) + 6500 * BOOTHS.get(code, 0)
+        one["扣款"] += FINES.get(code, 0) + SHELVES.get(code, 0) + 6500 * BOOTHS.get(code, 0)
         one["应付返利"] = one["基础返利"] + one["回款奖励"] - one["扣款"] - one["已预付"]
 
 
