@@ -6,15 +6,20 @@ import random
 import re
 import shutil
 from datetime import date, datetime, timedelta
+from email.message import EmailMessage
 from email.utils import format_datetime
+from io import BytesIO
 from pathlib import Path
 from textwrap import fill, wrap
 
 from docx import Document
 from openpyxl import Workbook
 from openpyxl.comments import Comment
+from openpyxl.styles import Font
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 HERE = Path(__file__).parent
@@ -29,7 +34,7 @@ SITES = {
     "ELS": "Elsworthy",
 }
 AMENDED = dict(
-    zip(SITES, [date(2026, *x) for x in [(4, 20), (4, 14), (5, 5), (5, 18), (6, 1)]], strict=True)
+    zip(SITES, [date(2026, *x) for x in [(4, 20), (4, 14), (5, 5), (5, 18), (5, 26)]], strict=True)
 )
 TARGET = {"V3": 28, "V4": 56, "V5": 84}
 ELIG, CONMED, LOW = ("ELIG", "", "Major"), ("CONMED", "", "Major"), ("COMPLIANCE", "", "Major")
@@ -50,6 +55,7 @@ CASES = {
     "ASH-027": {"sbp": [134, 141, 139]},
     "ASH-029": {"kit": 7951, "dev": ("KIT", "", "Minor")},
     "ASH-030": {"V5": 12},
+    "ASH-031": {"V4": None, "dev": ("MISSED", "V4", "Minor")},
     "ASH-032": {"V5": 0, "meds": [("Spironolactone 25 mg od", "oral", 85, None)]},
     "ASH-034": {"V5": 1, "taken": 68},
     "BRI-004": {"V4": 5},
@@ -61,6 +67,7 @@ CASES = {
     "BRI-017": {"V4": None, "dev": ("MISSED", "V4", "Minor")},
     "BRI-020": {"V5": 0, "taken": 67, "dev": LOW},
     "BRI-022": {"V4": 8},
+    "BRI-024": {"meds": [("Ibuprofen 400 mg tds", "oral", 36, 40)], "dev": CONMED},
     "BRI-026": {"k": [(0, 5.1, ""), (5, 4.5, "sl. haemolysis")], "dev": ELIG},
     "BRI-029": {"V4": 7, "moved": "DUN-037"},
     "BRI-031": {"V5": 13},
@@ -75,6 +82,7 @@ CASES = {
     "COR-021": {"V3": None, "dev": ("MISSED", "V3", "Minor")},
     "COR-024": {"k": [(0, 4.9, "")], "dev": ELIG},
     "COR-026": {"V5": 0, "taken": 61},
+    "COR-027": {"V5": 0, "taken": 66, "miscount": -13, "dev": LOW},
     "COR-028": {"creatinine": 134 / 88.4, "dev": ELIG},
     "COR-030": {"creatinine": 131 / 88.4},
     "COR-032": {"meds": [("Etoricoxib 60 mg od", "oral", -10, 5)]},
@@ -88,6 +96,7 @@ CASES = {
     "DUN-019": {"V5": 0},
     "DUN-021": {"meds": [("Trimethoprim 200 mg bd", "oral", 5, 9)]},
     "DUN-023": {"k": [(0, 4.9, "")]},
+    "DUN-024": {"V5": 1, "taken": 59, "miscount": -27, "dev": LOW},
     "DUN-026": {"kit": 2980},
     "DUN-028": {"V3": 7},
     "DUN-031": {"V5": 0, "taken": 62, "dev": LOW},
@@ -96,11 +105,13 @@ CASES = {
     "ELS-011": {"V5": 0, "phone": "V5", "dev": ("MISSED", "V5", "Major")},
     "ELS-013": {"signed": (1, "08:15")},
     "ELS-015": {},
+    "ELS-014": {"V4": 4},
     "ELS-019": {"meds": [("Meloxicam 7.5 mg od", "oral", 30, 37)], "dev": CONMED},
     "ELS-021": {"sbp": [152, 140, 138], "dev": ELIG},
     "ELS-024": {"reconsent": None, "dev": ("RECONSENT", "", "Minor")},
     "ELS-026": {},
     "ELS-028": {"V5": 0, "taken": 59, "miscount": -27, "dev": LOW},
+    "ELS-029": {"k": [(0, 4.9, "")], "dev": ELIG},
     "ELS-030": {"meds": [("co-trimoxazole 960mg bd", "oral", 50, 54)], "dev": CONMED},
     "ELS-033": {"V5": 0, "taken": 64, "dev": LOW},
 }
@@ -153,7 +164,7 @@ def write_csv(name, rows, delimiter=","):
         csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(rows)
 
 
-def write_xlsx(name, sheets, comments=()):
+def write_xlsx(name, sheets, comments=(), struck=()):
     book = Workbook()
     book.remove(book.active)
     for title, rows in sheets.items():
@@ -164,6 +175,8 @@ def write_xlsx(name, sheets, comments=()):
             sheet.column_dimensions[column].width = 20
     for row, column, author, text in comments:
         book.worksheets[0].cell(row, column).comment = Comment(text, author)
+    for row, column in struck:
+        book.worksheets[0].cell(row, column).font = Font(name="Calibri", size=11, strike=True)
     book.save(target(name))
 
 
@@ -205,6 +218,45 @@ def write_scan(name, text):
     font = ImageFont.load_default(26)
     ImageDraw.Draw(page).multiline_text((80, 70), "\n".join(lines), 35, font, spacing=11)
     page.rotate(0.7, Image.BICUBIC, fillcolor=225).save(target(name), quality=50)
+
+
+def ink(text):
+    """Pen writing, as a picture: it is on the page and not in the text layer."""
+    hand, font = random.Random(text), ImageFont.load_default(40)
+    picture, x = Image.new("RGB", (int(font.getlength(text) * 1.05) + 30, 64), "white"), 14
+    for letter in text:
+        ImageDraw.Draw(picture).text((x, 6 + hand.randint(-3, 3)), letter, (20, 40, 160), font)
+        x += font.getlength(letter) * 1.05
+    slant = (1, 0.22, -6, 0, 1, 0)
+    return picture.transform(picture.size, Image.AFFINE, slant, Image.BICUBIC, fillcolor="white")
+
+
+def write_letters(name, pages, old, new, signed):
+    """One letter a page. Where `old` is typed, it is struck out and altered in pen."""
+    canvas = Canvas(str(target(name)), invariant=True)
+
+    def pen(text, x, y):
+        picture = ink(text)
+        canvas.drawImage(ImageReader(picture), x, y, picture.width / 3, picture.height / 3)
+
+    for page in pages:
+        y = 770
+        for kind, body in blocks(page):
+            font = "Helvetica-Bold" if kind == "head" else "Helvetica"
+            canvas.setFont(font, 11)
+            for line in wrap(body, 88):
+                canvas.drawString(70, y, line)
+                if old in line:
+                    x = 70 + canvas.stringWidth(line[: line.index(old)], font, 11)
+                    canvas.setStrokeColorRGB(0.08, 0.16, 0.63)
+                    canvas.line(x - 2, y + 2, x + canvas.stringWidth(old, font, 11) + 2, y + 5)
+                    pen(new, x - 4, y - 26)
+                    pen(signed, 110, y - 48)
+                    y -= 46
+                y -= 15
+            y -= 12
+        canvas.showPage()
+    canvas.save()
 
 
 def write_thread(name, subject, messages):
@@ -365,7 +417,7 @@ def enrol(who, randomised):
 def site_logs():
     for site, rows in LOGS.items():
         rows.sort(key=lambda row: row[0])
-        comments = []
+        comments, struck = [], []
         for number, row in enumerate(rows, 3):
             if row[0] == "COR-021":
                 row[3] = PEOPLE[row[0]]["first"] + days(29)
@@ -377,10 +429,9 @@ def site_logs():
                         "Car broke down, so we went through the questions by phone. Not rebooked.",
                     )
                 )
-            elif row[0] == "ASH-025":
-                comments.append(
-                    (number, 5, "Site nurse", "Seen in clinic. Worksheet still in my tray.")
-                )
+            elif row[0] == "ASH-031":
+                row[4] = PEOPLE[row[0]]["first"] + days(57)
+                struck.append((number, 5))
             elif rng.random() < 0.08:
                 comments.append(
                     (
@@ -400,7 +451,9 @@ def site_logs():
             [f"LARCH-2 visit log, {SITES[site]}"],
             ["Participant", "Screening", "Randomisation", "Wk 4", "Wk 8", "Wk 12"],
         ]
-        write_xlsx(f"from sites/{SITES[site]} visit log.xlsx", {"Log": head + rows}, comments)
+        write_xlsx(
+            f"from sites/{SITES[site]} visit log.xlsx", {"Log": head + rows}, comments, struck
+        )
 
 
 def queries():
@@ -590,6 +643,132 @@ def adverse_events():
     )
 
 
+SMALL_TALK = [
+    "Came by {travel}, and was {minutes} minutes early.",
+    "Held up {minutes} minutes by {delay}.",
+    "{relative} came too and waited in the cafe.",
+    "{relative} rang beforehand to ask about parking.",
+    "Keeps the pot {place} so as not to forget it.",
+    "Talked mostly about {hobby}.",
+    "Has been busy with {hobby}, and sleeping well.",
+    "Says the {joint} aches in damp weather, but has taken nothing new for it.",
+    "Thought of trying something from the chemist's for a stiff {joint}, and decided not to.",
+    "{relative} has a bad {joint} and is on something from the GP for it.",
+    "{relative} asked when the results will be out.",
+    "Owned up to more salt than usual; leaflet given again.",
+    "Fare of {minutes} pounds handed over, and the receipt sent to finance.",
+    "Diary left {place}; went through the weeks from memory.",
+    "Second try needed for the blood, from the other arm.",
+    "Room {room} was in use, so we were next door.",
+    "Wants letters sent in large print from now on.",
+    "Page signed by the doctor after {minutes} minutes of chasing.",
+    "Brought the repeat slip from the GP, which matches our list.",
+    "Found the appointment card {place}, just in time.",
+]
+WORDS = {
+    "travel": ["bus", "taxi", "bicycle", "train", "hospital car"],
+    "minutes": range(5, 40),
+    "delay": ["roadworks", "the school run", "a full car park", "a fire drill", "the lifts"],
+    "relative": ["Daughter", "Son", "Partner", "A neighbour", "Sister", "Grandson"],
+    "place": ["by the kettle", "on the bedside table", "in a coat pocket", "in the dresser"],
+    "hobby": ["the allotment", "a new puppy", "bowls", "the choir", "a wedding", "decorating"],
+    "joint": ["knee", "hip", "shoulder", "wrist", "back"],
+    "room": range(2, 9),
+}
+
+
+def site_comments():
+    talk, rows = random.Random(3), []
+
+    def remark():
+        words = {key: talk.choice(values) for key, values in WORDS.items()}
+        return [one.format(**words) for one in talk.sample(SMALL_TALK, 2)]
+
+    told = {
+        ("BRI-024", "V4"): "Talked mostly about the allotment. When the five days' worth for the "
+        "shoulder ran out, went straight on with the same from the corner shop for "
+        "four more days, and it has been fine since.",
+        ("COR-027", "V5"): "Daughter came back after the page was signed with another thirteen "
+        "of ours, from the weekly organiser. Taken down to go with the rest.",
+        ("COR-033", "V5"): "Son came back after the page was signed with another two of ours, "
+        "from a coat pocket. Taken down to go with the rest.",
+    }
+    for who, one in PEOPLE.items():
+        for visit in TARGET:
+            if visit in one and who not in ("ASH-025", "BRI-029"):
+                rows.append([who, visit, told.get((who, visit)) or " ".join(remark())])
+    write_csv("data mgmt/export 2026-10-02/comments.csv", [["subject", "visit", "comment"], *rows])
+
+
+def research_offices():
+    letters = [
+        ("Ashcombe General", "16 April", "20 April", "Thea Lanyon"),
+        ("Brindlemere Hospital", "8 April", "8 April", "Osric Hale"),
+        ("Corvale Royal", "29 April", "5 May", "Maud Ferriby"),
+        ("Elsworthy District Hospital", "20 May", "1 June", "Jocelyn Tarn"),
+    ]
+    pages = [
+        f"# {place}: research office\n\n{dated} 2026\n\nDear study office,\n\n"
+        "# LARCH-2: substantial amendment 1 (protocol version 2.0)\n\n"
+        "We have reviewed the amendment, the revised information sheet and the consent form. "
+        "The hospital can continue to support the study, and its costs are unchanged.\n\n"
+        f"Subject to the ethics committee's opinion, it may be implemented from {start} 2026.\n\n"
+        f"Please keep this letter in the trial master file.\n\n{name}, Research Governance"
+        for place, dated, start, name in letters
+    ]
+    write_letters(
+        "TMF/approvals/R&D letters SA1.pdf",
+        pages,
+        "1 June",
+        "26 May",
+        "Training brought forward. Altered by me, J. Tarn 21/5/26",
+    )
+
+
+def close_out():
+    rows = [
+        [who, PEOPLE[who]["kit"], returned - CASES.get(who, {}).get("miscount", 0)]
+        for who, _, _, _, returned in TABLES["dosing"][1:]
+        if who.startswith("DUN")
+    ]
+    styles, record = getSampleStyleSheet(), BytesIO()
+    SimpleDocTemplate(record, invariant=True, topMargin=40, bottomMargin=30).build(
+        [
+            Paragraph("Dunmarrow Infirmary pharmacy: LARCH-2 returns", styles["Heading3"]),
+            Table(
+                [["Kit", "Tablets returned"], *(row[1:] for row in rows)],
+                style=[("GRID", (0, 0), (-1, -1), 0.4, "grey")],
+            ),
+            Paragraph(
+                "Original record. Each kit was counted by two of us on the day of its return. "
+                "Signed: H. Averill, pharmacist, and P. Dray, technician, 25 September 2026.",
+                styles["BodyText"],
+            ),
+        ]
+    )
+
+    def message(sender, day, subject, text):
+        one = EmailMessage()
+        one["From"], one["To"], one["Subject"] = f"{sender}@{HOST}", f"office@{HOST}", subject
+        one["Date"] = format_datetime(datetime.fromisoformat(f"{day}T14:05+00:00"))
+        one.set_content(fill(text, 74))
+        return one
+
+    inner = message("h.averill", "2026-09-25", "For your file", "Our sheet is attached. Hal")
+    inner.add_attachment(record.getvalue(), "application", "pdf", filename="doc0925.pdf")
+    inner.set_boundary("inner")
+    outer = message(
+        "fenn",
+        "2026-10-08",
+        "FW: Dunmarrow odds and ends",
+        "Clearing my mailbox. Dunmarrow will need six archive boxes, and their last invoice is "
+        "on its way. Hal's message is attached for filing.",
+    )
+    outer.add_attachment(inner, filename="For your file.eml")
+    outer.set_boundary("outer")
+    target("mail/FW Dunmarrow odds and ends.eml").write_bytes(outer.as_bytes())
+
+
 PROTOCOL = """
 # LARCH-2 clinical study protocol, version 1.0, 8 December 2025
 
@@ -689,9 +868,10 @@ counted once, under the number and site at which they were randomised.
 
 # 2 Data
 
-The review uses the database export, as corrected by queries that data management has closed.
-Site logs do not override it, but a visit that has no page in the export is taken from the
-site's log. Monitors' lists are leads and not findings.
+The review uses the database export, free text included, as corrected by queries that data
+management has closed. A signed original prevails over anything typed from it. Site logs do
+not override the export, but a visit that has no page in it is taken from the site's log.
+Monitors' lists are leads and not findings.
 
 # 3 Codes and grades
 
@@ -787,7 +967,7 @@ a favourable opinion of substantial amendment 2. The sponsor may submit a modifi
                             date(2026, 4, 8),
                             AMENDED["COR"],
                             date(2026, 4, 27),
-                            AMENDED["ELS"],
+                            date(2026, 6, 1),
                         ],
                         [date(2026, 7, 15), date(2026, 7, 17), None, None, None],
                         strict=True,
@@ -1028,20 +1208,6 @@ def mail():
         ],
     )
     write_thread(
-        "mail/Corvale lab.eml",
-        "FW: new analyser",
-        [
-            (
-                "Pascoe Lind (Corvale)",
-                "2026-04-24",
-                "Our laboratory joins the regional network on 1 May, and from then prints "
-                "all its chemistry in SI units. The courier times stay the same. Also, the "
-                "car park by outpatients is closed for the summer, so expect more taxi "
-                "claims.",
-            ),
-        ],
-    )
-    write_thread(
         "mail/plan signature.eml",
         "RE: plan for signature",
         [
@@ -1080,6 +1246,24 @@ TRAPS = {
         "April, so not 8 April at Brindlemere) and the research office's date (18 "
         "May at Dunmarrow, in the scan, not the tracker's 27 April). Amendment 2 "
         "was refused, and plan 1.2 was never signed."
+    ),
+    "altered letter": (
+        "Elsworthy's letter (R&D letters, page 4) is altered in pen by its signatory from 1 June "
+        "to 26 May. The text layer and the tracker keep 1 June. So ELS-029 was ineligible at "
+        "4.9, and ELS-014's V4 on 29 May was inside the wider window."
+    ),
+    "struck out": (
+        "ASH-031's V4 has no page, and its date is struck through in the site log: it was missed."
+    ),
+    "comments": (
+        "In comments.csv, BRI-024 took four more days of a five-day course of ibuprofen, and "
+        "13 more of COR-027's tablets came back, which leaves 66 of 84. COR-033's two change "
+        "nothing."
+    ),
+    "signed count": (
+        "The pharmacy's signed record, attached to the mail that Fenn forwards, has 41 tablets "
+        "back from DUN-024's kit. The export's 14 is a transposition, and the original prevails "
+        "(plan 2)."
     ),
     "day 1": (
         "Windows run from the first dose (protocol 5, note): ASH-011 is inside "
@@ -1162,7 +1346,10 @@ def main():
     site_logs()
     queries()
     adverse_events()
+    site_comments()
     documents()
+    research_offices()
+    close_out()
     mail()
     (HERE / "evaluator/gold_answer_reference.json").write_text(json.dumps(gold(), indent=1) + "\n")
 

@@ -5,12 +5,15 @@ import re
 import sys
 from collections import defaultdict
 from datetime import date, datetime, timedelta
+from email import message_from_bytes
+from io import BytesIO
 from pathlib import Path
 
 from docx import Document
 from openpyxl import Workbook, load_workbook
 from pptx import Presentation
 from pptx.util import Inches
+from pypdf import PdfReader
 
 ROOT, OUT = Path("/workspace"), Path("/outputs")
 SITES = {
@@ -24,6 +27,8 @@ TARGET = {"V3": 28, "V4": 56, "V5": 84}
 ETHICS, EXPORTED, EXPIRY = date(2026, 4, 14), datetime(2026, 10, 2), date(2026, 6, 30)
 SAME_TREATMENT = {"7951"}
 COMMITTEE = set() if "--skip-chat" in sys.argv else {"ELS-015"}
+# What the sites' comments add: days of a course, and tablets that came back late.
+LONGER, FOUND = {"BRI-024": 4}, {"COR-027": 13, "COR-033": 2}
 NSAID = "ibuprofen|naproxen|diclofenac|meloxicam|coxib"
 
 
@@ -68,7 +73,8 @@ def load():
             pages = people[alias[row[0].value]]["visits"]
             for visit, cell in zip(TARGET, row[3:], strict=True):
                 phoned = cell.comment and "phone" in cell.comment.text
-                if cell.value and not phoned and all(one["visit"] != visit for one in pages):
+                came = cell.value and not phoned and not cell.font.strike
+                if came and all(one["visit"] != visit for one in pages):
                     pages.append(
                         {
                             "subject": row[0].value,
@@ -100,6 +106,20 @@ def correct(people):
             next(row for row in one["labs"] if row["test"] == "creatinine")["result"] = value
         else:
             one["dosing"][0][field.lower().replace(" ", "_")] = value
+
+
+def reconcile(people):
+    mail = message_from_bytes((ROOT / "mail/FW Dunmarrow odds and ends.eml").read_bytes())
+    part = next(x for x in mail.walk() if x.get_content_type() == "application/pdf")
+    pages = PdfReader(BytesIO(part.get_payload(decode=True))).pages
+    signed = dict(re.findall(r"\b(\d{4})\s+(\d+)\b", " ".join(x.extract_text() for x in pages)))
+    for who, one in people.items():
+        for dose in one["dosing"]:
+            returned = signed.get(dose["kit_dispensed"], dose["tablets_returned"])
+            dose["tablets_returned"] = int(returned) + FOUND.get(who, 0)
+        for row in one["conmeds"]:
+            if who in LONGER and re.search(NSAID, row["medication"], re.I):
+                row["stop"] = str(day(row["stop"]) + timedelta(LONGER[who]))
 
 
 def entry(one, amended):
@@ -201,11 +221,14 @@ def review():
     people = load()
     if "--skip-queries" not in sys.argv:
         correct(people)
+    reconcile(people)
     amended = {
         row[1]: max(row[3].date(), ETHICS) for row in sheet("TMF/approvals/site tracker.xlsx")
     }
     if "--trust-tracker" not in sys.argv:
         amended["DUN"] = date(2026, 5, 18)
+    if "--text-layer" not in sys.argv:
+        amended["ELS"] = date(2026, 5, 26)
     deviations, reasons = [], {}
     for who, one in people.items():
         found = list(entry(one, amended[who[:3]]))
@@ -293,7 +316,10 @@ def main():
     report.add_paragraph(
         "The review follows the signed deviation plan and uses the export as "
         "corrected by closed queries. The first amendment applies from each site's "
-        "own start, which for Dunmarrow is in its letter and not in the tracker. "
+        "own start, which for Dunmarrow and Elsworthy is in the letter (altered in "
+        "pen at Elsworthy) and not in the tracker. Dunmarrow's signed tablet counts "
+        "prevail over the export, the sites' comments are applied, and a visit struck "
+        "out of a log is missed. "
         "The second was refused. The oldest lot lost its extension at Dunmarrow "
         "alone. The participant who moved is counted once, at Brindlemere. The "
         "consent deviation does not exclude, but must go to the ethics committee."
