@@ -8,14 +8,18 @@ import shutil
 from datetime import date, datetime, time, timedelta
 from email.utils import format_datetime
 from fractions import Fraction
+from io import BytesIO
 from pathlib import Path
 from textwrap import fill, wrap
 
 from docx import Document
+from docx.shared import Inches
 from openpyxl import Workbook
 from openpyxl.comments import Comment
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 HERE = Path(__file__).parent
@@ -56,7 +60,8 @@ CODES = {
     "Deferred": "DD",
 }
 # What is true of each planted student. "late" is the working days that are penalised in "module",
-# and "l5" is a second-year mark with its attempts and the mark that counts.
+# and "l5" is a second-year mark with its attempts and the mark that counts. "tip" is how far the
+# module's mark moves if the case is missed, which is made to change the class.
 CASES = {
     3: {"module": THESIS, "uploads": ["2026-04-30 11:41"], "late": 0},
     8: {"module": THESIS, "uploads": ["2026-04-30 12:20"], "late": 1},
@@ -89,7 +94,7 @@ CASES = {
         "extension": ("2026-04-02", "Refused", "Senior Tutor"),
     },
     59: {"module": "HIS322", "uploads": ["2026-03-31 08:15"], "late": 3},
-    63: {"module": "HIS312", "uploads": ["2026-04-01 10:30"], "late": 2, "level": 64},
+    63: {"module": "HIS312", "uploads": ["2026-04-01 10:30"], "late": 1, "level": 60, "tip": -2},
     66: {"module": "HIS304", "uploads": ["2025-12-16 11:00"], "late": 0},
     70: {
         "module": "HIS318",
@@ -118,6 +123,30 @@ CASES = {
     130: {},
     131: {},
     132: {},
+    134: {
+        "module": "HIS304",
+        "uploads": ["2025-12-11 11:52", "2025-12-15 09:20"],
+        "empty": True,
+        "late": 2,
+        "level": 69,
+        "tip": 4,
+    },
+    135: {
+        "module": "HIS301",
+        "uploads": ["2025-12-10 21:14", "2025-12-10 21:31"],
+        "empty": True,
+        "late": 0,
+    },
+    136: {"module": "HIS322", "uploads": ["2026-03-30 09:05"], "late": 0, "level": 60, "tip": -4},
+    138: {
+        "module": "HIS312",
+        "uploads": ["2026-03-31 09:35"],
+        "late": 3,
+        "extension": ("2026-04-01", "Approved", "Senior Tutor"),
+        "level": 60,
+        "tip": 6,
+    },
+    140: {"module": "HIS315", "exam": 75, "typed": 57, "level": 69, "tip": -11},
 }
 NAMES = {130: "Philippa Stroudley", 131: "Casimir Oakhanger", 132: "Philip Stroudley"}
 ROUTES = {
@@ -193,6 +222,45 @@ def write_scan(name, text):
     font = ImageFont.load_default(26)
     ImageDraw.Draw(page).multiline_text((80, 70), "\n".join(lines), 35, font, spacing=11)
     page.rotate(0.7, Image.BICUBIC, fillcolor=225).save(target(name), quality=50)
+
+
+def ink(text):
+    """Pen writing, as a picture: it is on the page and not in the text layer."""
+    hand, font = random.Random(text), ImageFont.load_default(40)
+    picture, x = Image.new("RGB", (int(font.getlength(text) * 1.05) + 30, 64), "white"), 14
+    for letter in text:
+        ImageDraw.Draw(picture).text((x, 6 + hand.randint(-3, 3)), letter, (20, 40, 160), font)
+        x += font.getlength(letter) * 1.05
+    slant = (1, 0.22, -6, 0, 1, 0)
+    return picture.transform(picture.size, Image.AFFINE, slant, Image.BICUBIC, fillcolor="white")
+
+
+def write_letters(name, pages, old, new, signed):
+    """One letter a page. Where `old` is typed, it is struck out and altered in pen."""
+    canvas = Canvas(str(target(name)), invariant=True)
+
+    def pen(text, x, y):
+        picture = ink(text)
+        canvas.drawImage(ImageReader(picture), x, y, picture.width / 3, picture.height / 3)
+
+    for page in pages:
+        y = 770
+        for kind, body in blocks(page):
+            font = "Helvetica-Bold" if kind == "head" else "Helvetica"
+            canvas.setFont(font, 11)
+            for line in wrap(body, 88):
+                canvas.drawString(70, y, line)
+                if old in line:
+                    x = 70 + canvas.stringWidth(line[: line.index(old)], font, 11)
+                    canvas.setStrokeColorRGB(0.08, 0.16, 0.63)
+                    canvas.line(x - 2, y + 2, x + canvas.stringWidth(old, font, 11) + 2, y + 5)
+                    pen(new, x - 4, y - 26)
+                    pen(signed, 110, y - 48)
+                    y -= 46
+                y -= 15
+            y -= 12
+        canvas.showPage()
+    canvas.save()
 
 
 def write_thread(name, subject, messages):
@@ -278,6 +346,21 @@ def classify(one):
             return
 
 
+def tip(one):
+    """Moves the second-year marks until the student's class turns on the planted case."""
+    work, start = one["work"][one["case"]["module"]], one["l5"]
+    for step in sorted(range(-70, 71), key=abs):
+        one["l5"] = [mark + (step + n) // 5 for n, mark in enumerate(start)]
+        work["mark"] += one["case"]["tip"]
+        classify(one)
+        missed = one["result"]
+        work["mark"] -= one["case"]["tip"]
+        classify(one)
+        if missed != one["result"]:
+            return
+    raise ValueError(f"no class turns on {one['case']}")
+
+
 def who(number):
     return f"{PEOPLE[number]['name']} ({PEOPLE[number]['id']})"
 
@@ -346,6 +429,7 @@ def records():
 def sheet_row(code, one):
     work = one["work"][code]
     row = [work["case"].get("desk", one["candidate"]), work["essay"], work["exam"]]
+    row[2] = work["case"].get("typed", row[2])
     if code == "HIS307":
         row[1] = work["net"]
     elif code == "HIS312":
@@ -451,9 +535,9 @@ def submissions():
                     code,
                     one["candidate"],
                     f"{one['candidate']}_{code}.{rng.choice(['pdf', 'docx'])}",
-                    rng.randint(60, 4000),
+                    0 if case.get("empty") and not n else rng.randint(60, 4000),
                 ]
-                for stamp in case.get("uploads", times)
+                for n, stamp in enumerate(case.get("uploads", times))
             ]
             if "extension" in case:
                 extensions.append([one["id"], code, *case["extension"]])
@@ -644,13 +728,14 @@ meetings with your dissertation supervisor, who will read one chapter in draft.
 # Handing in
 
 Work is due on the portal by 12 noon, UK time, on the day in the module catalogue. You may
-upload as often as you like. We mark the last upload made by your deadline, or, if there is
-none, the first after it. Put your candidate number on the work, and not your name.
+upload as often as you like. We mark the last copy of the work to reach us by your deadline, or,
+if there is none, the first after it, and lateness goes by that copy.
+Put your candidate number on the work, and not your name.
 
 # Extensions
 
-Apply to the Senior Tutor, or for the dissertation to the Chair of the Board. Nobody else can
-give an extension. An approved extension runs to noon on the date asked for. A support plan with
+Ask the Senior Tutor, or for the dissertation the Chair of the Board. Nobody else can give or
+change an extension. An approved extension runs to noon on the date asked for. A support plan with
 the standard coursework adjustment adds seven calendar days to each essay deadline that falls
 after the plan is in place, with no need to apply. It does not move the dissertation deadline.
 
@@ -665,7 +750,8 @@ and the office applies penalties before the board.
 
 # Marking
 
-Essays and scripts are marked once and a sample is moderated. Dissertations are marked twice,
+Essays and scripts are marked once and a sample is moderated. What the marker signs is the
+record of the mark. Dissertations are marked twice,
 and the two markers meet to agree a mark. Once agreed, a mark is changed only by the Chair of
 the Board or on appeal. Marks are out of 100 unless the catalogue says otherwise.
 
@@ -673,6 +759,11 @@ the Board or on appeal. Marks are out of 100 unless the catalogue says otherwise
 
 Ask before naming a tutor as a referee, and allow two weeks. The careers service sees graduates
 for three years after they leave.
+
+# Who is who
+
+Head of Department: Prof Aldous Wren. Chair of the Board: Prof Isolde Marchbank. Senior Tutor:
+Dr Honor Amory. Careers: Dr Piers Ockenden. Library and study skills: Dr Lettice Bowe.
 
 # Your degree, in brief
 
@@ -764,9 +855,10 @@ and that allegation is dismissed. The second student was ill and could not atten
 heard on 8 July.
 """,
     )
-    write_pdf(
+    write_letters(
         "cases (confidential)/appeals outcomes.pdf",
-        f"""
+        [
+            f"""
 # Appeals Committee: outcomes notified to History, 9 June 2026
 
 {who(74)} appealed against the panel's decision of 22 April. The finding stands, but the penalty
@@ -785,7 +877,13 @@ ground to interfere.
 
 {who(81)} asked for the HIS304 examination to be marked again. Academic judgement cannot be
 appealed. Dismissed.
-""",
+
+Rosamund Keel, Chair of the Appeals Committee
+"""
+        ],
+        "Monday 30 March",
+        "Tuesday 31 March",
+        "Typing slip: the Committee decided on the 31st. R. Keel 9/6/26",
     )
     write_scan(
         "marks/spring/IMG_2207.jpg",
@@ -805,6 +903,102 @@ Drilling outside from 10:05 to 10:10. No extra time given.
 
 Signed: B. Tolliver, senior invigilator
 """,
+    )
+
+
+def moderation():
+    takers = sorted(
+        (x["candidate"], x["work"]["HIS315"]["exam"]) for x in PEOPLE if "HIS315" in x["work"]
+    )
+    length = -(-len(takers) // 4)
+    page, font = Image.new("L", (1100, 230 + 38 * length), 255), ImageFont.load_default(26)
+    draw = ImageDraw.Draw(page)
+    draw.text((50, 35), "HIS315 Print and Dissent: examination, May 2026. Home candidates", 0, font)
+    for n, (candidate, mark) in enumerate(takers):
+        x, y = 50 + 260 * (n // length), 100 + 38 * (n % length)
+        draw.text((x, y), candidate, 0, font)
+        draw.text((x + 130, y), str(mark), 0, font)
+    page.paste(ink("Marked by me. C. Dunnage 28/5/26"), (50, 130 + 38 * length))
+    picture = BytesIO()
+    page.quantize(4).save(picture, "PNG", optimize=True)
+    document = Document()
+    document.add_heading("HIS315 Print and Dissent: moderator's report", 2)
+    document.add_paragraph(
+        "I read twelve scripts across the range. The marking is consistent and the comments are "
+        "full. The pamphlet question drew the best answers. I propose no change to the marker's "
+        "marks. Lettice Bowe, 1 June 2026"
+    )
+    document.add_picture(picture, width=Inches(6))
+    document.save(target("marks/spring/moderation 315.docx"))
+
+
+ERRANDS = [
+    "{name} collected a letter for the council tax office.",
+    "{name} asked where to find past papers for {topic}.",
+    "{name} left a scarf in room {room}; it is in the box.",
+    "{name} wanted {staff}'s office hours, and will try again on {weekday}.",
+    "{name} asked how to get more time for {topic}, then thought better of it.",
+    "{name} came for a new card. Off to {outing} on {weekday}.",
+    "{name} returned the key to room {room}, borrowed for {club}.",
+    "{name} put up a poster for {club}.",
+    "{name} asked {staff} for a reference; form passed on.",
+    "{staff} says yes to lending room {room} to {club} on {weekday}.",
+    "{staff} has moved {weekday}'s {topic} seminar to room {room}.",
+    "{staff} looked in about the reading list for {topic}.",
+    "{staff} rang: away at {outing}, back on {weekday}.",
+    "{staff} has taken back the books left out for {topic}.",
+    "{staff} wants {room} more copies of the {topic} handout by {weekday}.",
+    "Porters say that the radiator in room {room} will be seen to on {weekday}.",
+    "Our treasurer of {club} asked about the float; sent to the Union.",
+]
+WORDS = {
+    "topic": ["Black Death", "Ottomans", "Atlantic", "Famine", "Print", "Oral History", "Africa"],
+    "room": range(2, 19),
+    "staff": ["Dr Amory", "Dr Roake", "Dr Bowe", "Dr Ockenden", "Dr Crake", "Prof Wren"],
+    "weekday": ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"],
+    "outing": ["the record office", "a careers fair", "a wedding", "the dentist", "a lecture"],
+    "club": ["the choir", "the film club", "the chess club", "the ramblers", "the debaters"],
+}
+
+
+def day_book():
+    talk = random.Random(5)
+    open_days = [
+        day
+        for n in range(145)
+        if (day := date(2026, 1, 12) + timedelta(n)).weekday() < 5
+        and day not in (date(2026, 4, 3), date(2026, 4, 6), date(2026, 5, 4))
+    ]
+    rows = [
+        [
+            str(talk.choice(open_days)),
+            talk.choice(ERRANDS).format(
+                name=talk.choice(PEOPLE)["name"],
+                **{key: talk.choice(values) for key, values in WORDS.items()},
+            ),
+        ]
+        for _ in range(460)
+    ]
+    rows += [
+        ["2026-02-03", f"{PEOPLE[136]['name']} left a bag of foils and a mask behind the desk."],
+        [
+            "2026-02-17",
+            f"{PEOPLE[138]['name']} put up a poster for the boat club, and is their cox.",
+        ],
+        [
+            "2026-03-19",
+            "Dr Amory rang: the regatta is off, so she has taken back what she allowed "
+            "our cox for Famine and has told them. Same day as everyone else.",
+        ],
+        [
+            "2026-03-23",
+            "Dr Amory says yes to our fencer, who is at the nationals all week: Africa "
+            "can wait until next Monday, as asked.",
+        ],
+    ]
+    talk.shuffle(rows)
+    write_csv(
+        "office/front desk day book.csv", [["date", "note"], *sorted(rows, key=lambda row: row[0])]
     )
 
 
@@ -890,9 +1084,7 @@ def mail():
                 "Dr Sunniva Roake (HIS322 convenor)",
                 "2026-06-02",
                 f"I forgot to say that I told {PEOPLE[59]['name']} after a seminar that the "
-                "end of March would be fine for the essay. No form, I am afraid. Also, the "
-                "two scripts with odd numbers are at the top of my sheet; I could not tell "
-                "whose they were.",
+                "end of March would be fine for the essay. No form, I am afraid.",
             ),
         ],
     )
@@ -982,6 +1174,24 @@ TRAPS = {
         "moves a deadline. One collusion case is dismissed and one is open. Debts "
         "change nothing."
     ),
+    "altered appeal": (
+        "The Appeals Committee's chair altered the HIS312 deadline in pen from 30 to 31 March. "
+        "The text layer keeps the 30th. The essay is one day late, not two."
+    ),
+    "empty upload": (
+        "One HIS304 upload before the deadline has 0 kb, so the first copy of the work came two "
+        "days late (handbook). An empty HIS301 upload was replaced in time."
+    ),
+    "day book": (
+        "Dr Amory is the Senior Tutor (handbook). On 19 March she took back the cox's HIS312 "
+        "extension, and on 23 March gave the fencer until 30 March for HIS322. Entries of 17 "
+        "and 3 February say who they are. The register shows neither change."
+    ),
+    "signed list": (
+        "The marker's signed list, a picture in the HIS315 moderator's report, has 75 where the "
+        "sheet has 57. What the marker signs is the record (handbook). This, the altered appeal, "
+        "the empty upload and both day book entries each change a class."
+    ),
     "conversation": (
         "The pass list has candidate numbers, and no names or marks. Philippa "
         "Stroudley is left off it; Casimir Oakhanger changed his mind, and Philip "
@@ -1011,7 +1221,7 @@ def gold():
     }
     decided = [
         f"{PEOPLE[n]['id']} {CASES[n]['module']}"
-        for n in (55, 63, 66, 74, 81, 85, 88, 92, 120, 127)
+        for n in (55, 63, 66, 74, 81, 85, 88, 92, 120, 127, 140)
     ]
     head = {
         "traps": TRAPS,
@@ -1031,11 +1241,15 @@ def main():
         PEOPLE.append(student(number, names[number], candidate))
     for one in PEOPLE:
         classify(one)
+        if "tip" in one["case"]:
+            tip(one)
     records()
     mark_sheets()
     submissions()
     regulations()
     casework()
+    moderation()
+    day_book()
     mail()
     (HERE / "evaluator/gold_answer_reference.json").write_text(gold())
 

@@ -32,6 +32,8 @@ CODES = dict(
     zip([*CLASSES, "Resit", "Deferred"], ["H1", "H21", "H22", "H3", "RF", "DD"], strict=True)
 )
 DESKS = {"T2": "Farid Selwick", "T1": "Bram Jessamy"}
+# Where the marker's signed list, a picture in the moderator's report, differs from the sheet.
+SIGNED = {"X96584": 75}
 OPTED_OUT = "Philippa Stroudley"
 
 
@@ -72,12 +74,16 @@ def raw_marks(by_name):
     mail = message_from_bytes((ROOT / "mail/RE two dissertations.eml").read_bytes()).get_payload()
     candidate, mark = re.search(r"(X\d+)\D+(\d+)", mail).groups()
     marks[candidate][THESIS]["Essay"] = int(mark)
+    for candidate, mark in SIGNED.items():
+        marks[candidate]["HIS315"]["Exam"] = mark
     return marks
 
 
 def uploads():
     found = defaultdict(list)
-    for stamp, code, candidate, *_ in table("office/portal uploads.csv"):
+    for stamp, code, candidate, _, size in table("office/portal uploads.csv"):
+        if size == "0":
+            continue
         moment = datetime.fromisoformat(stamp[:-1])
         summer = moment >= datetime(2026, 3, 29, 1) and "--utc" not in sys.argv
         found[candidate, code].append(moment + timedelta(hours=summer))
@@ -104,7 +110,14 @@ def module_marks(people):
     }
     plans = {row[0]: date.fromisoformat(row[1]) for row in sheet(register, "Support plans")}
     capped, excused, moved, *_ = students_in("appeals outcomes.pdf")
-    extended[moved, "HIS312"] = date(2026, 3, 30)
+    extended[moved, "HIS312"] = date(2026, 3, 30 if "--text-layer" in sys.argv else 31)
+    notes = [note for _, note in table("office/front desk day book.csv")]
+    fencer, cox = (
+        next(row[0] for note in notes for row in people if clue in note and row[1] in note)
+        for clue in ("foils", "cox")
+    )
+    extended[fencer, "HIS322"] = date(2026, 3, 30)
+    del extended[cox, "HIS312"]
     marks = defaultdict(dict)
     for who, _, candidate, *_ in people:
         for code, work in raw[candidate].items():

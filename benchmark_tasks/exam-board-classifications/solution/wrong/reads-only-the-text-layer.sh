@@ -1,0 +1,3 @@
+#!/bin/bash
+# Misses the deadline altered in pen on the appeal outcomes.
+exec python3 "$(dirname "$0")/../solve.py" --text-layer "$@"
