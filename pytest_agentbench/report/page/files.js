@@ -33,7 +33,7 @@ function sheet({ name, columns, rows, more }) {
 
 function player(file, detail) {
   const src = file.asset == null ? detail.folder + file.link
-    : `data:application/octet-stream;base64,${detail.asset(file.asset)}`;
+    : `data:${file.type};base64,${detail.asset(file.asset)}`;
   const onerror = (event) => event.target.replaceWith(muted("This browser cannot play it. Download it instead."));
   return html(file.player, { src, controls: true, preload: "metadata", onerror });
 }

@@ -45,6 +45,7 @@ _WHOLE_PICTURE_BYTES = 200 * 1024
 _CARRIED_BYTES = 4 * MB
 _MOST_PIXELS = 25_000_000
 _THUMBNAIL = (1100, 1100)
+_PLAYED_AS = {"mp3": "mpeg", "m4a": "mp4", "mov": "mp4", "mkv": "webm"}
 # In an <img>, SVG runs no script and loads nothing.
 _AS_THEY_ARE = {"svg": "svg+xml", **{one: one for one in ("png", "gif", "webp", "jpeg", "avif")}}
 _PICTURES = {*_AS_THEY_ARE, "bmp", "tiff", "ico"}
@@ -141,7 +142,9 @@ class Previews:
     ) -> Preview:
         if format in SOUNDS | VIDEOS:
             asset = self._assets.add(path.read_bytes()) if size <= _CARRIED_BYTES else None
-            return {"player": "audio" if format in SOUNDS else "video", "asset": asset}
+            player = "audio" if format in SOUNDS else "video"
+            subtype = _PLAYED_AS.get(format, format)
+            return {"player": player, "type": f"{player}/{subtype}", "asset": asset}
         if (
             format in _AS_THEY_ARE
             and (size <= _WHOLE_PICTURE_BYTES or format == "svg")
