@@ -6,11 +6,13 @@ import argparse
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from statistics import fmean
 
 from pytest_agentbench.report.table import Table
 from pytest_agentbench.results.comparison import Comparison, compare
 from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.sequential import is_clearly_worse, will_not_be_worse
 
 # A trial's score, given its task's mean.
 Draw = Callable[[random.Random, float], float]
@@ -39,11 +41,27 @@ class Scenario:
     drop: float = 0.0
 
     def comparisons(self, count: int) -> Iterator[Comparison]:
+        return starmap(compare, self._runs(count))
+
+    def _runs(self, count: int) -> Iterator[tuple[list[TrialRecord], list[TrialRecord]]]:
         for seed in range(count):
             chance = random.Random(seed)
             means = [chance.uniform(0.3, 0.8) for _ in range(self.tasks)]
             baseline = self._run(chance, means, self.repeats[0], 0.0)
-            yield compare(baseline, self._run(chance, means, self.repeats[1], self.drop))
+            yield baseline, self._run(chance, means, self.repeats[1], self.drop)
+
+    def in_rounds(self, count: int) -> Iterator[tuple[bool, bool, int]]:
+        """Whether all the repeats fire, whether auto does on the same trials, and its rounds."""
+        most = self.repeats[1]
+        for baseline, run in self._runs(count):
+            fixed = compare(baseline, run).regressed
+            for last in range(1, most):
+                so_far = compare(baseline, [one for one in run if one.repeat < last])
+                if is_clearly_worse(so_far, most) or will_not_be_worse(so_far, most):
+                    yield fixed, so_far.regressed, last
+                    break
+            else:
+                yield fixed, fixed, most
 
     def _run(
         self, chance: random.Random, means: list[float], repeats: int, drop: float
@@ -82,11 +100,36 @@ SCENARIOS = [
     Scenario(10, drop=0.16),
 ]
 
+# For each kind of suite: unchanged, a drop that five repeats often miss, and a clear one.
+IN_ROUNDS = [
+    Scenario(tasks, (5, 5), draw=draw, drop=drop)
+    for tasks, draw, drops in (
+        (20, normal, (0.0, 0.07, 0.2)),
+        (20, pass_or_fail, (0.0, 0.17, 0.4)),
+        (20, rare_crash, (0.0, 0.07, 0.2)),
+    )
+    for drop in drops
+]
+
+
+def rounds_table(count: int) -> Table:
+    rows = [["Scores", "Tasks", "Drop", "Five repeats fired", "auto fired", "Mean rounds"]]
+    for one in IN_ROUNDS:
+        fixed, auto, rounds = map(fmean, zip(*one.in_rounds(count), strict=True))
+        given = one.draw.__name__, one.tasks, one.drop
+        rows.append([*map(str, given), f"{fixed:.1%}", f"{auto:.1%}", f"{rounds:.2f}"])
+    return Table(rows)
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", nargs="?", type=int, default=500, help="comparisons per row")
-    count = parser.parse_args().count
+    parser.add_argument("--auto", action="store_true", help="for --bench-repeats=auto")
+    options = parser.parse_args()
+    count = options.count
+    if options.auto:
+        print(*rounds_table(count).markdown(), sep="\n")
+        return
     rows = [["Scores", "Tasks", "Repeats", "Configurations", "Drop", "Fired", "Detectable"]]
     for one in SCENARIOS:
         found = [(c.regressed, c.pairs[0].detectable_drop) for c in one.comparisons(count)]

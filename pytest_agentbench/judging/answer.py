@@ -15,6 +15,7 @@ from pytest_agentbench.results.scores import TOP_LEVEL
 CANNOT_ASSESS = "cannot_assess"
 _LEVELS = list(range(TOP_LEVEL + 1))
 _IDS_LABEL = "Criterion ids: "
+_BLOCK = re.compile(r"^BEGIN (\w{32}) .*?^END \1$", re.DOTALL | re.MULTILINE)
 _THINKING = re.compile(r"\A<think>.*?</think>", re.DOTALL)
 _CODE_BLOCK = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
@@ -31,11 +32,14 @@ class Rating:
     evidence: str
 
 
-def answer_schema(ids: Sequence[str]) -> dict[str, Any]:
-    """Only keywords that the strict modes of both protocols take. Evidence precedes the score."""
+def answer_schema() -> dict[str, Any]:
+    """Only keywords that the strict modes of both protocols take. Evidence precedes the score.
+
+    It names no ids, because providers cache a prompt only under the same schema.
+    """
     levels = [{"type": "integer", "enum": _LEVELS}, {"type": "string", "enum": [CANNOT_ASSESS]}]
     entry = record_of(
-        id={"type": "string", "enum": list(ids)},
+        id={"type": "string"},
         evidence={"type": "string"},
         score={"anyOf": levels},
     )
@@ -53,8 +57,8 @@ def answer_instructions(ids: Sequence[str]) -> str:
 
 
 def asked_ids(prompt: str) -> list[str] | None:
-    """The ids that ``answer_instructions`` put into a prompt."""
-    found = re.search(rf"^{_IDS_LABEL}(\[.*\])$", prompt, re.MULTILINE)
+    """The ids that ``answer_instructions`` put into a prompt, outside its blocks of data."""
+    found = re.search(rf"^{_IDS_LABEL}(\[.*\])$", _BLOCK.sub("", prompt), re.MULTILINE)
     return list(json.loads(found[1])) if found else None
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from pytest_agentbench.artifacts.reader import Unsupported
@@ -38,13 +38,20 @@ class Asker:
     """Asks about one trial's artifacts, and charges the calls to its ``meter``."""
 
     def __init__(
-        self, model: Model, client: JsonClient, cache: AnswerCache, repeats: int, meter: Meter
+        self,
+        model: Model,
+        client: JsonClient,
+        cache: AnswerCache,
+        repeats: int,
+        meter: Meter,
+        common: Collection[str] = (),
     ) -> None:
         self._model = model
         self._client = client
         self._cache = cache
         self._repeats = repeats
         self._meter = meter
+        self._common = common
 
     def rate(self, instruction: str, rubric: Rubric, whole: Evidence) -> Rated:
         """Raises Unsupported if the artifact is all of a kind that the model does not take."""
@@ -78,7 +85,7 @@ class Asker:
         halvings = 0
         while True:
             shown = evidence.fitted(halvings)
-            prompt = write_prompt(instruction, rubric, shown)
+            prompt = write_prompt(instruction, rubric, shown, self._common)
             notes = shown.notes
             try:
                 rounds = [self._rate(prompt, ids, number, notes) for number in range(self._repeats)]
@@ -111,7 +118,7 @@ class Asker:
             self._model,
             prompt.system,
             prompt.user,
-            answer_schema(ids),
+            answer_schema(),
             lambda text: read_answer(text, ids),
             longest_echo=_LONGEST_ECHO,
             meter=self._meter,

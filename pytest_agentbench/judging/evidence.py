@@ -75,7 +75,11 @@ class Evidence:
 
     def fitted(self, halvings: int = 0) -> Evidence:
         artifact = _fit_text(self.artifact, ARTIFACT_CHARACTERS >> halvings)
-        references = _fit_text(self.references, REFERENCE_CHARACTERS >> halvings)
+        # Apart, so that the agent's words move no cut in a reference, which providers cache.
+        sources = [one for one in self.references if one.role == "reference"]
+        others = [one for one in self.references if one.role != "reference"]
+        references = _fit_text(sources, REFERENCE_CHARACTERS >> halvings)
+        references += _fit_text(others, REFERENCE_CHARACTERS >> halvings + 1)
         for kind in NOUNS:
             artifact = _fit_pieces(artifact, kind, max(1, ARTIFACT_PIECES[kind] >> halvings))
             references = _fit_pieces(references, kind, REFERENCE_PIECES[kind] >> halvings)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from pytest_agentbench.judging.asking import Asker, Rated, Ratings
 from pytest_agentbench.judging.cache import AnswerCache
 from pytest_agentbench.judging.evidence import NOUNS, Evidence
 from pytest_agentbench.judging.fencing import encodable
-from pytest_agentbench.judging.gathering import EvidenceCollector
+from pytest_agentbench.judging.gathering import GOLD_ANSWER, EvidenceCollector
 from pytest_agentbench.judging.renderings import Renderings
 from pytest_agentbench.models.client import JsonClient
 from pytest_agentbench.models.meter import Meter
@@ -53,7 +54,11 @@ class Judge:
         meter: Meter | None = None,
     ) -> list[ArtifactVerdict]:
         """The calls are charged to ``meter``. A verdict from the cache costs nothing."""
-        asker = Asker(self.model, self._client, self._cache, self._repeats, meter or Meter())
+        named = [{one.name for one in rubric.references} for rubric in rubrics]
+        common = {posixpath.basename(GOLD_ANSWER), *set.intersection(*named or [set()])}
+        asker = Asker(
+            self.model, self._client, self._cache, self._repeats, meter or Meter(), common
+        )
         collector = EvidenceCollector(files, DocumentCache(self._readers), self._renderings)
         verdicts = []
         for rubric in rubrics:

@@ -50,6 +50,10 @@ class MediaFile:
         return f"data:{self.media_type};base64,{self.encoded}"
 
 
+class EndOfPrefix(str):
+    """Text that ends what later requests will repeat. Anthropic caches only where it is told."""
+
+
 class SdkMessage(TypedDict):
     role: Literal["user", "assistant"]
     content: str | Sequence[str | MediaFile]
@@ -209,6 +213,20 @@ class _Anthropic(Sdk):
             messages=self._spelled(messages),
             **options,
         )
+
+    def _content(self, parts: Sequence[str | MediaFile]) -> str | list[dict[str, Any]]:
+        if isinstance(parts, str) or not any(isinstance(one, EndOfPrefix) for one in parts):
+            return super()._content(parts)
+        blocks = [
+            {"type": "text", "text": one} if isinstance(one, str) else self._media(one)
+            for one in parts
+        ]
+        return [
+            {**block, "cache_control": {"type": "ephemeral"}}
+            if isinstance(one, EndOfPrefix)
+            else block
+            for one, block in zip(parts, blocks, strict=True)
+        ]
 
     def _media(self, media: MediaFile) -> dict[str, Any]:
         source = {"type": "base64", "media_type": media.media_type, "data": media.encoded}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +41,12 @@ def add_options(parser: pytest.Parser) -> None:
     add("noise", "A comma list of normal (the default), low, medium, high.", "LEVELS")
     add("faults", "off injects no network or tool faults; on, also into Harbor tasks.", **switch)
     add("seed", "The seed of faults and noise. Default: the task's own.", "N", type=int)
-    add("repeats", "Trials per task and configuration.", "N", type=_count)
+    add(
+        "repeats",
+        "Trials per task and configuration. auto, or auto:N, stops once the gate is settled.",
+        "N",
+        type=_repeats,
+    )
     add("only-repeat", "Run just this repeat, with the seeds that it has.", "N", type=_count)
     add("only-arm", "Run just the arm with this parameter id.", "ID")
     add("timeout", "The agent's time limit. Default: the task's.", "SECONDS", type=_positive)
@@ -114,6 +120,22 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return int(text)
+
+
+@dataclass(frozen=True)
+class InRounds:
+    most: int | None
+
+
+def _repeats(text: str) -> int | InRounds:
+    word, colon, most = text.lower().partition(":")
+    if word == "auto" and (not colon or (most.isdecimal() and int(most) > 1)):
+        return InRounds(int(most) if colon else None)
+    if text.isdecimal() and int(text) > 0:
+        return int(text)
+    raise argparse.ArgumentTypeError(
+        f"{text!r} is not a whole number of 1 or more, auto, or auto with a ceiling, as in auto:8"
+    )
 
 
 def _positive(text: str) -> float:

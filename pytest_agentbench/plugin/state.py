@@ -21,10 +21,11 @@ from pytest_agentbench.core.errors import BenchError, ConfigError, TaskError, di
 from pytest_agentbench.core.registry import Registry
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.plugin import compat
-from pytest_agentbench.plugin.options import typed_path
+from pytest_agentbench.plugin.options import InRounds, typed_path
 from pytest_agentbench.plugin.project import project_of
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.rerun import rerun_command
+from pytest_agentbench.results.sequential import DEFAULT_ROUNDS
 from pytest_agentbench.sandbox import builtin as backends
 from pytest_agentbench.tasks.model import Task
 from pytest_agentbench.trial.bench import Bench
@@ -99,6 +100,8 @@ def given_settings(config: pytest.Config) -> dict[str, Any]:
             value = value == "on"
         elif name in ("regrade", "replay"):
             value = project.relative(typed_path(config, value))
+        elif isinstance(value, InRounds):
+            value, given["in_rounds"] = value.most or DEFAULT_ROUNDS, True
         given[name] = value
     return given | ({"asks_for_faults": given["faults"]} if "faults" in given else {})
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from pytest_agentbench.report import comparison as comparison_text
 from pytest_agentbench.report.assertions import plain_assertion
 from pytest_agentbench.report.summary import label
 from pytest_agentbench.report.table import markdown_text
+from pytest_agentbench.results import sequential
 from pytest_agentbench.results.changes import required_failures
 from pytest_agentbench.results.comparison import Comparison, compare, require_comparable
 from pytest_agentbench.results.record import TrialRecord
@@ -82,12 +84,36 @@ class Gate:
                 replay=self.bench.is_offline,
             )
 
+    def is_settled(self, records: Sequence[TrialRecord]) -> bool:
+        """Whether more rounds of --bench-repeats=auto would be spent in vain."""
+        most = self.bench.settings.repeats
+        mark = -math.inf if self.fail_under is None else self.fail_under
+        means = [sequential.likely_means(group, most) for group in configurations(records)]
+        if required_text(records) or any(highest < mark for _, highest in means):
+            return True
+        if self.baseline is not None:
+            comparison = compare(self.baseline, records)
+            if sequential.is_clearly_worse(comparison, most):
+                return True
+            # What has failed in each round so far may yet pass in one.
+            if self.is_strict and comparison.broken:
+                return False
+            if not sequential.will_not_be_worse(comparison, most):
+                return False
+        return bool(means) and all(lowest >= mark for lowest, _ in means)
+
     def decide(
-        self, records: Sequence[TrialRecord], not_run: int, left_out: Mapping[str, str]
+        self,
+        records: Sequence[TrialRecord],
+        not_run: int,
+        left_out: Mapping[str, str],
+        last_round: int | None = None,
     ) -> Verdict:
         failures = list(_gaps(records, not_run))
         failures += required_text(records)
         findings = [*left_out_lines(left_out), *required_details(records)]
+        if last_round:
+            findings.append(f"Settled after {last_round} of {self.bench.settings.repeats} rounds.")
         comparison = None
         if self.baseline is not None and records:
             comparison = compare(self.baseline, records, replay=self.bench.is_offline)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from statistics import fmean
 from typing import Any
 
@@ -55,6 +55,7 @@ class Pair:
     set_aside: dict[str, str]
     notes: list[str]
     warnings: list[str]
+    scores: Sequence[significance.Scores] = field(default=(), repr=False)
 
     @property
     def label(self) -> str:
@@ -67,6 +68,10 @@ class Pair:
     @property
     def regressed(self) -> bool:
         return self.dropped or bool(self.new_failures or self.diverged)
+
+    def to_json(self) -> dict[str, Any]:
+        shown = {name: value for name, value in asdict(self).items() if name != "scores"}
+        return {**shown, "regressed": self.regressed}
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,7 @@ class Comparison:
             "level": LEVEL,
             "power": significance.POWER,
             "notes": self.notes,
-            "configs": [{**asdict(one), "regressed": one.regressed} for one in self.pairs],
+            "configs": [one.to_json() for one in self.pairs],
         }
 
 
@@ -216,6 +221,7 @@ def _compare(old: Configuration, new: Configuration, level: float, replay: bool)
         set_aside=set_aside,
         notes=list(_notes(old, new, metric)),
         warnings=list(_warnings(old, new, tasks)),
+        scores=scores,
     )
 
 

@@ -22,6 +22,7 @@ from pytest_agentbench.results.record import FORMAT
 RECORD = "trial.json"
 SUMMARY = "summary.json"
 RESERVE = 1 << 20
+_SETTLED = "settled.txt"
 _PLANNED = "planned.txt"
 
 
@@ -114,6 +115,17 @@ class RunDirectory:
 
     def plan(self, trials: int) -> None:
         write_atomically(self.planned_file, b"%d\n" % trials)
+
+    def settle(self, last_round: int, trials: int) -> None:
+        """Make a run in rounds whole with the trials that it has."""
+        write_atomically(self.path / _SETTLED, b"%d\n" % last_round)
+        self.plan(trials)
+
+    @property
+    def last_round(self) -> int | None:
+        with suppress(OSError, ValueError):
+            return int((self.path / _SETTLED).read_text())
+        return None
 
     def planned_is_damaged(self) -> bool:
         file = self.planned_file

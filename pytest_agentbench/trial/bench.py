@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -189,7 +190,12 @@ class Bench:
     def new_variants(self, task: str) -> dict[str, Variant]:
         """Those for which an agent must work, at least in some arm."""
         saved = self.history.saved_variants.get(task, [])
-        unsaved = {name: one for name, one in self.variants.items() if one not in saved}
+        last = self.settings.last_round or math.inf
+        unsaved = {
+            name: one
+            for name, one in self.variants.items()
+            if one not in saved and one.repeat <= last
+        }
         return {} if self.history.regraded else unsaved
 
     def _variants(self) -> Iterator[Variant]:

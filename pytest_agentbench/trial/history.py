@@ -16,6 +16,7 @@ from pytest_agentbench.recordings.recording import Recording
 from pytest_agentbench.results.discovery import MANIFEST
 from pytest_agentbench.results.past import Damaged, PastRun, read_record
 from pytest_agentbench.results.record import TrialRecord
+from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.results.summary import in_order
 from pytest_agentbench.trial.settings import Settings, Variant
 from pytest_agentbench.trial.task_search import find_tasks
@@ -37,7 +38,7 @@ _REPLAYED = (
     "image",
     "user",
 )
-_OPTION_NAMES = {"agents": "agent", "models": "model"}
+_OPTION_NAMES = {"agents": "agent", "models": "model", "in_rounds": "repeats=auto"}
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,13 @@ def settle(given: Mapping[str, Any], resume: Path | None, root: Path) -> tuple[S
         # In a regrade, commands in checks should run where the agent did.
         inherited, before = list(("sandbox", "image") if regraded else _REPLAYED), _stored(source)
         inherited += ["max_cost"] if settings.replay_mode == "continue" else []
+        inherited += ["last_round"] if replayed and "repeats" not in given else []
         settings = Settings(**{**{name: getattr(before, name) for name in inherited}, **given})
+    if settings.in_rounds and (source or settings.only_repeat):
+        raise ConfigError(
+            "--bench-repeats=auto decides how many new trials to run. Leave it out of a replay or "
+            "a regrade, and with --bench-only-repeat."
+        )
     if replayed and not settings.agents:
         raise ConfigError(f"{replayed.path} is a regrade. Replay the run that it came from.")
     return settings, History(resumed, regraded, replayed)
@@ -165,7 +172,8 @@ def _open(path: Path, root: Path) -> PastRun:
 
 
 def _stored(run: PastRun) -> Settings:
-    return msgspec.convert({"conditions": FIRST, **run.manifest["settings"]}, Settings)
+    stored = msgspec.convert({"conditions": FIRST, **run.manifest["settings"]}, Settings)
+    return replace(stored, last_round=RunDirectory(run.path).last_round or stored.last_round)
 
 
 def _resumed(given: Mapping[str, Any], run: PastRun) -> Settings:

@@ -35,6 +35,10 @@ class Settings:
     conditions: int = CURRENT
     only_repeat: int | None = None
     only_arm: str | None = None
+    in_rounds: bool = False
+    """With --bench-repeats=auto, for which ``repeats`` is the ceiling."""
+    last_round: int | None = None
+    """After which such a run was settled."""
 
     @property
     def repeat_numbers(self) -> list[int]:

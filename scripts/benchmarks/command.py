@@ -17,9 +17,10 @@ from .context import BACKENDS, Context
 from .figures import Figure, table
 from .processes import RunFailed
 
-DEFAULT = ("trial", "service", "collection", "gateway", "balance", "workers", "storage")
+DEFAULT = ("trial", "service", "collection", "gateway", "workers", "storage")
 # A child inherits its parent's peak memory, so the two parts that read it from getrusage go first.
 PARTS = ("report", "workbook", "startup", *DEFAULT, "controller", "soak")
+PARTS += ("balance", "repeats", "judge_cache")
 
 
 def parse() -> argparse.Namespace:

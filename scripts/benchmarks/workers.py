@@ -85,7 +85,7 @@ def measure(context: Context) -> Iterator[Figure]:
     yield Figure("peak RSS, median worker", median(peaks), "MB")
     yield Figure("peak RSS, all processes together", max(totals) / MB, "MB")
     yield Figure("ideal: the model's time alone", ideal, "s")
-    yield Figure("first start to last end, over the ideal", run.span / ideal, "x")
+    yield Figure("first start to last end, over the ideal", run.span / ideal, "x", ("<=", 1.15))
     yield Figure("the process, over the ideal", run.seconds / ideal, "x")
     yield Figure("CPU time", cpu, "s")
     yield Figure("cores busy, on average", cpu / run.seconds)

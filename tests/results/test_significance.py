@@ -67,3 +67,18 @@ def test_a_five_point_drop_fires_the_gate():
 def test_the_detectable_drop_is_detected_about_as_often_as_stated():
     stated = fmean(one.pairs[0].detectable_drop for one in Scenario(20).comparisons(30))
     assert 0.7 <= fired(Scenario(20, drop=stated), 100) <= 0.92
+
+
+def test_auto_repeats_keep_the_false_alarms_and_the_power_with_half_the_trials():
+    same, worse = (
+        list(
+            map(
+                fmean,
+                zip(*Scenario(8, (5, 5), draw=pass_or_fail, drop=drop).in_rounds(100), strict=True),
+            )
+        )
+        for drop in (0, 0.6)
+    )
+    assert same[1] <= 0.05
+    assert worse[1] >= worse[0] - 0.05 > 0.9
+    assert (same[2] + worse[2]) / 2 <= 2.5

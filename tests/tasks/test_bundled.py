@@ -15,7 +15,9 @@ def test_a_task_is_small_and_has_anchored_rubrics_and_a_wrong_solution(folder):
     assert {len(one.levels) for rubric in task.rubrics for one in rubric.criteria} == {5}
     assert list(task.solution_dir.glob("wrong/*.sh"))
     files = (one for one in folder.rglob("*") if one.is_file() and one.suffix != ".pyc")
-    assert sum(one.stat().st_size for one in files) < (1024 if "hard" in task.keywords else 300) * 1024
+    assert (
+        sum(one.stat().st_size for one in files) < (1024 if "hard" in task.keywords else 300) * 1024
+    )
 
 
 def test_the_suite_has_the_papers_range():

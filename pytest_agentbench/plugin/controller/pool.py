@@ -19,6 +19,7 @@ from pytest_agentbench.plugin.connection.heartbeat import Heartbeat, silence_lim
 from pytest_agentbench.plugin.connection.selection import remote_arguments, selection_of
 from pytest_agentbench.plugin.connection.setup import HEARTBEAT_CHANNEL, STORE_CHANNEL, WorkerSetup
 from pytest_agentbench.plugin.controller.lost_workers import LostWorkers
+from pytest_agentbench.plugin.controller.rounds import Rounds
 from pytest_agentbench.plugin.controller.scheduling import TrialScheduling
 from pytest_agentbench.plugin.controller.store_server import StoreServer
 from pytest_agentbench.plugin.node_ids import task_folder, variant_of
@@ -34,7 +35,14 @@ def _is_remote(spec: XSpec) -> bool:
 
 
 class WorkerPool:
-    def __init__(self, config: pytest.Config, store: RunStore, durations: Durations) -> None:
+    def __init__(
+        self, config: pytest.Config, store: RunStore, durations: Durations, rounds: Rounds | None
+    ) -> None:
+        if rounds and config.option.dist not in ("no", "load"):
+            raise ConfigError(
+                f"--bench-repeats=auto cannot keep to its rounds under --dist={config.option.dist}."
+                " Leave --dist out."
+            )
         if config.option.dist == "each":
             raise ConfigError(
                 "--dist=each would run every trial on every worker. Use --bench-repeats instead."
@@ -45,6 +53,7 @@ class WorkerPool:
         self._store = store
         self._bench = bench = store.bench
         self._durations = durations
+        self._rounds = rounds
         self._setup = WorkerSetup.of(bench, store.run.path, selection_of(config, bench.config))
         self._silence_limit = silence_limit()
         self._heartbeats: list[Heartbeat] = []
@@ -86,7 +95,7 @@ class WorkerPool:
     def pytest_xdist_make_scheduler(self, log: object) -> TrialScheduling | None:
         if self._config.option.dist != "load":
             return None
-        return TrialScheduling(self._config, log, self._priority)
+        return TrialScheduling(self._config, log, self._priority, self._rounds)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self) -> Generator[None]:

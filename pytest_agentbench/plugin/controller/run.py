@@ -20,6 +20,7 @@ from pytest_agentbench.core.errors import BenchError, describe
 from pytest_agentbench.core.files import remove_tree
 from pytest_agentbench.core.text import counted, printable
 from pytest_agentbench.judging.judge import Judge
+from pytest_agentbench.plugin import compat
 from pytest_agentbench.plugin.controller import junit, terminal
 from pytest_agentbench.plugin.controller.progress import Progress, running_line
 from pytest_agentbench.plugin.left_out import LeftOut
@@ -38,6 +39,7 @@ from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.run import RunDirectory
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.durations import Durations
+from pytest_agentbench.trial.forecast import Forecast
 from pytest_agentbench.trial.judge_queue import JudgeInput, JudgeQueue
 from pytest_agentbench.trial.plan import TrialName
 from pytest_agentbench.trial.run_store import write_record
@@ -80,6 +82,8 @@ class Controller:
         self._finished = False
         self._progress: Progress | None = None
         self._likely_seconds: float | None = None
+        self._last_round = bench.settings.last_round if bench.settings.in_rounds else None
+        self._forecast = Forecast(bench, durations, gate.baseline if gate else None)
 
     def pytest_sessionstart(self) -> None:
         with usage_errors():
@@ -129,11 +133,41 @@ class Controller:
                 self._gate.require_comparable(self._bench.versions(folders))
         self._has_collected = True
         self._planned = self._run.planned(len(self._expected)) if self._expected else 0
+        self._announce_forecast()
         self._began = self._last_progress = time.monotonic()
         if self._progress:
             self._progress.streams = (
                 len(self._expected) == 1 and self._config.option.capture == "no"
             )
+
+    def _announce_forecast(self) -> None:
+        trials = [
+            (folder.name, variant_of(nodeid, self._bench.variants))
+            for nodeid in self._expected
+            if (folder := task_folder(nodeid, self._config.rootpath))
+        ]
+        workers = len(compat.worker_specs(self._config)) if self._config.getoption("tx", 0) else 1
+        if likely := self._forecast.of(trials, workers):
+            self._likely_seconds = likely.seconds
+            self._bench.progress(terminal.forecast_line(likely, self._bench.settings))
+
+    def stops_after(self, last_round: int) -> bool:
+        """Look at a finished round, and give up the later ones if the gate is settled."""
+        if self._judging:
+            self._judging.wait(self._bench.progress)
+        # Trials that a narrower -k has kept out of a resumed run could change the verdict.
+        is_whole = len(self._expected) >= self._planned
+        if not (is_whole and self._gate and self._gate.is_settled(list(self._records.values()))):
+            return False
+        variants = self._bench.variants
+        self._expected = {
+            one for one in self._expected if variant_of(one, variants).repeat <= last_round
+        }
+        self._last_round = last_round
+        self._planned = len(self._expected)
+        with self._writing("the number of rounds"):
+            self._run.settle(last_round, self._planned)
+        return True
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         # pytest keeps every report to the end, so what we added to it is taken off.
@@ -263,11 +297,13 @@ class Controller:
         if self._progress:
             self._progress.close()
         self._durations.save()
+        self._forecast.save(self._records.values())
         if self._bench.history.resumed and not self._has_collected:
             self._records.clear()  # What is missing is unknown, so its old summary stands.
         records = list(self._records.values())
         left_out = self._left_out.tasks
-        self._verdict = self._gate.decide(records, self._not_run, left_out) if self._gate else None
+        if self._gate:
+            self._verdict = self._gate.decide(records, self._not_run, left_out, self._last_round)
         with self._writing("the summary"):
             if records:
                 write_summaries(self._run, records, self._not_run, self._verdict, left_out)

@@ -7,6 +7,7 @@ worker/placeholder.py adds to the end of each worker's collection.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -15,6 +16,7 @@ import pytest
 from xdist.scheduler import LoadScheduling
 
 from pytest_agentbench.plugin import compat
+from pytest_agentbench.plugin.controller.rounds import Rounds
 
 
 class TrialScheduling(LoadScheduling):  # type: ignore[misc]
@@ -24,10 +26,15 @@ class TrialScheduling(LoadScheduling):  # type: ignore[misc]
     maxschedchunk: int | None
 
     def __init__(
-        self, config: pytest.Config, log: object, priority: Callable[[str], float | None]
+        self,
+        config: pytest.Config,
+        log: object,
+        priority: Callable[[str], float | None],
+        rounds: Rounds | None = None,
     ) -> None:
         super().__init__(config, log)
         self._priority = priority
+        self._rounds = rounds
         self._trials: dict[int, float] = {}
 
     def add_node_collection(self, node: Any, collection: Sequence[str], *more: object) -> None:
@@ -45,6 +52,8 @@ class TrialScheduling(LoadScheduling):  # type: ignore[misc]
                     return
                 self.collection = ids
                 self.pending[:] = sorted(range(len(ids)), key=lambda i: -self._trials.get(i, -1))
+                if rounds := self._rounds:
+                    self.pending.sort(key=lambda i: rounds.of(ids[i]) or math.inf)
                 self.maxschedchunk = self.maxschedchunk or len(ids)
         super().schedule()
 
@@ -54,13 +63,29 @@ class TrialScheduling(LoadScheduling):  # type: ignore[misc]
             return
         if any(index in self._trials for index in self.node2pending[node]):
             return
-        if self.pending and self.pending[0] in self._trials:
+        if self._awaits_next_round():
+            self._begin_next_round()
+        elif self.pending and self.pending[0] in self._trials:
             assert self.collection
             self.node2pending[node].append(trial := self.pending.pop(0))
             with suppress(OSError):  # xdist is about to report that worker as crashed.
                 node.send_runtest_some([trial, len(self.collection)])
         else:
             super().check_schedule(node, duration)
+
+    def _awaits_next_round(self) -> bool:
+        if not (self._rounds and self.collection and self.pending):
+            return False
+        return self._rounds.of(self.collection[self.pending[0]]) > self._rounds.current
+
+    def _begin_next_round(self) -> None:
+        assert self._rounds and self.collection
+        if any(one in self._trials for sent in self.node2pending.values() for one in sent):
+            return
+        if not self._rounds.reach(self._rounds.of(self.collection[self.pending[0]])):
+            self.pending[:] = [one for one in self.pending if one not in self._trials]
+        for node in self.nodes:
+            self.check_schedule(node)
 
     def mark_test_complete(self, node: Any, item_index: int, duration: float = 0) -> None:
         if self.collection and item_index < len(self.collection):

@@ -10,6 +10,7 @@ import pytest
 from pytest_agentbench.core.config import FILE_NAME
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.host import encoding_warning
+from pytest_agentbench.plugin.controller.rounds import Rounds
 from pytest_agentbench.plugin.controller.run import Controller
 from pytest_agentbench.plugin.left_out import LeftOut
 from pytest_agentbench.plugin.options import has_gate, typed_path
@@ -53,15 +54,23 @@ def _take_control(config: pytest.Config, store: RunStore, left_out: LeftOut) -> 
     origin = bench.history.origin
     earlier = (gate and gate.baseline) or (origin.records if origin else ())
     durations = Durations(bench.config.root, earlier)
+    controller = Controller(config, bench, store.run, gate, durations, Signals(config), left_out)
+    rounds = None
+    if bench.settings.in_rounds and not bench.settings.last_round:
+        if not gate:
+            raise ConfigError(
+                "--bench-repeats=auto stops when a gate's verdict is settled. Add "
+                "--bench-baseline=RUN or --bench-fail-under=X, or give a number of repeats."
+            )
+        plugins.register(rounds := Rounds(config, bench, controller.stops_after))
     runs_trials_here = True
     if config.getoption("tx", None):
         from pytest_agentbench.plugin.controller.pool import WorkerPool
 
-        plugins.register(pool := WorkerPool(config, store, durations))
+        plugins.register(pool := WorkerPool(config, store, durations, rounds))
         runs_trials_here = pool.has_local_workers
     if runs_trials_here:
         plugins.register(_Preparation(bench))
-    controller = Controller(config, bench, store.run, gate, durations, Signals(config), left_out)
     plugins.register(controller, "agentbench-run")
 
 

@@ -19,6 +19,8 @@ from pytest_agentbench.results.ranking import rankings
 from pytest_agentbench.results.record import TrialRecord
 from pytest_agentbench.results.summary import configurations
 from pytest_agentbench.trial.bench import Bench
+from pytest_agentbench.trial.forecast import Likely
+from pytest_agentbench.trial.settings import Settings
 
 _MOST_TRIAL_ROWS = 40
 _MOST_RERUNS = 10
@@ -62,6 +64,19 @@ def progress_line(
     return ", ".join(
         parts if seconds_left is None else [*parts, f"about {duration(seconds_left)} left"]
     )
+
+
+def forecast_line(likely: Likely, settings: Settings) -> str:
+    parts = [duration(likely.seconds)]
+    if likely.tokens:
+        parts.append(f"{float(f'{likely.tokens:.2g}'):,.0f} tokens")
+        parts.append("an unknown cost" if likely.cost is None else f"${likely.cost:,.2f}")
+    line = f"by earlier runs, {counted(likely.trials, 'trial')} will take about {', '.join(parts)}"
+    if settings.in_rounds and not settings.last_round:
+        line += f" if all {settings.repeats} rounds are needed"
+    if likely.unmeasured:
+        line += f"; {likely.unmeasured:,} never ran before, and count as the mean of the rest"
+    return line + "; this judge is new, and is not counted" * likely.lacks_judge
 
 
 def duration(seconds: float) -> str:

@@ -4,12 +4,12 @@ from pytest_agentbench.cli import main
 from tests.support.projects import ANSWER, BUNDLED
 
 
-def validate(path, capsys):
+def validate(path, capsys, *options):
     def snapshot():
         return {one: one.stat().st_mtime_ns for one in path.rglob("*")}
 
     before = snapshot()
-    status = main(["validate", "--sandbox=bubblewrap", str(path)])
+    status = main(["validate", "--sandbox=bubblewrap", *options, str(path)])
     assert snapshot() == before
     lines = capsys.readouterr().out.splitlines()
     assert status == (1 if lines else 0)
@@ -18,7 +18,7 @@ def validate(path, capsys):
 
 @pytest.mark.parametrize("task", BUNDLED, ids=lambda task: task.name)
 def test_a_bundled_task_is_clean(task, capsys):
-    assert validate(task, capsys) == []
+    assert validate(task, capsys, "--mutate") == []
 
 
 def test_a_task_that_passes_idle_and_whose_solution_spoils_it(project, capsys):
