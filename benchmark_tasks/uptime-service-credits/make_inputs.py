@@ -613,8 +613,8 @@ ticket(
     (
         "12-11T10:05",
         DESK,
-        "So was everyone. We let a key expire, and nothing on your live tenant worked, screens or "
-        "API, from 07:05 to 09:20 UTC. Please retry.",
+        "So were your other users. We let your live tenant's key expire, and nothing on it worked, "
+        "screens or API, from 07:05 to 09:20 UTC. Please retry.",
     ),
 )
 OTHERS = "Garrowby Hexley Ivermoor Jessant Kelmere Lowthe Marrick Norvale Ottery Pellick Quenby"
