@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Mapping
 from dataclasses import replace
@@ -22,19 +23,20 @@ class DocumentCache:
         self._readers = readers
         self._limits = limits or ReadLimits()
         self._outcomes: dict[tuple[Path, str], Document | BenchError] = {}
+        self._formats: dict[tuple[Path, str | None], tuple[object, tuple[str, str | None]]] = {}
         self._lock = threading.Lock()
 
     def read(self, path: Path, doc_type: str | None = None) -> Document:
         """Raises Unreadable, Unsupported or ReaderError. Their messages leave out the path."""
         path = path.absolute()
         try:
-            size = self._size(path)
-            format, defect = identify(path, doc_type, self._readers)
+            status = self._status(path)
+            format, defect = self._identify(path, doc_type, status)
         except OSError as error:
             raise ReaderError(f"it could not be opened ({describe(error)})") from error
         with self._lock:
             if (path, format) not in self._outcomes:
-                self._outcomes[path, format] = self._outcome(path, format, size)
+                self._outcomes[path, format] = self._outcome(path, format, status.st_size)
             outcome = self._outcomes[path, format]
         if isinstance(outcome, BenchError):
             raise outcome.with_traceback(None)
@@ -45,14 +47,25 @@ class DocumentCache:
         with self._lock:
             stale = path.absolute()
             self._outcomes = {key: one for key, one in self._outcomes.items() if key[0] != stale}
+            self._formats.clear()
 
-    def _size(self, path: Path) -> int:
+    def _status(self, path: Path) -> os.stat_result:
         if not path.is_file():
             raise Unreadable("it is a folder" if path.is_dir() else "it is not a regular file")
-        size = path.stat().st_size
-        if size > self._limits.file_mb * MB:
+        status = path.stat()
+        if status.st_size > self._limits.file_mb * MB:
             raise Unreadable(f"it is larger than the limit of {self._limits.file_mb} MB")
-        return size
+        return status
+
+    def _identify(
+        self, path: Path, doc_type: str | None, status: os.stat_result
+    ) -> tuple[str, str | None]:
+        """Once for each state of a file, as it may take opening a zip archive."""
+        state = (status.st_ino, status.st_size, status.st_ctime_ns)
+        known = self._formats.get((path, doc_type))
+        if known is None or known[0] != state:
+            known = self._formats[path, doc_type] = state, identify(path, doc_type, self._readers)
+        return known[1]
 
     def _outcome(self, path: Path, format: str, size: int) -> Document | BenchError:
         reader = self._readers[format]

@@ -47,6 +47,18 @@ class PackedCells(Mapping[Place, Cell]):
         text = plain(values[at]) if text is None else text
         return Cell(values[at], text, self.formulas.get(place), self.unknown.get(place))
 
+    def row(self, row: int) -> dict[int, Cell]:
+        """The cells of a row that is there, by column."""
+        columns, values, shown = self.rows[row]
+        formula, unknown = self.formulas.get, self.unknown.get
+        texts = shown or [None] * len(values)
+        return {
+            at: Cell(
+                one, plain(one) if text is None else text, formula((row, at)), unknown((row, at))
+            )
+            for at, one, text in zip(columns, values, texts, strict=True)
+        }
+
     def __iter__(self) -> Iterator[Place]:
         return ((row, column) for row, packed in self.rows.items() for column in packed[0])
 

@@ -27,7 +27,12 @@ _AMOUNT = re.compile(
     re.I,
 )
 _LEADING_POINT = re.compile(LEADING_POINT)
-_GROUPED = re.compile(r"(?<![0-9])(?<![0-9][,.])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?!,?[0-9])")
+_APART = r"(?<![0-9])(?<![0-9][,.])[1-9]"
+# It starts at a number's first comma, as commas are found much faster than numbers.
+_GROUPED = re.compile(
+    rf",(?:(?<={_APART},)|(?<={_APART}[0-9],)|(?<={_APART}[0-9][0-9],))"
+    r"[0-9]{3}(?:,[0-9]{3})*(?!,?[0-9])"
+)
 _VULGAR_FRACTION = re.compile("(?<=[0-9])[¼-¾⅐-⅞]")
 _CONTEXT = 30
 
@@ -47,7 +52,7 @@ class SearchableText:
 
     def _matches(self, word: str) -> Iterator[re.Match[str]]:
         pattern = self._phrase_pattern(_fold(word))
-        return (found for text in self._phrases for found in re.finditer(pattern, text))
+        return (found for text in self._phrases() for found in re.finditer(pattern, text))
 
     def _amounts(self, amount: re.Match[str]) -> Iterator[re.Match[str]]:
         """With a currency or a unit the keyword is sought as text, but its sign still counts."""
@@ -55,25 +60,36 @@ class SearchableText:
             currency, rest = amount["currency"] or "", amount["figure"] + (amount["unit"] or "")
             lead = self._phrase_pattern(_fold(currency)) + "[-–(]?" if currency else ""
             pattern = rf"{lead}(?<![0-9]\.)(?P<figure>{self._phrase_pattern(_fold(rest))})"
-            texts = self._phrases_with_zeros
+            texts, digits = self._phrases_with_zeros, None
         else:
-            pattern, texts = _number_pattern(amount["figure"].replace(",", "")), self._numbers
+            digits = amount["figure"].replace(",", "")
+            pattern, texts = _number_pattern(digits), self._numbers
         sign = -1 if amount["minus"] or amount["inner_minus"] else 1
         is_zero = not amount["figure"].strip("0.,")
         for text in texts:
-            for found in re.finditer(pattern, text):
+            for found in _in_lines_with(digits, re.compile(pattern), text):
                 if is_zero or sign in signs(text, found.start("figure")):
                     yield found
 
+    def _phrases(self) -> Iterator[str]:
+        """The first nearly always has the keyword, and is the cheapest to make."""
+        yield self._first_phrase
+        yield from self._other_phrases
+
     @cached_property
-    def _phrases(self) -> list[str]:
+    def _first_phrase(self) -> str:
+        return _fold(_tidy(self._document.text))
+
+    @cached_property
+    def _other_phrases(self) -> list[str]:
         texts = [_tidy(text) for text in (self._document.text, *self._document.spellings)]
         # Commas go first, as folding turns the Chinese one between two numbers into one of them.
-        return [_fold(text) for text in dict.fromkeys((*texts, *map(_ungrouped, texts)))]
+        _, *others = dict.fromkeys((*texts, *map(_ungrouped, texts)))
+        return list(map(_fold, others))
 
     @cached_property
     def _phrases_with_zeros(self) -> list[str]:
-        return [_with_zeros(text) for text in self._phrases]
+        return [_with_zeros(text) for text in self._phrases()]
 
     @cached_property
     def _numbers(self) -> list[str]:
@@ -118,6 +134,19 @@ def _number_pattern(number: str) -> str:
     return f"(?=[0-9])(?P<figure>{alone}|{dotted})"
 
 
+def _in_lines_with(
+    digits: str | None, pattern: re.Pattern[str], text: str
+) -> Iterator[re.Match[str]]:
+    """The matches of a pattern that stays within a line and needs ``digits``, if any are given."""
+    if digits is None:
+        yield from pattern.finditer(text)
+        return
+    end = 0
+    while (at := text.find(digits, end)) >= 0:
+        end = text.find("\n", at) + 1 or len(text)
+        yield from pattern.finditer(text, text.rfind("\n", 0, at) + 1, end)
+
+
 def _with_zeros(text: str) -> str:
     return _LEADING_POINT.sub("0.", text)
 
@@ -132,6 +161,8 @@ def _tidy(text: str) -> str:
 
 
 def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     apart = _VULGAR_FRACTION.sub(r" \g<0>", text)
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", apart).casefold())
     return folded.replace("\u2044", "/")

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import product
+from itertools import groupby, product
 from operator import le, sub, truediv
 
 from pytest_agentbench.checks.tables import Entry
 
 Record = tuple[Entry, ...]
+_Key = tuple[Entry | None, ...]
+"""A row, with None for each number that has a tolerance."""
 _Point = tuple[tuple[Decimal, ...], int]
 """The numbers of a row that have a tolerance, and its index."""
 
@@ -22,28 +25,59 @@ _MOST_COLUMNS = 4
 
 
 def unpaired(
-    expected: Sequence[Record], found: Sequence[Record], tolerances: Sequence[Decimal]
+    expected: Sequence[Record], found: Iterable[Record], tolerances: Sequence[Decimal]
 ) -> tuple[list[Record], list[Record]]:
     """The rows of each side that are left over when as many as can be are paired."""
-    groups: dict[tuple[Entry | None, ...], tuple[list[_Point], list[_Point]]]
-    groups = defaultdict(lambda: ([], []))
-    for side, rows in enumerate((expected, found)):
-        for index, row in enumerate(rows):
-            key = tuple(
-                None if slack and isinstance(one, Decimal) else one
-                for one, slack in zip(row, tolerances, strict=True)
-            )
-            loose = (one for one, fixed in zip(row, key, strict=True) if fixed is None)
-            groups[key][side].append((tuple(map(Decimal, loose)), index))
-    owners: dict[int, int] = {}
-    for key, (wanted, offered) in groups.items():
-        slacks = [slack for one, slack in zip(key, tolerances, strict=True) if one is None]
-        owners |= _paired(sorted(wanted), sorted(offered), slacks)
-    paired = set(owners.values())
+    if not any(tolerances):
+        return _unequal(expected, found)
+    rows, start = [*expected, *found], len(expected)
+    is_paired = bytearray(len(rows))
+    for key, indexes in _alike(rows, tolerances):
+        loose = [at for at, one in enumerate(key) if one is None]
+        sides: tuple[list[_Point], list[_Point]] = ([], [])
+        for index in indexes:
+            sides[index >= start].append((tuple([Decimal(rows[index][at]) for at in loose]), index))
+        slacks = [tolerances[at] for at in loose]
+        for one, other in _paired(sorted(sides[0]), sorted(sides[1]), slacks).items():
+            is_paired[one] = is_paired[other] = True
     return (
-        [row for index, row in enumerate(expected) if index not in paired],
-        [row for index, row in enumerate(found) if index not in owners],
+        [rows[index] for index in range(start) if not is_paired[index]],
+        [rows[index] for index in range(start, len(rows)) if not is_paired[index]],
     )
+
+
+def _unequal(
+    expected: Sequence[Record], found: Iterable[Record]
+) -> tuple[list[Record], list[Record]]:
+    """Of rows that are equal, the last are left over. A found row that pairs is not kept."""
+    wanted, missing, extra = Counter(expected), [], []
+    for row in found:
+        if wanted.get(row):
+            wanted[row] -= 1
+        else:
+            extra.append(row)
+    for row in reversed(expected):
+        if wanted[row]:
+            wanted[row] -= 1
+            missing.append(row)
+    return missing[::-1], extra
+
+
+def _alike(
+    rows: Sequence[Record], tolerances: Sequence[Decimal]
+) -> Iterator[tuple[_Key, list[int]]]:
+    """The rows that differ only in numbers with a tolerance, one group at a time to save memory."""
+
+    def key(row: Record) -> _Key:
+        pairs = zip(row, tolerances, strict=True)
+        return tuple([None if slack and isinstance(one, Decimal) else one for one, slack in pairs])
+
+    hash_of = array("q", map(hash, map(key, rows))).__getitem__
+    for _, indexes in groupby(sorted(range(len(rows)), key=hash_of), hash_of):
+        groups = defaultdict(list)
+        for index in indexes:
+            groups[key(rows[index])].append(index)
+        yield from groups.items()
 
 
 def _paired(wanted: list[_Point], offered: list[_Point], slacks: list[Decimal]) -> dict[int, int]:

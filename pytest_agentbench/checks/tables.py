@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
+import csv
 import json
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
+from pytest_agentbench.artifacts.mapped import Mapped
 from pytest_agentbench.artifacts.reader import ReaderError
-from pytest_agentbench.artifacts.text.data import has_decimal_commas, with_decimal_point
-from pytest_agentbench.artifacts.workbook import Cell, Sheet, Workbook, plain
+from pytest_agentbench.artifacts.text.data import (
+    has_decimal_commas,
+    packed_csv_rows,
+    with_decimal_point,
+)
+from pytest_agentbench.artifacts.workbook import Cell, PackedCells, Sheet, Workbook, plain
 from pytest_agentbench.checks.numbers import whole_number
 from pytest_agentbench.checks.trial import Trial
 
 Row = Mapping[Any, Any]
 """The filled cells of a row, by column."""
-Grid = list[Row]
+Grid = Sequence[Row]
 Entry = str | Decimal
 
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T](\d\d?):(\d\d)(:\d\d)?)?")
@@ -44,23 +51,40 @@ def grids(trial: Trial, file: str, sheet: str | None = None) -> list[Grid]:
         inner = value.values() if isinstance(value, dict) else ()
         return [*map(json_rows, filter(is_records, inner)), json_rows(value)]
     if document.format in ("csv", "text"):
-        rows = trial.csv(file)
+        rows = _csv_rows(trial, file)
         if has_decimal_commas(document.text, rows):
+            pointed = Mapped(lambda row: _filled(list(map(with_decimal_point, row))), rows)
             # The plain reading comes second, for a table that means 1.040 as a code or a decimal.
-            return [
-                [_filled(list(map(with_decimal_point, row))) for row in rows],
-                [*map(_filled, rows)],
-            ]
-        return [[_filled(row) for row in rows]]
+            return [pointed, Mapped(_filled, rows)]
+        return [Mapped(_filled, rows)]
     raise trial.unreadable(file, f"it is {document.format}, not CSV, JSON or a workbook")
 
 
+def _csv_rows(trial: Trial, file: str) -> Sequence[list[str]]:
+    try:
+        return packed_csv_rows(trial.text(file, "csv"), Path(file).suffix, empty=False)
+    except csv.Error as error:
+        raise trial.unreadable(file, f"it is not valid CSV ({error})") from None
+
+
 def sheet_rows(sheet: Sheet) -> Grid:
-    rows: dict[int, dict[int, Cell]] = defaultdict(dict)
-    for (row, column), cell in sheet.cells.items():
-        if cell.unknown or cell.value not in (None, ""):
+    cells = sheet.cells
+    if not isinstance(cells, PackedCells):
+        rows: dict[int, dict[int, Cell]] = defaultdict(dict)
+        for (row, column), cell in cells.items():
             rows[row][column] = cell
-    return [rows[row] for row in sorted(rows)]
+        return list(filter(None, (_filled_cells(rows[row]) for row in sorted(rows))))
+    doubtful = {row for (row, _), cause in cells.unknown.items() if cause}
+    filled = [
+        row
+        for row, (_, values, _) in cells.rows.items()
+        if row in doubtful or values.count(None) + values.count("") < len(values)
+    ]
+    return Mapped(lambda row: _filled_cells(cells.row(row)), sorted(filled))
+
+
+def _filled_cells(row: Mapping[int, Cell]) -> Row:
+    return {at: cell for at, cell in row.items() if cell.unknown or cell.value not in (None, "")}
 
 
 def is_records(value: object) -> bool:
@@ -91,6 +115,8 @@ def _filled(row: list[Any]) -> Row:
 def text_of(value: Any) -> str:
     if isinstance(value, Cell):
         value = value.value
+    if type(value) is str:
+        return " ".join(value.split())
     if isinstance(value, list | dict):
         value = json.dumps(value, ensure_ascii=False, sort_keys=True)
     return " ".join(plain(value).split())
@@ -128,16 +154,24 @@ def _year_first(text: str) -> str:
 
 def with_dates_settled(grid: Grid) -> Grid:
     """A column's dates are all read as those that allow one reading. Dots put the day first."""
-    columns = defaultdict(list)
-    for number, row in enumerate(grid):
+    days: dict[Any, set[int]] = defaultdict(set)
+    dotted = set()
+    for row in grid:
         for column, value in row.items():
             if date := _YEAR_LAST.fullmatch(text_of(value)):
-                columns[column].append((number, date))
-    settled = list(grid)
-    for column, dates in columns.items():
-        days = {place for _, date in dates for place in (1, 2) if int(date[place]) > 12}
-        days = days or {1 for _, date in dates if "." in date[0]}
-        for number, date in dates if len(days) == 1 else ():
-            day, month = (date[1], date[2]) if days == {1} else (date[2], date[1])
-            settled[number] = {**settled[number], column: f"{date[3]}-{month}-{day}{date[4] or ''}"}
-    return settled
+                days[column].update(place for place in (1, 2) if int(date[place]) > 12)
+                if "." in date[0]:
+                    dotted.add(column)
+    known = {
+        at: one or {1} for at, one in days.items() if len(one) == 1 or (not one and at in dotted)
+    }
+
+    def settled(row: Row) -> Row:
+        changed = dict(row)
+        for column in known.keys() & row.keys():
+            if date := _YEAR_LAST.fullmatch(text_of(row[column])):
+                day, month = (date[1], date[2]) if known[column] == {1} else (date[2], date[1])
+                changed[column] = f"{date[3]}-{month}-{day}{date[4] or ''}"
+        return changed
+
+    return Mapped(settled, grid) if known else grid

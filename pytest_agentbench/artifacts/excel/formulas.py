@@ -204,16 +204,20 @@ def _define_names(model: ironcalc.Model, source: Source) -> dict[str, str]:
 
 
 def _fill(model: ironcalc.Model, index: int, sheet: SourceSheet) -> None:
-    for row, (columns, values) in sheet.rows.items():
-        for column, value in zip(columns, values, strict=True):
-            if sheet.errors and (row, column) in sheet.errors and value:
-                model.set_user_input(index, row, column, str(value))
-            elif isinstance(value, str):
-                model.update_cell_with_text(index, row, column, value)
-            elif isinstance(value, bool):
-                model.update_cell_with_bool(index, row, column, value)
-            elif value is not None:
-                model.update_cell_with_number(index, row, column, value)
+    loose = (
+        (row, column, value)
+        for row, (columns, values) in sheet.rows.items()
+        for column, value in zip(columns, values, strict=True)
+    )
+    for row, column, value in itertools.chain(loose, *(one.cells() for one in sheet.blocks)):
+        if sheet.errors and (row, column) in sheet.errors and value:
+            model.set_user_input(index, row, column, str(value))
+        elif isinstance(value, str):
+            model.update_cell_with_text(index, row, column, value)
+        elif isinstance(value, bool):
+            model.update_cell_with_bool(index, row, column, value)
+        elif value is not None:
+            model.update_cell_with_number(index, row, column, value)
 
 
 def _set_formulas(

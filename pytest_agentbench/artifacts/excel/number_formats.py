@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 from openpyxl.utils.datetime import from_excel
@@ -89,6 +89,7 @@ class NumberFormat:
         ]
         self.is_date, self.is_span = self._sections[0].is_date, self._sections[0].is_span
         self.show: Callable[[float], tuple[Value, str]] = functools.lru_cache(65536)(self.in_full)
+        self._spec = ""
         if simple := _SIMPLE.fullmatch(code):
             self._spec = "," * (simple[1] != "0") + f".{len(simple[2] or '')}f"
             self.show = self._simply
@@ -98,6 +99,13 @@ class NumberFormat:
         if not 0 <= number < 1e9:
             return self.in_full(number)
         return number, format(number * _PAST_HALF, self._spec)
+
+    def show_all(self, numbers: Sequence[float]) -> list[str] | None:
+        """Their texts, if all can take the fast way."""
+        if not self._spec or min(numbers) < 0 or max(numbers) >= 1e9:
+            return None
+        # Adding 0 takes the sign off a negative zero.
+        return [format(number * _PAST_HALF + 0.0, self._spec) for number in numbers]
 
     def in_full(self, number: float) -> tuple[Value, str]:
         value: Value = number

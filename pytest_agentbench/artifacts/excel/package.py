@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import IO
 from xml.etree.ElementTree import Element
 
 from openpyxl.worksheet.header_footer import HeaderFooterItem
 
+from pytest_agentbench.artifacts.excel.blocks import LAST_COLUMN, LAST_ROW
 from pytest_agentbench.artifacts.excel.cell_formatting import ANY, Area, CellFormatting, Rule
 from pytest_agentbench.artifacts.excel.charts import describe_chart
-from pytest_agentbench.artifacts.excel.rows import LAST_COLUMN, LAST_ROW, RowReader, area, text_of
+from pytest_agentbench.artifacts.excel.rows import RowReader, area, text_of
 from pytest_agentbench.artifacts.excel.source import Source, SourceSheet
 from pytest_agentbench.artifacts.excel.styles import WorkbookStyles
 from pytest_agentbench.artifacts.office.package import Package, attribute, drawing_lines, is_on
@@ -43,17 +47,15 @@ def load(archive: zipfile.ZipFile) -> Source:
         styles = WorkbookStyles(optional("styles"), optional("theme"))
         reader = RowReader(styles, is_on(attribute(book.find("{*}workbookPr"), "date1904")))
         if "sharedStrings" in by_kind:
-            with opened(by_kind["sharedStrings"]) as stream:
-                reader.read_strings(stream)
+            _read_strings(reader, partial(opened, by_kind["sharedStrings"]))
         for one in book.iterfind("{*}sheets/{*}sheet"):
             hidden = one.get("state", "visible") != "visible"
             sheet = SourceSheet(one.attrib["name"], hidden, CellFormatting(styles.of_cells))
-            source.sheets.append(sheet)
             if link := attribute(one, "id"):
-                with opened(by_link[link]) as stream:
-                    root = reader.read_sheet(stream, sheet)
+                sheet, root = _read_sheet(reader, partial(opened, by_link[link]), sheet)
                 _layout(root, sheet, styles)
                 _attachments(package, by_link[link], sheet)
+            source.sheets.append(sheet)
             if placeholders:
                 sheet.saved.clear()
         for one in book.iterfind("{*}definedNames/*"):
@@ -67,6 +69,26 @@ def load(archive: zipfile.ZipFile) -> Source:
         raise Unreadable(f"it is not a valid {WHAT} ({cause})")
     source.active = active if 0 <= active < len(source.sheets) else 0
     return source
+
+
+def _read_strings(reader: RowReader, opened: Callable[[], IO[bytes]]) -> None:
+    with suppress(Exception), opened() as stream:
+        reader.read_strings_in_pieces(stream)
+        return
+    with opened() as stream:
+        reader.read_strings(stream)
+
+
+def _read_sheet(
+    reader: RowReader, opened: Callable[[], IO[bytes]], empty: SourceSheet
+) -> tuple[SourceSheet, Element]:
+    """Only the parser of the whole part may call it corrupt, so any trouble is left to that."""
+    with suppress(Exception), opened() as stream:
+        sheet = SourceSheet(empty.name, empty.hidden, CellFormatting(empty.looks.styles))
+        return sheet, reader.read_sheet_in_pieces(stream, sheet)
+    sheet = empty
+    with opened() as stream:
+        return sheet, reader.read_sheet(stream, sheet)
 
 
 def _local_names(source: Source, index: int) -> dict[str, str]:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
+import io
+import re
 from collections.abc import Mapping
 from typing import IO
 from xml.etree.ElementTree import Element, iterparse
@@ -12,7 +15,9 @@ from openpyxl.utils import column_index_from_string, range_boundaries
 from openpyxl.utils.datetime import from_ISO8601, to_excel
 from openpyxl.utils.escape import unescape
 
+from pytest_agentbench.artifacts.excel.blocks import LAST_COLUMN, LAST_ROW, BlockReader
 from pytest_agentbench.artifacts.excel.cell_formatting import Area, Place, Style
+from pytest_agentbench.artifacts.excel.fragments import MAIN, Fragments, Irregular, plain_texts
 from pytest_agentbench.artifacts.excel.number_formats import counts_from_a_date
 from pytest_agentbench.artifacts.excel.source import DAYS_FROM_1900_TO_1904, SourceSheet, Stored
 from pytest_agentbench.artifacts.excel.styles import PLAIN_FONT, WorkbookStyles
@@ -20,11 +25,10 @@ from pytest_agentbench.artifacts.office.package import is_on, setting
 from pytest_agentbench.artifacts.text import raised
 from pytest_agentbench.artifacts.workbook import UNREAD_FORMULA, address
 
-MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _ROW, _VALUE, _FORMULA, _INLINE, _ITEM, _TEXT, _RUN = (
     MAIN + name for name in ("row", "v", "f", "is", "si", "t", "r")
 )
-LAST_ROW, LAST_COLUMN = 2**20, 2**14
+_PLAIN_STRING = re.compile('<si><t(?: xml:space="preserve")?>([^<]*)</t></si>')
 
 
 def area(reference: str) -> Area:
@@ -57,6 +61,21 @@ class RowReader:
         self._layout = functools.cache(self._new_layout)
 
     def read_strings(self, stream: IO[bytes]) -> None:
+        self._strings, self._runs = [], {}
+        self._add_strings(stream)
+
+    def read_strings_in_pieces(self, stream: IO[bytes]) -> None:
+        """Like ``read_strings``, which has the last word if this raises."""
+        fragments = Fragments(stream, "sst", "si")
+        for piece in fragments:
+            parts = _PLAIN_STRING.split(piece)
+            if any(parts[::2]):
+                self._add_strings(io.BytesIO(fragments.document(piece)))
+            else:
+                self._strings += plain_texts(parts[1::2])
+        self._add_strings(io.BytesIO(fragments.rest()))
+
+    def _add_strings(self, stream: IO[bytes]) -> None:
         for _, item in iterparse(stream):
             if item.tag == _ITEM:
                 if item.find(_RUN) is not None:
@@ -66,7 +85,35 @@ class RowReader:
 
     def read_sheet(self, stream: IO[bytes], sheet: SourceSheet) -> Element:
         """Store the cells, and return the rest of the sheet's XML."""
+        self._shared = {}
+        return self._add_rows(stream, sheet, 0)[0]
+
+    def read_sheet_in_pieces(self, stream: IO[bytes], sheet: SourceSheet) -> Element:
+        """Like ``read_sheet``, which has the last word if this raises. Plain rows become blocks."""
         self._shared, number = {}, 0
+        fragments = Fragments(stream, "sheetData", "row")
+        styles, is_rich = len(self._styles.of_cells), self._runs.__contains__
+        blocks = BlockReader(fragments, self._strings, is_rich, styles, self._shifted)
+        for piece in fragments:
+            block = blocks.read(piece)
+            if block and (not sheet.blocks or sheet.blocks[-1].rows[-1] < block.rows[0]):
+                sheet.blocks.append(block)
+                number = block.rows[-1]
+            else:
+                number = self._add_rows(io.BytesIO(fragments.document(piece)), sheet, number)[1]
+        root = self._add_rows(io.BytesIO(fragments.rest()), sheet, number)[0]
+        # A row that is given twice, or an array formula, may write into a block.
+        spans = [(row, row) for row in sheet.looks.cells]
+        spans += [(first[0], last[0]) for first, last in sheet.arrays.items()]
+        ends = [block.rows[-1] for block in sheet.blocks]
+        for top, bottom in spans:
+            at = bisect.bisect_left(ends, top)
+            if at < len(ends) and sheet.blocks[at].rows[0] <= bottom:
+                raise Irregular
+        return root
+
+    def _add_rows(self, stream: IO[bytes], sheet: SourceSheet, number: int) -> tuple[Element, int]:
+        """``number`` is that of the row before. Return the root and the last row's number."""
         for _, element in iterparse(stream):
             if element.tag == _ROW:
                 number = int(float(element.get("r") or number + 1))
@@ -76,7 +123,7 @@ class RowReader:
                 element.clear()
         for rows in element.findall(MAIN + "sheetData"):
             rows.clear()
-        return element
+        return element, number
 
     def _row(self, element: Element, row: int, sheet: SourceSheet) -> None:  # noqa: C901
         if is_on(element.get("customFormat")):

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import functools
+import operator
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from pytest_agentbench.artifacts.excel.block_text import BlockText, signed
 from pytest_agentbench.artifacts.excel.cell_formatting import Place
 from pytest_agentbench.artifacts.excel.formulas import compute
 from pytest_agentbench.artifacts.excel.number_formats import NumberFormat
 from pytest_agentbench.artifacts.excel.package import load
+from pytest_agentbench.artifacts.excel.packed_block import BlockRows
 from pytest_agentbench.artifacts.excel.source import Source, SourceSheet
 from pytest_agentbench.artifacts.workbook import (
     PackedCells,
     PackedRow,
     Sheet,
-    Value,
     Workbook,
     address,
     plain,
@@ -49,7 +51,7 @@ def calculated(format: str, source: Source, path: Path) -> Workbook:
     return Workbook(
         format,
         "\n".join(texts.shown),
-        "\n\n".join("\n".join(_outline(sheet)) for sheet in sheets),
+        "\n\n".join(texts.outlines),
         spellings=("\n".join(texts.bare),) if texts.bare != texts.shown else (),
         fields="\n".join(texts.fields),
         gaps=tuple(
@@ -69,6 +71,7 @@ class _Texts:
         self.shown: list[str] = []
         self.bare: list[str] = []
         self.fields: list[str] = []
+        self.outlines: list[str] = []
 
     def add(self, line: str, *, is_content: bool = True) -> None:
         self.shown.append(line)
@@ -80,13 +83,58 @@ class _Texts:
         pairs = zip(bare, shown, strict=True)
         self.shown.append("\t".join([one if text is None else text for one, text in pairs]))
         self.bare.append("\t".join(bare))
-        # Elsewhere, brackets round a small number or a share may be an aside. Here they are not.
-        signed = (
-            text.replace("(", "-").replace(")", "") if one.startswith("-") else text
-            for one, text in zip(bare, shown, strict=True)
-            if text
+        texts = (signed(one, text) for one, text in zip(bare, shown, strict=True) if text)
+        self.fields.append("\t".join([self.bare[-1], *texts]))
+
+    def add_lines(self, shown: list[str], bare: list[str], fields: list[str]) -> None:
+        if bare:
+            self.bare.append(text := "\n".join(bare))
+            self.shown.append(text if shown is bare else "\n".join(shown))
+            self.fields.append(text if fields is bare else "\n".join(fields))
+
+
+class _Outline:
+    """A sheet as a judge is sent it."""
+
+    def __init__(self, source: SourceSheet, unknown: dict[Place, str]) -> None:
+        self._source, self._unknown = source, unknown
+        self._letters = functools.cache(lambda column: address(0, column)[:-1])
+        self._lines: list[str] = []
+        self._size = self._left_out = 0
+
+    def add_row(self, row: int, packed: PackedRow) -> None:
+        if self._size > _OUTLINE_CHARACTERS:
+            self._left_out += 1
+            return
+        columns, values, shown = packed
+        entries = []
+        for column, value, text in zip(columns, values, shown or [None] * len(values), strict=True):
+            entry = f"{self._letters(column)}{row}: {plain(value) if text is None else text}"
+            entry += "(not computed)" * ((row, column) in self._unknown)
+            formula = self._source.formulas.get((row, column))
+            entries.append(f"{entry} [{formula}]" if formula else entry)
+        self._lines.append(" | ".join(entries))
+        self._size += len(self._lines[-1])
+
+    def add_block(self, block: BlockText, rows: int) -> None:
+        for line in block.outline() if self._size <= _OUTLINE_CHARACTERS else ():
+            if self._size <= _OUTLINE_CHARACTERS:
+                self._lines.append(line)
+                self._size += len(line)
+                rows -= 1
+        self._left_out += rows
+
+    def text(self) -> str:
+        source = self._source
+        lines = (
+            f"## Sheet: {source.name}" + " (hidden)" * source.hidden,
+            # Charts come first, so that they survive when a long outline is cut.
+            *(f"[chart] {chart}" for chart in source.charts),
+            *self._lines,
+            *([f"[{self._left_out:,} more rows are left out]"] if self._left_out else ()),
+            *(f"[outside the cells] {note}" for note in source.notes),
         )
-        self.fields.append("\t".join([self.bare[-1], *signed]))
+        return "\n".join(lines)
 
 
 def _sheet(
@@ -95,60 +143,56 @@ def _sheet(
     formats: Callable[[str], NumberFormat],
     texts: _Texts,
 ) -> Sheet:
-    looks = source.looks
+    looks, outline = source.looks, _Outline(source, unknown)
     codes = (style["number_format"] for style in looks.styles)
-    shows = [None if code.lower() in ("general", "@") else formats(code).show for code in codes]
+    of_styles = [None if code.lower() in ("general", "@") else formats(code) for code in codes]
     # The 2 of Sheet2 is not content.
     texts.add(source.name, is_content=not source.name.startswith(("Sheet", "工作表")))
-    rows: dict[int, PackedRow] = {}
-    for row in sorted(source.rows):
-        columns, stored = source.rows.pop(row)
-        values: list[Any] = stored
-        styles = looks.cells.get(row, {})
-        shown: list[str | None] | None = None
-        for at, value in enumerate(values):
-            if type(value) is float:
-                if value.is_integer() and abs(value) < 1e15:
-                    value = values[at] = int(value)
-            elif type(value) is not int:
-                continue
-            if show := shows[styles.get(columns[at], looks.default)]:
-                shown = shown or [None] * len(values)
-                values[at], shown[at] = show(value)
-        bare = [value if type(value) is str else plain(value) for value in values]
-        if shown:
-            texts.add_formatted(bare, shown)
+    loose: dict[int, PackedRow] = {}
+    blocks, packed = {block.rows[0]: block for block in source.blocks}, []
+    source.blocks.clear()
+    for row in sorted([*source.rows, *blocks]):
+        if row in blocks:
+            block = BlockText(blocks.pop(row), of_styles)
+            texts.add_lines(*(lines := block.lines()))
+            outline.add_block(block, len(lines[0]))
+            packed.append(block.packed())
         else:
-            texts.add("\t".join(bare))
-        rows[row] = (columns, values, shown)
+            loose[row] = _row(source, row, of_styles, texts)
+            outline.add_row(row, loose[row])
     for note in source.notes:
         texts.add(note)
+    texts.outlines.append(outline.text())
+    rows: Mapping[int, PackedRow] = loose
+    if packed:
+        rows = BlockRows(loose, packed, operator.attrgetter("cells"))
+        layouts = BlockRows(looks.cells, packed, operator.attrgetter("layouts"))
+        looks.cells = cast(dict[int, Mapping[int, int]], layouts)  # It is only read from here on.
     cells = PackedCells(rows, source.formulas, unknown)
     return Sheet(
         source.name, cells, source.hidden, tuple(source.notes), tuple(source.charts), looks
     )
 
 
-def _outline(sheet: Sheet) -> Iterator[str]:
-    cells = sheet.cells
-    assert isinstance(cells, PackedCells)
-    letters = functools.cache(lambda column: address(0, column)[:-1])
-
-    def entry(row: int, column: int, value: Value, shown: str | None) -> str:
-        text = f"{letters(column)}{row}: {plain(value) if shown is None else shown}"
-        text += "(not computed)" * ((row, column) in cells.unknown)
-        return f"{text} [{formula}]" if (formula := cells.formulas.get((row, column))) else text
-
-    yield f"## Sheet: {sheet.name}" + " (hidden)" * sheet.hidden
-    # Charts come first, so that they survive when a long outline is cut.
-    yield from (f"[chart] {chart}" for chart in sheet.charts)
-    size = 0
-    for done, (row, (columns, values, shown)) in enumerate(cells.rows.items()):
-        if size > _OUTLINE_CHARACTERS:
-            yield f"[{len(cells.rows) - done:,} more rows are left out]"
-            break
-        entries = zip(columns, values, shown or [None] * len(values), strict=True)
-        line = " | ".join([entry(row, *one) for one in entries])
-        size += len(line)
-        yield line
-    yield from (f"[outside the cells] {note}" for note in sheet.notes)
+def _row(
+    source: SourceSheet, row: int, formats: list[NumberFormat | None], texts: _Texts
+) -> PackedRow:
+    columns, stored = source.rows.pop(row)
+    values: list[Any] = stored
+    styles = source.looks.cells.get(row, {})
+    shown: list[str | None] | None = None
+    for at, value in enumerate(values):
+        if type(value) is float:
+            if value.is_integer() and abs(value) < 1e15:
+                value = values[at] = int(value)
+        elif type(value) is not int:
+            continue
+        if format := formats[styles.get(columns[at], source.looks.default)]:
+            shown = shown or [None] * len(values)
+            values[at], shown[at] = format.show(value)
+    bare = [value if type(value) is str else plain(value) for value in values]
+    if shown:
+        texts.add_formatted(bare, shown)
+    else:
+        texts.add("\t".join(bare))
+    return columns, values, shown

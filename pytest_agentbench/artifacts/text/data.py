@@ -5,14 +5,18 @@ from __future__ import annotations
 import csv
 import io
 import json
+import marshal
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
+from pytest_agentbench.artifacts.mapped import Mapped
 from pytest_agentbench.artifacts.reader import Document
 from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.artifacts.text.plain import commas_both_ways
+
+T = TypeVar("T")
 
 _DELIMITERS = ",\t;|"
 _DEEPEST = 500
@@ -29,22 +33,22 @@ def read_csv(path: Path) -> Document:
     text = decode(path.read_bytes())
     defect = None
     try:
-        rows = csv_rows(text, path.suffix)
+        rows = packed_csv_rows(text, path.suffix)
     except csv.Error as error:
         defect = f"it is not valid CSV ({error})"
         rows = [line.split(",") for line in text.split("\n")]
-    fields = as_typed = "\n".join("\t".join(row) for row in rows)
+    fields = as_typed = "\n".join(map("\t".join, rows))
     if has_decimal_commas(text, rows):
         fields = "\n".join("\t".join(map(with_decimal_point, row)) for row in rows)
     return Document("csv", text, spellings=(as_typed,), fields=fields, defect=defect)
 
 
-def has_decimal_commas(text: str, rows: list[list[str]]) -> bool:
+def has_decimal_commas(text: str, rows: Sequence[list[str]]) -> bool:
     """Whether some cell can mean nothing else, as 1040,5 can, and none has a decimal point.
 
     Between commas, a short "1,2" is more likely a list.
     """
-    cells = [cell for row in rows for cell in row if "," in cell]
+    cells = (cell for row in rows for cell in row if "," in cell)
     surely = _SURE_COMMA if _delimiter(text[:65536]) != "," else _SURE_BETWEEN_COMMAS
     if not any(map(surely.fullmatch, cells)):
         return False
@@ -59,18 +63,31 @@ def with_decimal_point(cell: str) -> str:
 
 def csv_rows(text: str, suffix: str = ".csv") -> list[list[str]]:
     """Split at the delimiter that the most lines share. Raises csv.Error for an open quote."""
+    return _gathered(text, suffix, list)
+
+
+def packed_csv_rows(text: str, suffix: str, *, empty: bool = True) -> Sequence[list[str]]:
+    """The same rows in far less memory, with or without the ``empty`` ones."""
+
+    def pack(rows: Iterable[list[str]]) -> list[bytes]:
+        return list(map(marshal.dumps, rows if empty else filter(any, rows)))
+
+    return Mapped(marshal.loads, _gathered(text, suffix, pack))
+
+
+def _gathered(text: str, suffix: str, gather: Callable[[Iterator[list[str]]], T]) -> T:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if text[:4].lower() == "sep=" and text[5:6] == "\n" and text[4] in _DELIMITERS:
         delimiter, text = text[4], text[6:]
     else:
         delimiter = "\t" if suffix.lower() == ".tsv" else _delimiter(text[:65536])
     try:
-        return list(_split(text, delimiter, strict=True))
+        return gather(_split(text, delimiter, strict=True))
     except csv.Error as error:
         # Spreadsheet programs accept text after a closing quote.
         if "expected after" not in str(error):
             raise
-        return list(_split(text, delimiter))
+        return gather(_split(text, delimiter))
 
 
 def _split(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from pytest_agentbench.checks.bounded import first_match, run_bounded
 from pytest_agentbench.checks.families.content import contain
 from pytest_agentbench.checks.families.tables import table_match, verify_table
-from pytest_agentbench.checks.numbers import decimal, mentions, spelled
+from pytest_agentbench.checks.numbers import decimal, located, mentions, spelled
 from pytest_agentbench.checks.tables import entry, is_records
 from pytest_agentbench.checks.task_inputs import task_json
 from pytest_agentbench.checks.trial import Trial
@@ -28,6 +29,7 @@ from pytest_agentbench.checks.types import (
 from pytest_agentbench.core.errors import TaskError
 
 _GOLD = "evaluator/gold_answer_reference.json"
+_LONG_TEXT, _LIKELY_LINES, _AROUND = 20_000, 200, 100
 
 
 def regex(trial: Trial, args: Args) -> None:
@@ -56,6 +58,8 @@ def _number_near(trial: Trial, args: Args, wanted: Decimal) -> None:
     document = trial.document(file, args.get("doc_type"))
     texts = (document.text, *document.spellings) if document.fields is None else (document.fields,)
     nearest: tuple[Decimal, str] | None = None
+    if any(abs(one - wanted) <= slack for text in texts for one in _likely(text, wanted)):
+        return
     for text in dict.fromkeys(texts):
         for value, spelling in mentions(text):
             distance = abs(value - wanted)
@@ -67,6 +71,22 @@ def _number_near(trial: Trial, args: Args, wanted: Decimal) -> None:
     within = f" ± {spelled(allowed, 6)}" if (allowed := _tolerance(args, wanted)) else ""
     found = f"the nearest is {nearest[1]!r}" if nearest else "it has no number"
     raise AssertionError(f"expected {file} to give {spelled(wanted, 15)}{within}, but {found}")
+
+
+def _likely(text: str, wanted: Decimal) -> Iterator[Decimal]:
+    """The numbers in a few lines with the wanted one's digits, to spare reading a long text."""
+    end, digits = 0, spelled(abs(wanted), 15)
+    for _ in range(_LIKELY_LINES if len(text) > _LONG_TEXT else 0):
+        if (at := text.find(digits, end)) < 0:
+            return
+        start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) + 1 or len(text)
+        # A number stays within its line, but its sign may hang on the lines around it.
+        first = text.rfind("\n", 0, max(start - _AROUND, 0)) + 1
+        last = text.find("\n", end + _AROUND) + 1 or len(text)
+        if last - first > _LONG_TEXT:
+            return
+        numbers = located(text[first:last])
+        yield from (value for value, found in numbers if start <= first + found.start() < end)
 
 
 def _tolerance(args: Args, wanted: Decimal) -> Decimal:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -32,19 +33,21 @@ from pytest_agentbench.core.errors import TaskError, did_you_mean
 
 _HEADER_WITHIN = 20
 _SHOWN = 3
+_REMEMBERED = 4096
 
 
 def table_match(trial: Trial, args: Args) -> None:
     gold = json_rows(args["rows"]) if "rows" in args else grids(trial, args["expected_file"])[0]
     faults = []
     # Dates that can be read two ways are compared as text first, and then as their column tells.
-    for read in (list, with_dates_settled):
+    for read in (_as_written, with_dates_settled):
         columns, expected = _expected(read(gold), args)
         for grid in grids(trial, args["file"], args.get("sheet")):
             if header := _header(grid, columns):
                 faults.append(_fault(read(grid), header, columns, expected, args))
                 if faults[-1] is None:
                     return
+        del expected  # Else it would be held while the next is made.
     if faults:
         raise AssertionError(
             f"expected {args['file']} to hold the table, but {faults[len(faults) // 2]}"
@@ -52,6 +55,10 @@ def table_match(trial: Trial, args: Args) -> None:
     first = grids(trial, args["file"], args.get("sheet"))[0]
     found = _names(first[_header_guess(first)]) if first else "no rows"
     raise AssertionError(f"expected {args['file']} to have columns {columns}, but found {found}")
+
+
+def _as_written(grid: Grid) -> Grid:
+    return grid
 
 
 def _names(row: Mapping[Any, Any]) -> list[str]:
@@ -76,7 +83,7 @@ def _expected(gold: Grid, args: Args) -> tuple[list[str], list[Record]]:
             raise TaskError(
                 f"tolerance names no column: {name!r}.{did_you_mean(str(name), columns)}"
             )
-    return columns, _records(gold, header, args)
+    return columns, list(_records(gold, header, args))
 
 
 def _header(grid: Grid, columns: list[str]) -> tuple[int, list[Any]] | None:
@@ -93,10 +100,16 @@ def _repeated(row: Mapping[Any, Any], columns: list[str]) -> str | None:
     return next((name for name in columns if headings.count(heading(name)) > 1), None)
 
 
-def _records(grid: Grid, header: tuple[int, list[Any]], args: Args) -> list[Record]:
-    (at, places), fold = header, args.get("ignore_case", False)
-    rows = (tuple(entry(row.get(p), ignore_case=fold) for p in places) for row in grid[at + 1 :])
-    return [row for row in rows if any(one != "" for one in row)]
+def _records(grid: Grid, header: tuple[int, list[Any]], args: Args) -> Iterator[Record]:
+    (at, places), read = header, partial(entry, ignore_case=args.get("ignore_case", False))
+    # Rows that repeat a text share its entry.
+    of_text = lru_cache(_REMEMBERED)(read)
+    for row in grid[at + 1 :]:
+        record = tuple(
+            [of_text(one) if type(one) is str else read(one) for one in map(row.get, places)]
+        )
+        if record.count("") < len(record):
+            yield record
 
 
 def _fault(
