@@ -7,7 +7,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import groupby, product
+from itertools import product
 from operator import le, sub, truediv
 
 from pytest_agentbench.checks.tables import Entry
@@ -22,6 +22,7 @@ _Cells = dict[tuple[int, ...], dict[tuple[Decimal, ...], list[int]]]
 """The indexes of the rows with the same numbers, by those numbers and their cell."""
 
 _MOST_COLUMNS = 4
+_SHARES = 251
 
 
 def unpaired(
@@ -66,14 +67,16 @@ def _unequal(
 def _alike(
     rows: Sequence[Record], tolerances: Sequence[Decimal]
 ) -> Iterator[tuple[_Key, list[int]]]:
-    """The rows that differ only in numbers with a tolerance, one group at a time to save memory."""
+    """The rows that differ only in numbers with a tolerance, a share at a time to save memory."""
 
     def key(row: Record) -> _Key:
         pairs = zip(row, tolerances, strict=True)
         return tuple([None if slack and isinstance(one, Decimal) else one for one, slack in pairs])
 
-    hash_of = array("q", map(hash, map(key, rows))).__getitem__
-    for _, indexes in groupby(sorted(range(len(rows)), key=hash_of), hash_of):
+    shares: dict[int, array[int]] = defaultdict(lambda: array("i"))
+    for index, row in enumerate(rows):
+        shares[hash(key(row)) % _SHARES].append(index)
+    for indexes in shares.values():
         groups = defaultdict(list)
         for index in indexes:
             groups[key(rows[index])].append(index)

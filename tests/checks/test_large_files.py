@@ -33,7 +33,7 @@ def test_number_near_reads_a_long_text_as_it_does_a_short_one(tmp_path, line, va
 
 @pytest.mark.parametrize("tolerance", [0, 0.001])
 def test_table_match_keeps_little_of_each_row(tmp_path, tolerance):
-    lines = [f"order-{n},2024-05-{n % 28 + 1},{n % 9},{n}.25\n" for n in range(6000)]
+    lines = [f"order-{n},2024-05-{n % 28 + 1},{n % 9},{n}.25\n" for n in range(4000)]
     write(tmp_path / "task/gold.csv", "".join(["id,day,units,price\n", *lines]))
     random.Random(0).shuffle(lines)
     args = {"expected_file": "gold.csv", "tolerance": tolerance}

@@ -48,12 +48,13 @@ def calculated(format: str, source: Source, path: Path) -> Workbook:
         _sheet(one, causes, formats, texts)
         for one, causes in zip(source.sheets, unknown, strict=True)
     )
+    has_formats = texts.bare != texts.shown
     return Workbook(
         format,
-        "\n".join(texts.shown),
+        _used_up(texts.shown),
         "\n\n".join(texts.outlines),
-        spellings=("\n".join(texts.bare),) if texts.bare != texts.shown else (),
-        fields="\n".join(texts.fields),
+        spellings=(_used_up(texts.bare),) if has_formats else (),
+        fields=_used_up(texts.fields),
         gaps=tuple(
             f"{sheet.name}!{address(*place)} ({cause})"
             for sheet, causes in zip(sheets, unknown, strict=True)
@@ -62,6 +63,13 @@ def calculated(format: str, source: Source, path: Path) -> Workbook:
         sheets=sheets,
         active=source.active,
     )
+
+
+def _used_up(lines: list[str]) -> str:
+    """Joined, and let go of at once, so that no two texts are held twice."""
+    text = "\n".join(lines)
+    lines.clear()
+    return text
 
 
 class _Texts:

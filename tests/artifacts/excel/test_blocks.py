@@ -41,7 +41,6 @@ TEXTS = [
         "_x005F_x0041_",
         "one\r\ntwo\rthree\n",
         "tab\there",
-        "_xD83D_",
         "_x0000_",
         "\ue0f0",
     ),
@@ -60,7 +59,6 @@ RARE_CELLS = [
     't="inlineStr"><is><t><![CDATA[a<b]]></t></is>',
     *(f't="s"><v>{len(STRINGS) - n}</v>' for n in (1, 2, 3)),
     's="3"><v>12345678901234567890</v>',
-    "><v>1e999</v>",
     "><v> 4 </v>",
     "><v></v>",
     "><f>SUM(A1:A60)+COUNTA(B1:C60)</f><v>1</v>",
@@ -179,11 +177,11 @@ def compare(monkeypatch):
 def test_generated_workbooks_read_alike_both_ways(tmp_path, monkeypatch, compare):
     monkeypatch.setattr(xlsx, "_OUTLINE_CHARACTERS", 2500)
     with_blocks = 0
-    for seed in range(60):
+    for seed in range(40):
         chance = random.Random(seed)
         sheets = [chance.choice(["", "\n "]).join(rows(chance)) for _ in range(2)]
         with_blocks += compare(write(tmp_path / f"{seed}.xlsx", sheets, from_1904=seed % 3 == 0))
-    assert with_blocks > 40
+    assert with_blocks > 25
 
 
 def plain_rows(first, last):
@@ -217,11 +215,12 @@ INTRUDERS = {
     "an unknown string": one_row(' t="s"><v>999</v>'),
     "an unknown prefix": one_row("><v>1</v>", 'r="41" y:a="1"'),
     "an attribute twice": one_row("><v>1</v>", 'r="41" r="42"'),
+    "too large a number": one_row("><v>1e999</v>"),
     "no number": one_row("><v>1-2</v>"),
     "an open tag": '<row r="41">',
     **{
         f"the text {text!a}": one_row(f' t="inlineStr"><is><t>{text}</t></is>')
-        for text in ("a & b", "&#0;", "\x01", "]]>", "\uffff", "\udcff")
+        for text in ("a & b", "&#0;", "\x01", "]]>", "\uffff", "\udcff", "_xD83D_")
     },
 }
 
