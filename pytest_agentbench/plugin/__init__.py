@@ -77,6 +77,8 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("a gate needs trials to judge by. Add --agent or --bench-replay.")
     elif config.option.bench_replay_mode and not config.option.help:
         raise pytest.UsageError("--bench-replay-mode needs a recording. Add --bench-replay=RUN.")
+    elif config.option.bench_shard and not config.option.help:
+        raise pytest.UsageError("--bench-shard splits trials. Add --agent or --bench-replay.")
 
 
 @pytest.hookimpl(tryfirst=True)

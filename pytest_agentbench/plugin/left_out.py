@@ -17,6 +17,7 @@ from pytest_agentbench.plugin.conftests import given_paths
 from pytest_agentbench.plugin.node_ids import task_folder
 from pytest_agentbench.plugin.options import has_gate
 from pytest_agentbench.plugin.project import project_of
+from pytest_agentbench.plugin.sharding import in_other_shards
 from pytest_agentbench.plugin.trials import HALTED
 from pytest_agentbench.trial.task_search import TaskSearch, left_out_lines
 
@@ -88,7 +89,8 @@ class LeftOut:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         filters = ("keyword", "markexpr", "lf", "stepwise")  # Whoever uses these wants only a few.
         if not any(self._config.getoption(name, None) for name in filters):
-            dropped = self._collected - {item.path.parent for item in session.items}
+            items = *session.items, *in_other_shards(self._config)
+            dropped = self._collected - {item.path.parent for item in items}
             self._uncollected |= dict.fromkeys(dropped, _DESELECTED)
         self._reasons |= {self._name(task): why for task, why in self._uncollected.items()}
         compat.worker_output(self._config)[_KEY] = json.dumps(self._reasons)
@@ -110,7 +112,8 @@ class LeftOut:
 
     @pytest.hookimpl(trylast=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if has_gate(self._config.option) and not self._config.option.collectonly:
+        option = self._config.option
+        if has_gate(option) and not option.collectonly and not option.bench_shard:
             return  # Its verdict names them.
         for line in left_out_lines(self.tasks):
             terminalreporter.write_line(printable(line), yellow=True)

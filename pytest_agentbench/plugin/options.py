@@ -64,6 +64,7 @@ def add_options(parser: pytest.Parser) -> None:
         choices=("order", "strict", "continue"),
     )
     add("regrade", "Grade the saved files of a run again, into a new run.", "RUN")
+    add("shard", "Run part I of N of the tasks, for `agentbench merge`.", "I/N", type=_shard)
     add("out", "The run directory. Default: a new one under .agentbench/runs.", "DIR")
     add(
         "junit",
@@ -114,6 +115,16 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return int(text)
+
+
+def _shard(text: str) -> str:
+    from pytest_agentbench.core.errors import ConfigError
+    from pytest_agentbench.results.shards import Shard
+
+    try:
+        return str(Shard.parse(text))
+    except ConfigError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _positive(text: str) -> float:

@@ -6,6 +6,7 @@ import pytest
 
 from pytest_agentbench.plugin.connection.setup import WorkerSetup
 from pytest_agentbench.plugin.left_out import LeftOut
+from pytest_agentbench.plugin.sharding import ShardSelection
 from pytest_agentbench.plugin.state import usage_errors
 
 
@@ -23,6 +24,7 @@ def start(config: pytest.Config) -> None:
         config.pluginmanager.register(Shell(config))
         return
     config.pluginmanager.register(left_out := LeftOut(config))
+    config.pluginmanager.register(ShardSelection())
     if setup := WorkerSetup.received(config):
         from pytest_agentbench.plugin.worker.session import Worker
 

@@ -35,6 +35,7 @@ class Settings:
     conditions: int = CURRENT
     only_repeat: int | None = None
     only_arm: str | None = None
+    shard: str | None = None
 
     @property
     def repeat_numbers(self) -> list[int]:

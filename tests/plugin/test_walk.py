@@ -1,6 +1,7 @@
 """Every command of docs/guides/ci.md, in order, as it is written."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+from pytest_agentbench.sandbox import conda
 from pytest_agentbench.testing import ScriptedModel
 from tests.support.projects import REPOSITORY, write
 
@@ -27,7 +29,26 @@ def blocks(language):
     return re.findall(rf"```{language}\n(.*?)```", PAGE, re.S)
 
 
-def test_the_walk_ends_in_a_gate_that_catches_a_broken_agent(project):
+def our_steps(job):
+    scripts = (step.get("run", "") for step in job["steps"])
+    return "\n".join(one for one in scripts if re.search(r"(?m)^(pytest|agentbench) ", one))
+
+
+def test_actionlint_accepts_the_workflows():
+    programs = conda.fetch(["actionlint", "shellcheck"], platform.machine(), None, print) / "bin"
+    command = [programs / "actionlint", f"-shellcheck={programs}/shellcheck", "-"]
+
+    def complaints(workflow):
+        done = subprocess.run(command, input=workflow, capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+
+    single, matrix = blocks("yaml")
+    assert complaints(single) == complaints(matrix) == (0, "")
+    assert "shart" in complaints(matrix.replace("matrix.shard", "matrix.shart"))[1]
+    assert "SC2086" in complaints(matrix.replace('"shards/$SHARD"', "shards/$SHARD"))[1]
+
+
+def test_the_walk_ends_in_a_gate_that_catches_a_broken_agent(project, tmp_path):
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     env |= {"DOCKER_HOST": f"unix://{project.root}/none.sock", "ZAI_API_KEY": ""}
 
@@ -36,8 +57,13 @@ def test_the_walk_ends_in_a_gate_that_catches_a_broken_agent(project):
         assert done.returncode == status, done.stdout + done.stderr
 
     set_up, *with_key, replay = blocks("sh")
-    (workflow,) = map(yaml.safe_load, blocks("yaml"))
-    (step,) = [s["run"] for s in workflow["jobs"]["bench"]["steps"] if "env" in s]
+    single, matrix = (yaml.safe_load(text)["jobs"] for text in blocks("yaml"))
+    # The cache that the tests share is too large to save.
+    own_cache = f"AGENTBENCH_CACHE={tmp_path}/cache HOME={tmp_path} agentbench cache"
+    step, shard, gate = (
+        our_steps(job).replace("agentbench cache", own_cache)
+        for job in (single["bench"], matrix["shard"], matrix["gate"])
+    )
     shell(f"git init -q\n{set_up}")
     shutil.rmtree(project.root / "benchmark_tasks")
     project.task("one")
@@ -53,3 +79,9 @@ def test_the_walk_ends_in_a_gate_that_catches_a_broken_agent(project):
     project.write("dist/main.py", AGENT.replace("a.txt", "b.txt"))
     shell(step, status=1)
     assert "Gate failed" in (project.root / "runs/pr/summary.md").read_text()
+
+    shell("git clean -qfd runs")
+    for number in matrix["shard"]["strategy"]["matrix"]["shard"]:
+        shell(f"SHARD={number}\n{shard}")
+    shell(gate, status=1)
+    assert "Gate failed: worse than" in (project.root / "runs/pr/summary.md").read_text()

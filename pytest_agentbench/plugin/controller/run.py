@@ -225,7 +225,8 @@ class Controller:
         if is_run(self._run.path) and (self._not_run or self._is_unwritten or has_errors):
             command = shlex.quote(f"--bench-resume={self._run.path}")
             terminalreporter.write_line(f"To finish the run: pytest {command}", yellow=True)
-        if (left := len(self._bench.history.to_regrade) - len(self._records)) > 0:
+        left = len(self._bench.history.to_regrade) - len(self._records)
+        if left > 0 and not self._bench.settings.shard:
             terminalreporter.write_line(
                 f"{counted(left, 'saved trial')} not regraded.", yellow=True
             )
@@ -269,7 +270,7 @@ class Controller:
         left_out = self._left_out.tasks
         self._verdict = self._gate.decide(records, self._not_run, left_out) if self._gate else None
         with self._writing("the summary"):
-            if records:
+            if records or (self._bench.settings.shard and self._has_collected):
                 write_summaries(self._run, records, self._not_run, self._verdict, left_out)
             elif not self._bench.history.resumed:
                 self._run.discard()

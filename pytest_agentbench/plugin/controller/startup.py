@@ -13,12 +13,14 @@ from pytest_agentbench.core.host import encoding_warning
 from pytest_agentbench.plugin.controller.run import Controller
 from pytest_agentbench.plugin.left_out import LeftOut
 from pytest_agentbench.plugin.options import has_gate, typed_path
+from pytest_agentbench.plugin.sharding import ShardRecorder
 from pytest_agentbench.plugin.signals import Signals
 from pytest_agentbench.plugin.state import bench_of, usage_errors
 from pytest_agentbench.plugin.trials import TrialHooks
 from pytest_agentbench.report.gate import Gate
 from pytest_agentbench.results.discovery import is_run
 from pytest_agentbench.results.run import RunDirectory
+from pytest_agentbench.results.shards import Shard
 from pytest_agentbench.trial.bench import Bench
 from pytest_agentbench.trial.durations import Durations
 from pytest_agentbench.trial.preflight import require_ready
@@ -61,8 +63,11 @@ def _take_control(config: pytest.Config, store: RunStore, left_out: LeftOut) -> 
         runs_trials_here = pool.has_local_workers
     if runs_trials_here:
         plugins.register(_Preparation(bench))
+    gate = None if bench.settings.shard else gate  # The merge decides.
     controller = Controller(config, bench, store.run, gate, durations, Signals(config), left_out)
     plugins.register(controller, "agentbench-run")
+    if bench.settings.shard:
+        plugins.register(ShardRecorder(config, Shard.parse(bench.settings.shard), store.run))
 
 
 def _run_directory(config: pytest.Config, bench: Bench) -> RunDirectory:
