@@ -64,6 +64,7 @@ class ShardRecorder:
         self._shard = shard
         self._run = run
         self._file: ShardFile | None = None
+        self._failed_tests: set[str] = set()
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -73,6 +74,12 @@ class ShardRecorder:
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
         if not self._file:
             self._begin(ids)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if not report.failed:
+            return
+        if report.when == "teardown" or not task_folder(report.nodeid, self._config.rootpath):
+            self._failed_tests.add(report.nodeid)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
@@ -118,9 +125,9 @@ class ShardRecorder:
         selection = file.selection or self._selection(file.tasks)
         if selection and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
-        is_finished = session.exitstatus in _RAN_TO_THE_END
+        file = replace(file, selection=selection, failed_tests=sorted(self._failed_tests))
         with suppress(OSError):  # It then stays unfinished.
-            replace(file, selection=selection, is_finished=is_finished).write(self._run.path)
+            replace(file, is_finished=session.exitstatus in _RAN_TO_THE_END).write(self._run.path)
 
     def _selection(self, own: list[str]) -> dict[str, SelectedTask] | None:
         bench, selection = bench_of(self._config), {}

@@ -40,11 +40,11 @@ class Merged:
 def merge(shards: Shards, options: GateOptions, project: Config, run: RunDirectory) -> Merged:
     records, verdict = shards.records, None
     is_gated = options.baseline is not None or options.fail_under is not None
-    if is_gated or shards.gaps or not records:
+    if is_gated or shards.failures or not records:
         verdict = _gate(shards, options, project, run).decide(
             records, shards.not_run, shards.left_out
         )
-        verdict = replace(verdict, failures=[*shards.gaps, *verdict.failures])
+        verdict = replace(verdict, failures=[*shards.failures, *verdict.failures])
     shards.copy_into(run)
     write_summaries(run, records, shards.not_run, verdict, shards.left_out)
     outcomes = {one.path: _outcome(one, options.pass_at, is_gated) for one in records}

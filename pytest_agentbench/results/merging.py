@@ -100,14 +100,16 @@ class Shards:
             )
 
     @property
-    def gaps(self) -> list[str]:
-        """Why these are less than the whole run."""
+    def failures(self) -> list[str]:
+        """What fails the run, whatever its records say."""
         found = [f"shard {shard} is missing" for shard in self._missing()]
         for run in self.runs:
             if run.planned is None or run.summary["not_run"]:
                 found.append(f"shard {run.shard} is unfinished (--bench-resume={run.path} ends it)")
             elif (lacking := run.planned - len(run.records)) > 0:
                 found.append(f"shard {run.shard} has lost {counted(lacking, 'trial')}")
+            if run.file and run.file.failed_tests:
+                found.append(f"{first_few(run.file.failed_tests)} failed in shard {run.shard}")
         return found
 
     @property

@@ -59,12 +59,16 @@ class GateOptions:
 
 @dataclass(frozen=True)
 class ShardFile:
-    """``tasks`` are the shard's own. ``selection``, once known, has those of all the shards."""
+    """``tasks`` are the shard's own. ``selection``, once known, has those of all the shards.
+
+    ``failed_tests`` are the failures that no trial's record shows.
+    """
 
     tasks: list[str]
     gate: GateOptions = field(default_factory=GateOptions)
     selection: dict[str, SelectedTask] | None = None
     is_finished: bool = False
+    failed_tests: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, run: Path) -> ShardFile | None:

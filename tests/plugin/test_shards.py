@@ -171,6 +171,10 @@ def test_other_tests_run_once_and_a_skipped_task_is_no_gap(project, merge):
     status, output, _ = merge(first, second)
     assert status == 0 and "Gate passed, with 1 task left out" in output
 
+    project.write("test_plain.py", "def test_plain(): assert False")
+    status, output, _ = merge(shard(project, "1/2", ".", GATE), second)
+    assert status == 1 and "test_plain.py::test_plain failed in shard 1/2" in output
+
 
 @pytest.mark.parametrize("text", ["0/2", "3/2", "2", "a/b"])
 def test_a_bad_shard_is_a_usage_error(project, text):
