@@ -59,7 +59,7 @@ def test_the_walk_ends_in_a_gate_that_catches_a_broken_agent(project, tmp_path):
     set_up, *with_key, replay = blocks("sh")
     single, matrix = (yaml.safe_load(text)["jobs"] for text in blocks("yaml"))
     # The cache that the tests share is too large to save.
-    own_cache = f"AGENTBENCH_CACHE={tmp_path}/cache HOME={tmp_path} agentbench cache"
+    own_cache = f"AGENTBENCH_CACHE={tmp_path}/cache agentbench cache"
     step, shard, gate = (
         our_steps(job).replace("agentbench cache", own_cache)
         for job in (single["bench"], matrix["shard"], matrix["gate"])
