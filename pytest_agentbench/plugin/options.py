@@ -70,6 +70,7 @@ def add_options(parser: pytest.Parser) -> None:
         choices=("order", "strict", "continue"),
     )
     add("regrade", "Grade the saved files of a run again, into a new run.", "RUN")
+    add("shard", "Run part I of N of the tasks, for `agentbench merge`.", "I/N", type=_shard)
     add("out", "The run directory. Default: a new one under .agentbench/runs.", "DIR")
     add(
         "junit",
@@ -136,6 +137,16 @@ def _repeats(text: str) -> int | InRounds:
     raise argparse.ArgumentTypeError(
         f"{text!r} is not a whole number of 1 or more, auto, or auto with a ceiling, as in auto:8"
     )
+
+
+def _shard(text: str) -> str:
+    from pytest_agentbench.core.errors import ConfigError
+    from pytest_agentbench.results.shards import Shard
+
+    try:
+        return str(Shard.parse(text))
+    except ConfigError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _positive(text: str) -> float:

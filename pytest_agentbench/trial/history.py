@@ -150,6 +150,11 @@ def settle(given: Mapping[str, Any], resume: Path | None, root: Path) -> tuple[S
             "--bench-repeats=auto decides how many new trials to run. Leave it out of a replay or "
             "a regrade, and with --bench-only-repeat."
         )
+    if settings.in_rounds and settings.shard:
+        raise ConfigError(
+            "--bench-repeats=auto needs every task's scores, and a shard has only some. Give a "
+            "number of repeats."
+        )
     if replayed and not settings.agents:
         raise ConfigError(f"{replayed.path} is a regrade. Replay the run that it came from.")
     return settings, History(resumed, regraded, replayed)

@@ -39,6 +39,7 @@ class Settings:
     """With --bench-repeats=auto, for which ``repeats`` is the ceiling."""
     last_round: int | None = None
     """After which such a run was settled."""
+    shard: str | None = None
 
     @property
     def repeat_numbers(self) -> list[int]:

@@ -81,6 +81,7 @@ def test_a_steady_score_above_the_mark_needs_two_rounds(project):
     ("options", "cause"),
     [
         (["--bench-repeats=auto"], "Add --bench-baseline"),
+        (["--bench-repeats=auto", "--bench-shard=1/2"], "a shard has only some"),
         (["--bench-repeats=auto:1"], "as in auto:8"),
         (["--bench-repeats=auto", "--bench-fail-under=1", "-n2", "--dist=worksteal"], "--dist"),
     ],
