@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from pytest_agentbench.recordings.common_text import common_ends
-from pytest_agentbench.recordings.messages import Message, reply_message
+from pytest_agentbench.recordings.messages import Message, MessageReader, reply_message
 from pytest_agentbench.recordings.outline import ALIKE, PromptTexts, RequestOutline
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
 
@@ -38,11 +38,11 @@ class PlacedCall:
 
 
 def place_calls(recording: Recording) -> list[PlacedCall]:
-    texts = PromptTexts()
+    texts, reader = PromptTexts(), MessageReader()
     entries: list[PlacedCall] = []
     for call in (one for one in recording.calls if not one.is_embedding):
         entry = PlacedCall(
-            call, RequestOutline(call.protocol, call.request, texts), *reply_message(call)
+            call, RequestOutline(call.protocol, call.request, texts, reader), *reply_message(call)
         )
         entry.parent = parent_of(entry.outline, entries)
         if entry.outline.depth and (not entry.parent or entry.parent.said != entry.outline.turn):

@@ -35,8 +35,13 @@ def _tools(outline: RequestOutline) -> str:
     return json.dumps(tools, sort_keys=True, ensure_ascii=False)
 
 
-def differences(old: RequestOutline, new: RequestOutline) -> Iterator[tuple[str, str]]:
-    """Each kind of change with its place, in the order of the request."""
+def differences(
+    old: RequestOutline, new: RequestOutline, seen: set[tuple[str, str, str]]
+) -> Iterator[tuple[str, str]]:
+    """Each kind of change with its place, in the order of the request.
+
+    Every later request repeats a changed message, so one is added to ``seen`` and given only once.
+    """
     if old.protocol != new.protocol:
         yield "the protocol", f"{old.protocol} is now {new.protocol}"
     if old.streams != new.streams:
@@ -53,7 +58,10 @@ def differences(old: RequestOutline, new: RequestOutline) -> Iterator[tuple[str,
             roles = [f"from the {one.role}" if one else "absent" for one in (was, now)]
             yield "the list of messages", f"message {number} was {roles[0]} and is now {roles[1]}"
             return
-        if was != now and was.said != now.said:
+        if was.said == now.said or (change := (now.role, was.said, now.said)) in seen:
+            continue
+        if was != now:
+            seen.add(change)
             kind = (
                 "a timestamp or id"
                 if PromptText(was.said).same(PromptText(now.said))

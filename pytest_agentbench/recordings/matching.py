@@ -7,14 +7,19 @@ conversation it is in and how far that has come. Prompts decide only among the c
 from __future__ import annotations
 
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Any
 
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.recordings.conversations import PlacedCall, parent_of, place_calls
 from pytest_agentbench.recordings.differences import differences, excerpt
 from pytest_agentbench.recordings.exact import RequestComparer
+from pytest_agentbench.recordings.messages import MessageReader
 from pytest_agentbench.recordings.outline import ALIKE, PromptText, PromptTexts, RequestOutline
 from pytest_agentbench.recordings.recording import RecordedCall, Recording
+from pytest_agentbench.recordings.sharing import SharedParts
+
+_form = attrgetter("protocol", "streams", "previous", "opens")
 
 
 class Diverged(Exception):
@@ -35,6 +40,9 @@ class Matcher:
         self._systems = {entry.outline.system.without_stamps for entry in entries}
         self._served: dict[PlacedCall, RequestOutline] = {}
         self._changes: dict[str, str] = {}
+        self._noted: set[tuple[str, str, str]] = set()
+        self._texts, self._reader = PromptTexts(), MessageReader()
+        self.parts = SharedParts()
 
     @property
     def notes(self) -> list[str]:
@@ -47,7 +55,7 @@ class Matcher:
         return notes
 
     def take(self, protocol: str, request: Mapping[str, Any]) -> RecordedCall:
-        live = RequestOutline(protocol, request, PromptTexts())
+        live = RequestOutline(protocol, self.parts.share(request), self._texts, self._reader)
         # An opening that the recording knows is not a changed form of another one.
         known = any(
             entry.outline.opening.same(live.opening) and entry.outline.same_role(live)
@@ -64,24 +72,22 @@ class Matcher:
             fitting = [nearest]
         if not fitting:
             raise Diverged(self._explain(live))
-        fitting.sort(key=lambda entry: self._rank(entry, live), reverse=True)
+        if len(fitting) > 1:
+            fitting.sort(key=lambda entry: self._rank(entry, live), reverse=True)
         entry = _unchanged(fitting, request, self._exact) if self._exact else fitting[0]
         self._served[entry] = live
         if self._exact:
             return entry.call
-        for kind, place in differences(entry.outline, live):
+        for kind, place in differences(entry.outline, live, self._noted):
             self._changes.setdefault(
                 kind, f"{kind} differs from the recording (first in {entry}: {place})"
             )
         return entry.call
 
     def _same_step(self, old: RequestOutline, live: RequestOutline) -> bool:
-        if any(
-            getattr(old, name) != getattr(live, name)
-            for name in ("protocol", "streams", "previous", "opens")
-        ):
+        if live.ids != old.ids and live.ids in self._ids:
             return False
-        if live.ids in self._ids and live.ids != old.ids:
+        if _form(old) != _form(live):
             return False
         if live.turn in self._turns:
             return live.turn == old.turn
@@ -158,10 +164,11 @@ class Matcher:
             for entry, request in self._served.items()
             if parent and entry.conversation == parent.conversation
         ]
+        seen: set[tuple[str, str, str]] = set()
         found = [
             (kind, f"{entry}: {place}")
             for entry, request in [*pairs, *([(nearest, live)] if nearest else [])]
-            for kind, place in differences(entry.outline, request)
+            for kind, place in differences(entry.outline, request, seen)
         ]
         if not found:
             return "Up to there, the requests were as recorded."

@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from pytest_agentbench.models.protocols import responses
 from pytest_agentbench.models.protocols.by_name import CODECS
 from pytest_agentbench.models.protocols.conversation import (
     Part,
@@ -40,7 +42,7 @@ class Message:
     reasoning: str = ""
     answers: str = ""
 
-    @property
+    @cached_property
     def said(self) -> str:
         """The content without ids and reasoning, which agents rewrite or drop."""
         calls = (
@@ -59,6 +61,45 @@ def request_messages(protocol: str, request: Mapping[str, Any]) -> list[Message]
         else:
             turns.append(turn)
     return [message for turn in turns for message in _messages(turn)]
+
+
+class MessageReader:
+    """Does what ``request_messages`` does, but parses only once an item that requests share.
+
+    It knows items by identity, and keeps them so that no id is used again.
+    """
+
+    def __init__(self) -> None:
+        self._read: dict[str, dict[object, tuple[list[Any], list[Message]]]] = {}
+
+    def messages(self, protocol: str, request: Mapping[str, Any]) -> list[Message]:
+        field = "input" if protocol == responses.PROTOCOL.name else "messages"
+        if not isinstance(items := request.get(field), list):
+            return request_messages(protocol, request)
+        read = self._read.setdefault(protocol, {})
+
+        def parse(key: object, some: list[Any]) -> tuple[list[Any], list[Message]]:
+            return read.setdefault(key, (some, request_messages(protocol, {field: some})))
+
+        messages = request_messages(protocol, {**request, field: []})
+        turn: list[Any] = []
+
+        def end_turn() -> None:
+            key = tuple(map(id, turn)) if turn[1:] else id(turn[0])
+            messages.extend((read.get(key) or parse(key, turn.copy()))[1])
+            turn.clear()
+
+        for item in items:
+            _, found = read.get(id(item)) or parse(id(item), [item])
+            if found and found[0].role == "assistant":
+                turn.append(item)
+            elif found:
+                if turn:
+                    end_turn()
+                messages += found
+        if turn:
+            end_turn()
+        return messages
 
 
 def reply_message(call: RecordedCall) -> tuple[str, Message]:

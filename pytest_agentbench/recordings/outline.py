@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from pytest_agentbench.models.protocols.json_values import mapping, mappings, string
-from pytest_agentbench.recordings.messages import Message, request_messages
+from pytest_agentbench.recordings.messages import Message, MessageReader
 
 ALIKE = 0.5
 _VOLATILE = re.compile(
@@ -61,7 +61,10 @@ class RequestOutline:
     ``opening`` precedes the model's first turn, ``turn`` is its last, and ``latest`` follows that.
     """
 
-    def __init__(self, protocol: str, request: Mapping[str, Any], texts: PromptTexts) -> None:
+    def __init__(
+        self, protocol: str, request: Mapping[str, Any], texts: PromptTexts, reader: MessageReader
+    ) -> None:
+        self._reader = reader
         self.protocol = protocol
         self.request = request
         self.streams = bool(request.get("stream"))
@@ -87,8 +90,8 @@ class RequestOutline:
         self.asks = any(one.role == "user" for one in self.recent)
 
     def messages(self) -> list[Message]:
-        """Parsed anew each time, since keeping every request's history would take much memory."""
-        return request_messages(self.protocol, self.request)
+        """Listed anew each time, since keeping every request's history would take much memory."""
+        return self._reader.messages(self.protocol, self.request)
 
     @property
     def opens(self) -> bool:

@@ -66,10 +66,19 @@ class Packer:
         self._requests: list[Fields] = []
         self._last_use: dict[int, int] = {}
         self._fresh: list[tuple[int, Any]] = []
+        self._latest: dict[int, tuple[Any, int]] = {}
 
     def pack(self, request: Mapping[str, Any], reply: str) -> dict[str, Any]:
+        # A replay's requests share their items, which then need not be written out to be known.
+        previous, self._latest = self._latest, {}
+
+        def number_of(item: Any) -> int:
+            known = previous.get(id(item)) or (item, self._number(unmarked(item)))
+            self._latest[id(item)] = known
+            return known[1]
+
         fields: Fields = {
-            self._redact(name): [self._number(unmarked(item)) for item in value]
+            self._redact(name): [number_of(item) for item in value]
             if isinstance(value, list)
             else self._number(value)
             for name, value in request.items()

@@ -93,6 +93,8 @@ class Replayer:
             if protocol == EMBEDDINGS:
                 call = self._embeddings.take(request)
             else:
+                # The recorder may fall behind, and whole requests would pile up in its queue.
+                request = self._matcher.parts.share(request)
                 call = self._matcher.take(protocol, request)
         except Diverged as error:
             self.divergence = self.divergence or str(error)

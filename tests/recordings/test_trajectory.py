@@ -61,7 +61,7 @@ def test_traffic_becomes_steps(tmp_path, protocol, stream):
             "cost_usd": 0.25,
             "extra": {"cache_write_tokens": 2},
         },
-        "extra": {"conversation": 2},
+        "extra": {"conversation": 2, "seconds": 0.5},
     }
     assert document["final_metrics"] == {
         "total_prompt_tokens": 30,
