@@ -45,7 +45,8 @@ class Replayer:
         self.reused = 0
         self._model = recording.model
         self._is_exact = exact is not None
-        self._matcher = Matcher(recording, exact)
+        self._matcher: Matcher | None = Matcher(recording, exact)
+        self._last_notes: list[str] = []
         self._embeddings = EmbeddingsMatcher(recording.calls, exact)
         self._on_exchange = on_exchange
         self._on_reply = on_reply
@@ -61,7 +62,8 @@ class Replayer:
 
     @property
     def notes(self) -> list[str]:
-        return [*self._matcher.notes, *self._embeddings.notes]
+        matcher = self._matcher
+        return [*(matcher.notes if matcher else self._last_notes), *self._embeddings.notes]
 
     def __enter__(self) -> Self:
         from pytest_agentbench.recordings.server import ReplayServer
@@ -76,6 +78,9 @@ class Replayer:
         if self._server is not None:
             loop.call(self._server.disconnect())
         self._server = None
+        if self._matcher:
+            # It holds the conversation several times over, and grading needs that memory.
+            self._last_notes, self._matcher = self._matcher.notes, None
 
     def accept(self, sock: socket.socket) -> None:
         """Take over a connected socket and serve HTTP on it. Never blocks."""
@@ -87,6 +92,8 @@ class Replayer:
     def answer(self, protocol: str, request: dict[str, Any]) -> RecordedCall:
         """Raises Diverged."""
         started = time.monotonic()
+        if not (matcher := self._matcher):
+            raise Diverged("the replay has ended.")
         if self._is_exact and self.divergence:
             raise Diverged(self.divergence)
         try:
@@ -94,8 +101,8 @@ class Replayer:
                 call = self._embeddings.take(request)
             else:
                 # The recorder may fall behind, and whole requests would pile up in its queue.
-                request = self._matcher.parts.share(request)
-                call = self._matcher.take(protocol, request)
+                request = matcher.parts.share(request)
+                call = matcher.take(protocol, request)
         except Diverged as error:
             self.divergence = self.divergence or str(error)
             raise

@@ -19,7 +19,7 @@ from .processes import RunFailed
 
 DEFAULT = ("trial", "service", "collection", "gateway", "balance", "workers", "storage")
 # A child inherits its parent's peak memory, so the two parts that read it from getrusage go first.
-PARTS = ("report", "workbook", "startup", *DEFAULT, "controller", "soak")
+PARTS = ("report", "workbook", "startup", *DEFAULT, "replay", "first_result", "controller", "soak")
 
 
 def parse() -> argparse.Namespace:
