@@ -9,8 +9,12 @@ from itertools import zip_longest
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.models.protocols.json_values import mappings
 from pytest_agentbench.recordings.common_text import common_start
+from pytest_agentbench.recordings.messages import Message
 from pytest_agentbench.recordings.outline import PromptText, RequestOutline
 from pytest_agentbench.recordings.packing import unmarked
+
+Compared = dict[tuple[int, int], tuple[Message, Message]]
+"""Pairs of messages by their ids. They are kept, so that no id is used again."""
 
 _KINDS = {
     "system": "the system prompt",
@@ -36,11 +40,11 @@ def _tools(outline: RequestOutline) -> str:
 
 
 def differences(
-    old: RequestOutline, new: RequestOutline, seen: set[tuple[str, str, str]]
+    old: RequestOutline, new: RequestOutline, compared: Compared
 ) -> Iterator[tuple[str, str]]:
     """Each kind of change with its place, in the order of the request.
 
-    Every later request repeats a changed message, so one is added to ``seen`` and given only once.
+    Later requests repeat these messages, so a pair that is in ``compared`` is passed over.
     """
     if old.protocol != new.protocol:
         yield "the protocol", f"{old.protocol} is now {new.protocol}"
@@ -58,10 +62,10 @@ def differences(
             roles = [f"from the {one.role}" if one else "absent" for one in (was, now)]
             yield "the list of messages", f"message {number} was {roles[0]} and is now {roles[1]}"
             return
-        if was.said == now.said or (change := (now.role, was.said, now.said)) in seen:
+        if (key := (id(was), id(now))) in compared:
             continue
-        if was != now:
-            seen.add(change)
+        compared[key] = was, now
+        if was != now and was.said != now.said:
             kind = (
                 "a timestamp or id"
                 if PromptText(was.said).same(PromptText(now.said))

@@ -12,7 +12,7 @@ from typing import Any
 
 from pytest_agentbench.core.text import counted
 from pytest_agentbench.recordings.conversations import PlacedCall, parent_of, place_calls
-from pytest_agentbench.recordings.differences import differences, excerpt
+from pytest_agentbench.recordings.differences import Compared, differences, excerpt
 from pytest_agentbench.recordings.exact import RequestComparer
 from pytest_agentbench.recordings.messages import MessageReader
 from pytest_agentbench.recordings.outline import ALIKE, PromptText, PromptTexts, RequestOutline
@@ -40,7 +40,7 @@ class Matcher:
         self._systems = {entry.outline.system.without_stamps for entry in entries}
         self._served: dict[PlacedCall, RequestOutline] = {}
         self._changes: dict[str, str] = {}
-        self._noted: set[tuple[str, str, str]] = set()
+        self._compared: Compared = {}
         self._texts, self._reader = PromptTexts(), MessageReader()
         self.parts = SharedParts()
 
@@ -78,7 +78,7 @@ class Matcher:
         self._served[entry] = live
         if self._exact:
             return entry.call
-        for kind, place in differences(entry.outline, live, self._noted):
+        for kind, place in differences(entry.outline, live, self._compared):
             self._changes.setdefault(
                 kind, f"{kind} differs from the recording (first in {entry}: {place})"
             )
@@ -164,11 +164,11 @@ class Matcher:
             for entry, request in self._served.items()
             if parent and entry.conversation == parent.conversation
         ]
-        seen: set[tuple[str, str, str]] = set()
+        compared: Compared = {}
         found = [
             (kind, f"{entry}: {place}")
             for entry, request in [*pairs, *([(nearest, live)] if nearest else [])]
-            for kind, place in differences(entry.outline, request, seen)
+            for kind, place in differences(entry.outline, request, compared)
         ]
         if not found:
             return "Up to there, the requests were as recorded."

@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, count
+from operator import is_not
 from typing import Any
 
 from pytest_agentbench.models.protocols import responses
@@ -42,9 +44,14 @@ class Message:
     reasoning: str = ""
     answers: str = ""
 
-    @cached_property
+    @property
     def said(self) -> str:
         """The content without ids and reasoning, which agents rewrite or drop."""
+        # A tool's output is long and seldom asked for, so no second copy of it is kept.
+        return self._with_calls if self.role == "assistant" else self.text.strip()
+
+    @cached_property
+    def _with_calls(self) -> str:
         calls = (
             f"{call.name}({json.dumps(call.arguments, sort_keys=True, ensure_ascii=False)})"
             for call in self.calls
@@ -64,42 +71,58 @@ def request_messages(protocol: str, request: Mapping[str, Any]) -> list[Message]
 
 
 class MessageReader:
-    """Does what ``request_messages`` does, but parses only once an item that requests share.
-
-    It knows items by identity, and keeps them so that no id is used again.
-    """
+    """Does what ``request_messages`` does, but parses only once an item that requests share."""
 
     def __init__(self) -> None:
-        self._read: dict[str, dict[object, tuple[list[Any], list[Message]]]] = {}
+        self._histories = {protocol: _HistoryReader(protocol) for protocol in CODECS}
+        self._prompts: dict[str, Message] = {}
 
     def messages(self, protocol: str, request: Mapping[str, Any]) -> list[Message]:
-        field = "input" if protocol == responses.PROTOCOL.name else "messages"
-        if not isinstance(items := request.get(field), list):
+        history = self._histories[protocol]
+        if not isinstance(items := request.get(history.field), list):
             return request_messages(protocol, request)
-        read = self._read.setdefault(protocol, {})
+        prompt = request_messages(protocol, {**request, history.field: []})
+        return [self._prompts.setdefault(one.text, one) for one in prompt] + history.read(items)
 
-        def parse(key: object, some: list[Any]) -> tuple[list[Any], list[Message]]:
-            return read.setdefault(key, (some, request_messages(protocol, {field: some})))
 
-        messages = request_messages(protocol, {**request, field: []})
+class _HistoryReader:
+    """It knows items by identity, and keeps them so that no id is used again."""
+
+    def __init__(self, protocol: str) -> None:
+        self.field = "input" if protocol == responses.PROTOCOL.name else "messages"
+        self._protocol = protocol
+        self._parsed: dict[tuple[int, ...], tuple[list[Any], list[Message]]] = {}
+        self._items: list[Any] = []
+        self._messages: list[Message] = []
+        # Counts of the last request's items and messages, wherever no assistant's turn was open.
+        self._breaks = [(0, 0)]
+
+    def read(self, items: list[Any]) -> list[Message]:
+        """Goes on from where these part from the last ones. The next call changes the result."""
+        changed = compress(count(), map(is_not, items, self._items))
+        same = next(changed, min(len(items), len(self._items)))
+        while self._breaks[-1][0] > same:
+            self._breaks.pop()
+        start, kept = self._breaks[-1]
+        del self._messages[kept:]
+        self._items = items.copy()
         turn: list[Any] = []
-
-        def end_turn() -> None:
-            key = tuple(map(id, turn)) if turn[1:] else id(turn[0])
-            messages.extend((read.get(key) or parse(key, turn.copy()))[1])
-            turn.clear()
-
-        for item in items:
-            _, found = read.get(id(item)) or parse(id(item), [item])
-            if found and found[0].role == "assistant":
+        for place, item in enumerate(items[start:], start + 1):
+            if not (found := self._parse([item])):
+                continue
+            if found[0].role == "assistant":
                 turn.append(item)
-            elif found:
-                if turn:
-                    end_turn()
-                messages += found
-        if turn:
-            end_turn()
-        return messages
+            else:
+                self._messages += self._parse(turn) + found
+                self._breaks.append((place, len(self._messages)))
+                turn = []
+        self._messages += self._parse(turn)
+        return self._messages
+
+    def _parse(self, items: list[Any]) -> list[Message]:
+        if (key := tuple(map(id, items))) not in self._parsed:
+            self._parsed[key] = items, request_messages(self._protocol, {self.field: items})
+        return self._parsed[key][1]
 
 
 def reply_message(call: RecordedCall) -> tuple[str, Message]:

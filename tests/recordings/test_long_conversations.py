@@ -1,4 +1,5 @@
 import json
+import random
 import tracemalloc
 
 import pytest
@@ -51,6 +52,11 @@ def test_reading_item_by_item_gives_the_messages_of_the_whole_request(protocol):
         talk.step("Looking.", ("c", "ls"))
         talk.step("Thinking.")
         talk.items += more
+        request = talk.request()
+        assert reader.messages(protocol, request) == request_messages(protocol, request)
+    rng, pool = random.Random(0), talk.items[:]
+    for _ in range(200):
+        talk.items[rng.randrange(1, len(talk.items)) :] = [*rng.choices(pool, k=4), said]
         request = talk.request()
         assert reader.messages(protocol, request) == request_messages(protocol, request)
     request = {"messages": "a", "input": "b"}
