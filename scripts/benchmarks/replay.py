@@ -75,7 +75,8 @@ def measure(context: Context) -> Iterator[Figure]:
         return max(one.controller["peak_rss"] for one in runs) / MB
 
     recording, replay = (median(one.span for one in runs) for runs in (recorded, replayed))
-    yield Figure(f"recording {calls} calls: peak memory", peak(recorded), "MB")
+    # The first run may also fetch bubblewrap, which takes more memory than recording does.
+    yield Figure(f"recording {calls} calls: peak memory", peak(recorded[-1:]), "MB")
     yield Figure("replaying them: peak memory", peak(replayed), "MB", ("<", 120))
     yield Figure(f"recording {calls} calls: the trial", recording, "s")
     yield Figure("replaying them: the trial", replay, "s", ("<=", recording))
