@@ -9,8 +9,12 @@ from itertools import zip_longest
 from pytest_agentbench.core.text import printable
 from pytest_agentbench.models.protocols.json_values import mappings
 from pytest_agentbench.recordings.common_text import common_start
+from pytest_agentbench.recordings.messages import Message
 from pytest_agentbench.recordings.outline import PromptText, RequestOutline
 from pytest_agentbench.recordings.packing import unmarked
+
+Compared = dict[tuple[int, int], tuple[Message, Message]]
+"""Pairs of messages by their ids. They are kept, so that no id is used again."""
 
 _KINDS = {
     "system": "the system prompt",
@@ -35,8 +39,13 @@ def _tools(outline: RequestOutline) -> str:
     return json.dumps(tools, sort_keys=True, ensure_ascii=False)
 
 
-def differences(old: RequestOutline, new: RequestOutline) -> Iterator[tuple[str, str]]:
-    """Each kind of change with its place, in the order of the request."""
+def differences(
+    old: RequestOutline, new: RequestOutline, compared: Compared
+) -> Iterator[tuple[str, str]]:
+    """Each kind of change with its place, in the order of the request.
+
+    Later requests repeat these messages, so a pair that is in ``compared`` is passed over.
+    """
     if old.protocol != new.protocol:
         yield "the protocol", f"{old.protocol} is now {new.protocol}"
     if old.streams != new.streams:
@@ -53,6 +62,9 @@ def differences(old: RequestOutline, new: RequestOutline) -> Iterator[tuple[str,
             roles = [f"from the {one.role}" if one else "absent" for one in (was, now)]
             yield "the list of messages", f"message {number} was {roles[0]} and is now {roles[1]}"
             return
+        if (key := (id(was), id(now))) in compared:
+            continue
+        compared[key] = was, now
         if was != now and was.said != now.said:
             kind = (
                 "a timestamp or id"

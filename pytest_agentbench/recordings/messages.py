@@ -5,8 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, count
+from operator import is_not
 from typing import Any
 
+from pytest_agentbench.models.protocols import responses
 from pytest_agentbench.models.protocols.by_name import CODECS
 from pytest_agentbench.models.protocols.conversation import (
     Part,
@@ -43,6 +47,11 @@ class Message:
     @property
     def said(self) -> str:
         """The content without ids and reasoning, which agents rewrite or drop."""
+        # A tool's output is long and seldom asked for, so no second copy of it is kept.
+        return self._with_calls if self.role == "assistant" else self.text.strip()
+
+    @cached_property
+    def _with_calls(self) -> str:
         calls = (
             f"{call.name}({json.dumps(call.arguments, sort_keys=True, ensure_ascii=False)})"
             for call in self.calls
@@ -59,6 +68,61 @@ def request_messages(protocol: str, request: Mapping[str, Any]) -> list[Message]
         else:
             turns.append(turn)
     return [message for turn in turns for message in _messages(turn)]
+
+
+class MessageReader:
+    """Does what ``request_messages`` does, but parses only once an item that requests share."""
+
+    def __init__(self) -> None:
+        self._histories = {protocol: _HistoryReader(protocol) for protocol in CODECS}
+        self._prompts: dict[str, Message] = {}
+
+    def messages(self, protocol: str, request: Mapping[str, Any]) -> list[Message]:
+        history = self._histories[protocol]
+        if not isinstance(items := request.get(history.field), list):
+            return request_messages(protocol, request)
+        prompt = request_messages(protocol, {**request, history.field: []})
+        return [self._prompts.setdefault(one.text, one) for one in prompt] + history.read(items)
+
+
+class _HistoryReader:
+    """It knows items by identity, and keeps them so that no id is used again."""
+
+    def __init__(self, protocol: str) -> None:
+        self.field = "input" if protocol == responses.PROTOCOL.name else "messages"
+        self._protocol = protocol
+        self._parsed: dict[tuple[int, ...], tuple[list[Any], list[Message]]] = {}
+        self._items: list[Any] = []
+        self._messages: list[Message] = []
+        # Counts of the last request's items and messages, wherever no assistant's turn was open.
+        self._breaks = [(0, 0)]
+
+    def read(self, items: list[Any]) -> list[Message]:
+        """Goes on from where these part from the last ones. The next call changes the result."""
+        changed = compress(count(), map(is_not, items, self._items))
+        same = next(changed, min(len(items), len(self._items)))
+        while self._breaks[-1][0] > same:
+            self._breaks.pop()
+        start, kept = self._breaks[-1]
+        del self._messages[kept:]
+        self._items = items.copy()
+        turn: list[Any] = []
+        for place, item in enumerate(items[start:], start + 1):
+            if not (found := self._parse([item])):
+                continue
+            if found[0].role == "assistant":
+                turn.append(item)
+            else:
+                self._messages += self._parse(turn) + found
+                self._breaks.append((place, len(self._messages)))
+                turn = []
+        self._messages += self._parse(turn)
+        return self._messages
+
+    def _parse(self, items: list[Any]) -> list[Message]:
+        if (key := tuple(map(id, items))) not in self._parsed:
+            self._parsed[key] = items, request_messages(self._protocol, {self.field: items})
+        return self._parsed[key][1]
 
 
 def reply_message(call: RecordedCall) -> tuple[str, Message]:

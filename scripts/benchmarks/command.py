@@ -20,7 +20,7 @@ from .processes import RunFailed
 DEFAULT = ("trial", "service", "collection", "gateway", "workers", "storage")
 # A child inherits its parent's peak memory, so the two parts that read it from getrusage go first.
 PARTS = ("report", "workbook", "startup", *DEFAULT, "controller", "soak")
-PARTS += ("balance", "repeats", "judge_cache")
+PARTS += ("balance", "repeats", "judge_cache", "replay", "first_result")
 
 
 def parse() -> argparse.Namespace:

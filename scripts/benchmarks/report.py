@@ -116,7 +116,7 @@ def measure_opening(report: Path) -> Iterator[Figure]:
         page.goto(report.as_uri())
         page.wait_for_selector(".chip")
         page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-        yield Figure("open the page", time.perf_counter() - began, "s")
+        yield Figure("open the page", time.perf_counter() - began, "s", ("<", 2))
         began = time.perf_counter()
         page.evaluate("document.querySelector('.chip').click()")
         page.wait_for_selector("#checks")

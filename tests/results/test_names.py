@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from pytest_agentbench.report.page.assets import Assets
 from pytest_agentbench.report.page.details import details
 from pytest_agentbench.report.page.trials import gather
 from pytest_agentbench.results.files import TrialFiles
@@ -100,7 +101,7 @@ def test_checks_judge_and_regrade_find_a_file_under_its_real_name(project):
         assert one.trial["final"] == 1
         assert not refused_by_upload_artifact(one.path)
     (trial,) = gather([(run.path, PastRun.open(run.path).records)])[0].trials
-    ((_, shown),) = details([trial], None)
+    ((_, shown),) = details([trial], None, Assets(), str)
     previews = {one["name"]: one["text"] for one in shown["files"]}
     assert previews == {"outputs/why?/10:30.txt": "42 right\n", "outputs/why?/10_30.txt": "wrong\n"}
 
