@@ -11,7 +11,7 @@ from functools import partial
 from pytest_agentbench.agents.builtin import find_agent, pytest_agentbench_agents
 from pytest_agentbench.artifacts.rendering.render import find_chromium, find_libreoffice
 from pytest_agentbench.core import loop
-from pytest_agentbench.core.config import Config, config_here
+from pytest_agentbench.core.config import Cluster, Config, config_here
 from pytest_agentbench.core.errors import BenchError
 from pytest_agentbench.core.protocols import Backend, ModelTraits, SandboxSpec
 from pytest_agentbench.core.text import printable
@@ -25,6 +25,7 @@ from pytest_agentbench.network.router import NetworkRouter
 from pytest_agentbench.sandbox.bubblewrap import Bubblewrap
 from pytest_agentbench.sandbox.bundles import Bundler
 from pytest_agentbench.sandbox.docker import Docker
+from pytest_agentbench.sandbox.kubernetes.backend import Kubernetes
 from pytest_agentbench.tasks.model import Task
 
 Row = tuple[str, str, str]
@@ -101,10 +102,18 @@ def _sandboxes(usable: list[Backend]) -> Iterator[Row]:
         usable.append(backend)
         return _READY, detail
 
+    def kubernetes() -> tuple[str, str]:
+        detail = _starts(backend := Kubernetes())
+        usable.append(backend)
+        return _READY, detail
+
     yield _tried("docker", docker)
     if usable:
         yield _tried("image", image)
     yield _tried("bubblewrap", bubblewrap)
+    # The current cluster may be there for something else, so only a project that uses one tries it.
+    if config_here().cluster != Cluster():
+        yield _tried("kubernetes", kubernetes)
 
 
 def _network(config: Config) -> Iterator[Row]:

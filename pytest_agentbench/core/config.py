@@ -6,7 +6,7 @@ import math
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ FILE_NAME = "agentbench.toml"
 _TEXT = {"type": "string", "minLength": 1}
 _TEXTS = {"type": "array", "items": _TEXT}
 _COUNT = {"type": "integer", "minimum": 1}
+_POSITIVE = {"type": "number", "exclusiveMinimum": 0, "maximum": 1_000_000}
 
 _MODEL = mapping_of(
     protocol={"enum": ["openai-chat", "openai-responses", "anthropic"]},
@@ -82,7 +83,27 @@ _SCHEMA = mapping_of(
     replay=mapping_of(ignore=_TEXTS),
     images={"type": "object", "additionalProperties": _TEXT},
     pass_env=_TEXTS,
+    kubernetes=mapping_of(
+        image=_TEXT,
+        start_timeout_sec=_POSITIVE,
+        reserve_cpus=_POSITIVE,
+        reserve_memory_mb=_COUNT,
+        node_selector=_VARIABLES,
+        tolerate=_TEXTS,
+    ),
 )
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """The [kubernetes] table."""
+
+    image: str | None = None
+    start_timeout_sec: float = 600
+    reserve_cpus: float = 0.25
+    reserve_memory_mb: int = 2048
+    node_selector: Mapping[str, str] = field(default_factory=dict)
+    tolerate: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -100,6 +121,7 @@ class Config:
     user: str | None = None
     images: Mapping[str, str] = field(default_factory=dict)
     pass_env: tuple[str, ...] = ()
+    cluster: Cluster = field(default_factory=Cluster)
 
     def relative(self, path: Path) -> str:
         """A path as we store it: from the project if it is inside, so that both can move."""
@@ -154,6 +176,7 @@ def load_config(root: Path) -> Config:
         allow_hosts=tuple(network.get("allow_hosts", ())),
         ports=tuple(network.get("ports", ())),
         replay_ignore=tuple(data.get("replay", {}).get("ignore", ())),
+        cluster=Cluster(**data.get("kubernetes", {})),
     )
 
 

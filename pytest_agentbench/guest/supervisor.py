@@ -75,6 +75,9 @@ class Supervisor:
         self._relay = GuestRelay(self._mux, message["addresses"][0])
         self._user = system.User(message["uid"], message["nested"])
         self._user.shield_supervisor()
+        if is_a_pod := message.get("is_a_pod", False):
+            system.leave_only_loopback()
+            system.require_shield()
         system.write_files(message["files"])
         system.append_to_files(message["appended"])
         self._user.register()
@@ -83,7 +86,7 @@ class Supervisor:
         for folder in message["folders"]:
             os.makedirs(folder, exist_ok=True)
             self._user.own(folder)
-        self._watch = LimitMonitor(message["limits"])
+        self._watch = LimitMonitor(message["limits"], is_a_pod)
         folders = [*message["path"], *os.get_exec_path()]
         stand_ins = system.hide_commands(folders, message["hidden"])
         os.environ.pop("LC_CTYPE", None)  # Python set it, not the image.

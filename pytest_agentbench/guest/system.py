@@ -10,10 +10,11 @@ import socket
 import struct
 from contextlib import suppress
 
-_PR_SET_DUMPABLE, _PR_CAPBSET_DROP = 4, 24
+_PR_SET_DUMPABLE, _PR_CAPBSET_READ, _PR_CAPBSET_DROP = 4, 23, 24
 _CAP_NET_ADMIN, _CAP_NET_RAW, _CAP_SYS_PTRACE = 12, 13, 19
 _CLONE_NEWUSER = 0x10000000
 _SIOCSIFADDR, _SIOCSIFNETMASK = 0x8916, 0x891C
+_SIOCGIFFLAGS, _SIOCSIFFLAGS, _IFF_UP = 0x8913, 0x8914, 1
 _AGENT_OPEN_FILES = 65536
 
 
@@ -90,6 +91,22 @@ def claim_addresses(address: str, netmask: str) -> None:
         for request, value in ((_SIOCSIFADDR, address), (_SIOCSIFNETMASK, netmask)):
             packed = struct.pack("16sH2x4s16x", b"lo:1", socket.AF_INET, socket.inet_aton(value))
             fcntl.ioctl(control, request, packed)
+
+
+def leave_only_loopback() -> None:
+    """Take down the interfaces that a cluster gives every pod, and their routes with them."""
+    layout = struct.Struct("16sH22x")
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as control:
+        for name in (os.fsencode(name) for _, name in socket.if_nameindex() if name != "lo"):
+            flags = layout.unpack(fcntl.ioctl(control, _SIOCGIFFLAGS, layout.pack(name, 0)))[1]
+            fcntl.ioctl(control, _SIOCSIFFLAGS, layout.pack(name, flags & ~_IFF_UP))
+
+
+def require_shield() -> None:
+    """Where interfaces are only down, an agent that kept these powers could bring them up."""
+    libc = ctypes.CDLL(None)
+    if any(libc.prctl(_PR_CAPBSET_READ, one, 0, 0, 0) for one in (_CAP_NET_ADMIN, _CAP_NET_RAW)):
+        raise PermissionError("the pod needs the capability SETPCAP to shield its network")
 
 
 def open_low_ports() -> None:

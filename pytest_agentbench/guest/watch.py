@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _MB = 1 << 20
 _GLANCE_SECONDS = 0.2
+_GLANCE_IN_A_POD_SECONDS = 0.05
 _WALK_SLICE_SECONDS = 0.02
 _WALK_EVERY_SECONDS = 30
 _LAST_WALK_SECONDS = 60  # The host waits twice as long for an answer.
@@ -28,15 +29,21 @@ _CGROUP = "/sys/fs/cgroup"
 
 
 class LimitMonitor:
-    """``settings`` holds the limits, and under "enforced" what enforces each."""
+    """``settings`` holds the limits, and under "enforced" what enforces each.
 
-    def __init__(self, settings: dict[str, Any]) -> None:
+    A pod has a cgroup that counts its memory, but whose own limit must never be reached.
+    """
+
+    def __init__(self, settings: dict[str, Any], is_a_pod: bool = False) -> None:
         self.hit: set[str] = set()
         self.stopped_by: str | None = None
         self._settings = settings
         self._how: dict[str, str] = settings["enforced"]
         self._disk: _Disk | None = None
         self._next_glance = 0.0
+        self._pause = _GLANCE_IN_A_POD_SECONDS if is_a_pod else _GLANCE_SECONDS
+        self._is_counted = is_a_pod and _held_memory() > 0
+        self._dying: dict[int, int] = {}
 
     def begin(self) -> None:
         """Called before each command: the first one is where the agent's use of disk begins."""
@@ -66,11 +73,13 @@ class LimitMonitor:
         return 0 if self._disk.walking else max(0, self._next_glance - time.monotonic())
 
     def glance(self) -> None:
-        self._next_glance = time.monotonic() + _GLANCE_SECONDS
+        self._next_glance = time.monotonic() + self._pause
         processes = dict(all_processes())
         threads = sum(int(fields[17]) for fields in processes.values())
         if threads > self._settings["processes"] or _counter("pids", "pids.events", "max"):
             self._exceed("processes")
+        elif self._is_counted:
+            self._kill_excess(processes)
         elif self._how["memory_mb"] == "polling":
             self._kill_hog(processes)
         if self._disk:
@@ -94,6 +103,23 @@ class LimitMonitor:
     def _exceed(self, limit: str) -> None:
         self.hit.add(limit)
         self.stopped_by = self.stopped_by or limit
+
+    def _kill_excess(self, processes: dict[int, list[bytes]]) -> None:
+        """Kill the largest processes, until the rest fit once the killed have let go."""
+        sizes = {
+            pid: int(fields[21]) * resource.getpagesize()
+            for pid, fields in processes.items()
+            if fields[0] != b"Z" or int(fields[17]) > 1
+        }
+        self._dying = {pid: size for pid, size in self._dying.items() if pid in sizes}
+        excess = _held_memory() - self._settings["memory_mb"] * _MB
+        for pid in sorted(sizes.keys() - self._dying.keys(), key=sizes.__getitem__, reverse=True):
+            if excess <= sum(self._dying.values()):
+                break
+            self.hit.add("memory_mb")
+            self._dying[pid] = sizes[pid]
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
 
     def _kill_hog(self, processes: dict[int, list[bytes]]) -> None:
         """Do what the kernel would do in a cgroup."""
@@ -176,6 +202,13 @@ def _new_bytes(since: float) -> Iterator[int]:
 def _own_memory(pid: int) -> int:
     rows = (line.split() for line in read(f"/proc/{pid}/smaps_rollup").splitlines())
     return sum(int(row[1]) * 1024 for row in rows if row[0] in (b"Pss_Anon:", b"Pss_Shmem:"))
+
+
+def _held_memory() -> int:
+    """What our cgroup holds and the kernel cannot take back, under v2's names or v1's."""
+    text = read(f"{_CGROUP}/memory.stat") or read(f"{_CGROUP}/memory/memory.stat")
+    rows = (line.split() for line in text.splitlines())
+    return sum(int(row[1]) for row in rows if row[0] in (b"anon", b"rss", b"shmem"))
 
 
 def _counter(controller: str, files: str, key: str) -> int:

@@ -9,11 +9,12 @@ from pytest_agentbench.core.hookspecs import hookimpl
 from pytest_agentbench.core.protocols import Backend
 from pytest_agentbench.sandbox.bubblewrap import Bubblewrap
 from pytest_agentbench.sandbox.docker import Docker
+from pytest_agentbench.sandbox.kubernetes.backend import Kubernetes
 
 
 @hookimpl(trylast=True)
 def pytest_agentbench_backends() -> Mapping[str, Callable[[], Backend]]:
-    return {"docker": Docker, "bubblewrap": Bubblewrap}
+    return {"docker": Docker, "bubblewrap": Bubblewrap, "kubernetes": Kubernetes}
 
 
 def choose_backend(name: str, backends: Mapping[str, Callable[[], Backend]]) -> Backend:

@@ -1,0 +1,1 @@
+"""The Kubernetes back end: a pod for each sandbox."""
