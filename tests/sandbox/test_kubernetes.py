@@ -26,9 +26,16 @@ from tests.support.cluster_node import GATEWAY
 from tests.support.projects import AGENTBENCH, ANSWER, Run, write
 from tests.support.sandboxes import eventually, opened, running
 
-# What every back end must do, with this module's `backend`.
-for module in (test_contract, test_limits):
-    globals().update({name: one for name, one in vars(module).items() if name.startswith("test_")})
+# The part of what every back end must do that depends on more than the supervisor.
+test_user = test_contract.test_the_agent_is_not_root_and_owns_only_its_folders
+test_large_streams = (
+    test_contract.test_large_streams_arrive_whole_and_an_unread_input_does_not_block
+)
+test_side_by_side = test_contract.test_commands_run_side_by_side
+test_stop = test_contract.test_stop_kills_even_detached_processes_and_keeps_the_files
+test_folders = test_contract.test_a_folder_goes_in_and_comes_out_the_same
+test_runaways = test_limits.test_each_runaway_ends_as_the_agents_failure_and_the_run_goes_on
+test_cpu_limit = test_limits.test_the_cpu_limit_is_set_and_may_exceed_the_machine
 box = test_contract.box
 
 
@@ -70,7 +77,8 @@ def pod_of(box):
 
 @contextmanager
 def started(project, *args):
-    out, arguments = project.arguments(*args, sandbox="kubernetes")
+    """In a named image, which spares a new namespace the install of Node.js."""
+    out, arguments = project.arguments(*args, f"--bench-image={OTHER_IMAGE}", sandbox="kubernetes")
     with subprocess.Popen([sys.executable, "-m", "pytest", *arguments]) as process:
         try:
             yield process, Run(None, out)
@@ -136,20 +144,19 @@ def test_services_faults_commands_and_images(project, cluster):
     assert "brings its own image, which needs Docker" in run.trials["built"]["reason"]
 
 
-def test_an_agent_is_installed_once_for_all_workers_and_machines(project, namespace, monkeypatch):
+def test_an_agent_is_installed_once_for_all_workers(project, cluster):
     for name in "ab":
         project.task(name)
-    install = "date +%N >stamp; sleep 1"
+    install = f": {uuid.uuid4().hex}; date +%N >stamp"
     command = "! touch /agent/a && echo 42 >/outputs/a.txt && cp /agent/stamp /outputs"
     project.write("agentbench.toml", f'[agents.mine]\ninstall = "{install}"\ncommand = "{command}"')
-    first = project.run("--agent=mine", "-n2", sandbox="kubernetes").expect(passed=2)
-    monkeypatch.setenv("AGENTBENCH_CACHE", str(project.root / "another-machine"))
-    second = project.run("--agent=mine", "benchmark_tasks/a", sandbox="kubernetes").expect(passed=1)
-    stamps = [first.file("outputs/stamp", one) for one in "ab"] + [second.file("outputs/stamp")]
-    assert len({stamp.read_text() for stamp in stamps}) == 1
+    run = project.run("--agent=mine", "-n2", sandbox="kubernetes").expect(passed=2)
+    assert len({run.file("outputs/stamp", one).read_text() for one in "ab"}) == 1
 
 
-def test_an_unfinished_install_is_never_used_and_is_removed(cluster, namespace):
+def test_an_unfinished_install_is_removed_and_a_whole_one_is_shared(
+    cluster, namespace, tmp_path, monkeypatch
+):
     backend = Kubernetes()
     bundle = Bundle("tool", "/tool", install='test -z "$(ls)"; touch whole')
     bundler = Bundler(backend, lambda: NetworkRouter(Policy(False)), print)
@@ -158,6 +165,7 @@ def test_an_unfinished_install_is_never_used_and_is_removed(cluster, namespace):
         assert box.run("mkdir /tool/d; touch /tool/d/half; chmod 500 /tool/d").exit_code == 0
     assert not bundler.is_cached(bundle)
     bundler.equip(SandboxSpec(None), [bundle])
+    monkeypatch.setenv("AGENTBENCH_CACHE", str(tmp_path))  # As on another machine.
     assert bundler.is_cached(bundle)
     assert [one.name for one in (cluster.folder / "volumes" / namespace).glob("*/*")] == ["whole"]
 
@@ -167,8 +175,9 @@ def test_an_evicted_pod_is_an_error_with_the_cause(project, cluster, namespace):
     project.task("one", solve=f"echo 42 >/outputs/a.txt; exec -a {marker} sleep 600")
     with started(project, "--agent=oracle") as (process, run):
         eventually(lambda: running(marker), 300)
-        pods = cluster.items("pods", namespace)
-        name = max(pods, key=lambda pod: len(pod["spec"].get("volumes", ())))["metadata"]["name"]
+        (job,) = cluster.items("jobs", namespace)
+        (pod,) = Namespace().find("pods", labelSelector=f"job-name={job['metadata']['name']}")
+        name = pod["metadata"]["name"]
         eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
         place = f"/api/v1/namespaces/{namespace}/pods/{name}/eviction"
         cluster.kubectl("create", f"--raw={place}", "-f-", stdin=json.dumps(eviction))
@@ -177,14 +186,13 @@ def test_an_evicted_pod_is_an_error_with_the_cause(project, cluster, namespace):
     assert f"the pod {name} was evicted" in run.trial["reason"]
 
 
-def test_a_pod_that_is_never_scheduled_is_an_error_with_the_cause(project, cluster, namespace):
-    project.task("one", settings={"environment": {"memory_mb": 900_000}})
-    project.write("agentbench.toml", "[kubernetes]\nreserve_memory_mb=900000\nstart_timeout_sec=4")
-    eventually(lambda: cluster.items("serviceaccounts", namespace))
-    trial = project.run("--agent=oracle", sandbox="kubernetes").expect(errors=1).trial
-    assert "was never scheduled" in trial["reason"]
-    assert "Insufficient memory" in trial["reason"]
-    assert trial["partial"] is None
+def test_a_pod_that_is_never_scheduled_is_an_error_with_the_cause(cluster, namespace):
+    backend = Kubernetes()
+    backend.prepare(None, print)
+    settings = config.Cluster(reserve_memory_mb=9_000_000, start_timeout_sec=3)
+    backend.config = replace(backend.config, cluster=settings)
+    with pytest.raises(SandboxError, match=r"was never scheduled.*Insufficient memory"):
+        opened(backend, limits=Limits(memory_mb=9_000_000))
     assert not cluster.items("jobs", namespace)
 
 
@@ -197,10 +205,11 @@ def test_running_and_waiting_pods_disappear_after_a_kill(project, cluster, names
         assert all(
             "activeDeadlineSeconds" not in j["spec"] for j in cluster.items("jobs", namespace)
         )
-        settings = '[kubernetes]\nnode_selector = {pool = "none"}\nstart_timeout_sec = 3'
+        settings = '[kubernetes]\nnode_selector = {pool = "none"}\nstart_timeout_sec = 5'
         project.write("agentbench.toml", settings)
         with started(project, "--agent=oracle"):
-            eventually(lambda: "Pending" in cluster.kubectl("get", "pods", "-n", namespace))
+            api = Namespace()
+            eventually(lambda: api.find("pods", fieldSelector="status.phase=Pending"))
     assert len(cluster.items("jobs", namespace)) == 2
     eventually(lambda: not running(marker))
     cluster.kubectl("wait", "jobs", "--all", "--for=delete", "-n", namespace, "--timeout=120s")
@@ -247,7 +256,7 @@ def test_the_kubeconfig_is_read_as_kubectl_reads_it(cluster, tmp_path, monkeypat
     write(tmp_path / "sub/authority.pem", (cluster.folder / "authority.pem").read_bytes())
     files = [str(tmp_path / name) for name in ("missing", "first", "sub/second")]
     monkeypatch.setenv("KUBECONFIG", os.pathsep.join(files))
-    assert Kubernetes().prepare(None, print).architecture
+    assert Kubernetes().store.find("nothing") is None
     monkeypatch.setenv("KUBECONFIG", files[2])
     with pytest.raises(SandboxError, match=r"401.*Log in"):
         Namespace().find("pods")

@@ -208,7 +208,7 @@ def _write_node_settings(folder):
         "imageGCHighThresholdPercent": 100,
         "makeIPTablesUtilChains": False,
         "oomScoreAdj": 0,
-        "podPidsLimit": 2048,
+        "podPidsLimit": 512,
         "resolvConf": "",
         "volumePluginDir": "/run/volume-plugins",
     }

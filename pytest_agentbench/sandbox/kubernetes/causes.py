@@ -44,7 +44,9 @@ def why_hopeless(pod: Object, image: Image) -> str | None:
 
 def why_refused(warning: str) -> str | None:
     """From a warning on a Job with no pod. A quota frees up, and a new namespace gets ready."""
-    passing = "exceeded quota" in warning or "service account" in warning
+    passing = any(
+        one in warning for one in ("exceeded quota", "unknown for quota", "service account")
+    )
     if passing or not ("forbidden" in warning or "denied" in warning):
         return None
     return f"the cluster refuses the pod ({warning}). {GUIDE} says what the namespace must allow."
