@@ -134,6 +134,8 @@ def _new_cgroup(parent):
     for name in ("cpuset.cpus", "cpuset.mems"):
         if (group / name).exists():
             (group / name).write_text((parent / name).read_text())
+    if (group / "cpu.shares").exists():  # Or all its programs together would weigh as one process.
+        (group / "cpu.shares").write_text("4096")
     return group
 
 
