@@ -8,6 +8,7 @@ from functools import cache, partial
 from importlib import metadata
 from itertools import islice
 
+from pytest_agentbench.artifacts.preloading import readers_preloaded
 from pytest_agentbench.results.record import ModelUsage, Status, TrialRecord
 from pytest_agentbench.results.scores import Grade, graded_fields
 from pytest_agentbench.trial.agent_run import AgentOutcome, run_agent
@@ -25,12 +26,17 @@ _NOT_YET_GRADED = Grade(error="the run ended while its checks ran; --bench-resum
 def run_trial(plan: TrialPlan, store: RunStore) -> TrialRecord:
     """The sandbox is open throughout. Judging comes later, on the controller."""
     with store.trial_folder(plan) as folder, prepare(plan, folder) as conditions:
-        outcome = run_agent(plan, conditions, folder, store.live_feed(plan, folder))
+        with readers_preloaded(_checked_files(plan), plan.bench.registry.readers):
+            outcome = run_agent(plan, conditions, folder, store.live_feed(plan, folder))
         files = collect(plan, conditions, outcome, folder)
         record_with = partial(_record, plan, conditions, outcome, files)
         store.checkpoint(plan, record_with(_NOT_YET_GRADED))
         checks = grade(plan.bench, plan.task, saved_work(plan, outcome, files))
     return store.save(record_with(checks), plan.task, plan.secrets)
+
+
+def _checked_files(plan: TrialPlan) -> list[str]:
+    return [str(check.args.get("file", "")) for check in plan.task.checks]
 
 
 def agent_status(outcome: AgentOutcome, files: CollectedFiles) -> tuple[Status, str | None]:
