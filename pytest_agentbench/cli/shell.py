@@ -19,7 +19,7 @@ _CONDITIONS = ("noise", "only-repeat", "faults", "internet", "seed", "sandbox", 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", type=Path, metavar="PATH", help="a task, or RUN/trials/NAME")
-    parser.add_argument("--sandbox", metavar="NAME", help="docker, bubblewrap or auto")
+    parser.add_argument("--sandbox", metavar="NAME", help="docker, bubblewrap, kubernetes or auto")
     parser.add_argument("--noise", choices=("normal", "low", "medium", "high"))
     parser.add_argument("--faults", choices=("on", "off"))
     parser.add_argument("--seed", type=int, metavar="N", help="of faults and noise")

@@ -30,7 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="N", help="of --mutate's choices (0)")
     parser.add_argument("--judge", metavar="MODEL", help="with --mutate, have it score each copy")
     parser.add_argument(
-        "--sandbox", default="auto", metavar="NAME", help="docker, bubblewrap or auto (the default)"
+        "--sandbox",
+        default="auto",
+        metavar="NAME",
+        help="docker, bubblewrap, kubernetes or auto (the default)",
     )
 
 

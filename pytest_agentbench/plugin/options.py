@@ -35,7 +35,7 @@ def add_options(parser: pytest.Parser) -> None:
     add("judge", "The model that applies the rubrics. Default: none.", "MODEL")
     add("judge-repeats", "Verdicts per artifact; the median counts.", "N", type=_count)
     add("user", "The model that plays the user of a task that has one.", "MODEL")
-    add("sandbox", "auto (the default), docker or bubblewrap.", "NAME")
+    add("sandbox", "auto (the default), docker, bubblewrap or kubernetes.", "NAME")
     add("image", "The Docker image. Default: the paper's, built on first use.", "IMAGE")
     add("internet", "off cuts every task's egress. Default: as the task says.", **switch)
     add("noise", "A comma list of normal (the default), low, medium, high.", "LEVELS")
