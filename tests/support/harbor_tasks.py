@@ -185,14 +185,14 @@ CMD ["false"]
                     depends_on:
                       store: {{condition: service_healthy}}
                       once: {{condition: service_completed_successfully}}
-                    healthcheck: {{test: "grep -q :1F40 /proc/net/tcp*", interval: 1s}}
+                    healthcheck: {{test: "grep -q ':1F40 0*:0000' /proc/net/tcp*", interval: 1s}}
                   store:
                     image: {IMAGE}
                     working_dir: /data
                     command: sh -c 'exec python3 -m http.server $$PORT'
                     environment: {{PORT: 8000}}
                     volumes: ["./data:/data:ro"]
-                    healthcheck: {{test: "grep -q :1F40 /proc/net/tcp*", interval: 1s}}
+                    healthcheck: {{test: "grep -q ':1F40 0*:0000' /proc/net/tcp*", interval: 1s}}
                   once:
                     image: {IMAGE}
                     command: ["true"]
