@@ -1,3 +1,4 @@
+import os
 import site
 import subprocess
 import sys
@@ -7,6 +8,11 @@ from pytest_agentbench.cli import main
 from tests.support.projects import BUNDLED, REPOSITORY
 
 TASKS = [task.name for task in BUNDLED]
+
+
+def task_files(root):
+    files = (one for one in (root / "benchmark_tasks").rglob("*") if one.is_file())
+    return {one.relative_to(root) for one in files if "__pycache__" not in one.parts}
 
 
 def test_init_changes_nothing_that_exists(tmp_path):
@@ -19,7 +25,7 @@ def test_init_changes_nothing_that_exists(tmp_path):
 
 
 def test_from_a_wheel_the_oracle_passes_the_bundled_tasks(tmp_path, docker):
-    """On bubblewrap, validating them shows as much."""
+    """A third of them, unless AGENTBENCH_ALL_PAIRS=1. Validation solves all on bubblewrap."""
 
     def run(*command):
         done = subprocess.run(command, cwd=tmp_path / "work", capture_output=True, text=True)
@@ -37,8 +43,10 @@ def test_from_a_wheel_the_oracle_passes_the_bundled_tasks(tmp_path, docker):
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
     assert str(tmp_path) in run(python, "-c", "import pytest_agentbench as p; print(p)")
     run(tmp_path / "env/bin/agentbench", "init")
-    said = run(python, "-m", "pytest", "--agent=oracle", f"--bench-sandbox={docker.name}", "-n2")
-    assert f" {len(TASKS)} passed in " in said
+    assert task_files(tmp_path / "work") == task_files(REPOSITORY)
+    chosen = TASKS if os.environ.get("AGENTBENCH_ALL_PAIRS") == "1" else TASKS[::3]
+    options = "--agent=oracle", f"--bench-sandbox={docker.name}", "-k", " or ".join(chosen)
+    assert f" {len(chosen)} passed" in run(python, "-m", "pytest", *options)
 
 
 def test_a_minimal_project_runs_and_keeps_its_runs_out_of_git(project):

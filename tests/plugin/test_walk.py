@@ -64,7 +64,8 @@ def test_the_walk_ends_in_a_gate_that_catches_a_broken_agent(project, tmp_path):
         our_steps(job).replace("agentbench cache", own_cache)
         for job in (single["bench"], matrix["shard"], matrix["gate"])
     )
-    shell(f"git init -q\n{set_up}")
+    # Other tests solve every bundled task.
+    shell(f"git init -q\nexport PYTEST_ADDOPTS='-k field-day-lunch-order'\n{set_up}")
     shutil.rmtree(project.root / "benchmark_tasks")
     project.task("one")
     project.write("dist/main.py", AGENT)

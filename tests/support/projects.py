@@ -78,7 +78,8 @@ class Project:
         self.runs += 1
         out = self.root / f"run{self.runs}"
         return out, [
-            *("-p", "no:hypothesispytest", "-p", "no:anyio"),
+            # Each of these would slow down a thousand runs.
+            *("-p", "no:hypothesispytest", "-p", "no:anyio", "-p", "no:unraisableexception"),
             f"--bench-sandbox={sandbox}",
             f"--bench-out={out}",
             f"--junitxml={out}.xml",
