@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pytest_agentbench.artifacts.child_process import ChildError, call_in_shared_child
 from pytest_agentbench.artifacts.limits import ChildLimits, ReadLimits
 from pytest_agentbench.artifacts.reader import Reader
+from pytest_agentbench.artifacts.text.encoding import encoding_of
 
 _AFTER_SECONDS = 2.0  # A shorter trial gains nothing.
 _LONGEST_SECONDS = 60
@@ -27,8 +28,7 @@ def readers_preloaded(files: Iterable[str], readers: Mapping[str, Reader]) -> It
     ]
     timer = threading.Timer(_AFTER_SECONDS, _preload, [needed])
     timer.daemon = True
-    if needed:
-        timer.start()
+    timer.start()
     try:
         yield
     finally:
@@ -36,6 +36,9 @@ def readers_preloaded(files: Iterable[str], readers: Mapping[str, Reader]) -> It
 
 
 def _preload(functions: list[str]) -> None:
+    encoding_of(b"text")  # The first call loads chardet's tables.
+    if not functions:
+        return
     limits = ChildLimits(ReadLimits().memory_mb, _LONGEST_SECONDS, _LONGEST_SECONDS)
     with suppress(ChildError, OSError):  # The read itself will say what is wrong.
         call_in_shared_child(_import_all, functions, limits=limits, keep_child=lambda _: True)
