@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import io
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +15,13 @@ from pytest_agentbench.artifacts.rendering.pieces import (
     RenderJob,
     RenderLimits,
 )
-from pytest_agentbench.artifacts.rendering.render import OFFICE, find_libreoffice, in_child
+from pytest_agentbench.artifacts.rendering.render import (
+    OFFICE,
+    SIDE_BY_SIDE,
+    find_libreoffice,
+    in_child,
+)
+from pytest_agentbench.core import loop
 
 LIMITS = RenderLimits(pictures=12, pixels=1100, seconds=45)
 _AT_ONCE = 16
@@ -31,17 +36,34 @@ def render_many(files: Mapping[Path, str], seconds: float) -> dict[Path, Renderi
         if program or format not in OFFICE
     ]
     made: dict[Path, Rendering] = {}
-    while jobs and time.monotonic() < deadline:
-        batch = [one for one in jobs if one.format == jobs[0].format][:_AT_ONCE]
-        jobs = [one for one in jobs if one not in batch]
-        try:
-            made |= in_child(_render_batch, batch, LIMITS)
-        except RenderError:  # One file may have cost the others their pictures.
-            for job in batch if batch[1:] else ():
-                with suppress(RenderError):
-                    if time.monotonic() < deadline:
-                        made |= in_child(_render_batch, [job], LIMITS)
+    waiting = iter(list(_batches(jobs)))
+
+    def draw() -> None:
+        for batch in waiting:
+            made.update(_before(deadline, batch))
+
+    try:
+        for work in [loop.in_thread(draw) for _ in range(SIDE_BY_SIDE)]:
+            work.result()
+    finally:
+        deadline = 0  # After Ctrl-C, no further batch begins.
     return {path: made[path.absolute()] for path in files if path.absolute() in made}
+
+
+def _batches(jobs: Sequence[RenderJob]) -> Iterator[list[RenderJob]]:
+    while jobs:
+        yield (batch := [one for one in jobs if one.format == jobs[0].format][:_AT_ONCE])
+        jobs = [one for one in jobs if one not in batch]
+
+
+def _before(deadline: float, batch: Sequence[RenderJob]) -> dict[Path, Rendering]:
+    if time.monotonic() >= deadline:
+        return {}
+    try:
+        return in_child(_render_batch, batch, LIMITS)
+    except RenderError:  # One file may have cost the others their pictures.
+        singles = [_before(deadline, [job]) for job in batch] if batch[1:] else []
+        return {path: pages for found in singles for path, pages in found.items()}
 
 
 def _render_batch(jobs: Sequence[RenderJob]) -> dict[Path, Rendering]:

@@ -47,7 +47,8 @@ _RENDERERS = {
 }
 _MAC_LIBREOFFICE = "/Applications/LibreOffice.app/Contents/MacOS/soffice"
 _PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH")
-_slots = threading.BoundedSemaphore(2)
+SIDE_BY_SIDE = 2
+_slots = threading.BoundedSemaphore(SIDE_BY_SIDE)
 
 
 def can_render(format: str) -> bool:

@@ -364,7 +364,8 @@ class Controller:
             with self._signals.interruptible():
                 page = self._run.path / "report.html"
                 readers, project = self._bench.registry.readers, self._bench.config.root
-                write_report([(self._run.path, records)], page, readers, project=project)
+                runs, progress = [(self._run.path, records)], self._bench.progress
+                write_report(runs, page, readers, project=project, progress=progress)
         # The scores and the exit status do not depend on the page.
         except (Exception, KeyboardInterrupt) as error:
             self._bench.progress(f"report.html was not written: {describe(error)}")

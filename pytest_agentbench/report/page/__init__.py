@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 from pytest_agentbench.artifacts.reader import Reader
 from pytest_agentbench.core.files import write_atomically
+from pytest_agentbench.core.protocols import Progress
 from pytest_agentbench.report.page.assets import Assets
 from pytest_agentbench.report.page.details import details
 from pytest_agentbench.report.page.overview import overview
@@ -30,6 +31,7 @@ def write_report(
     *,
     project: Path | None = None,
     baseline: Path | None = None,
+    progress: Progress | None = None,
 ) -> None:
     """Each run is its directory, where any trial's files may be missing, and its records."""
     columns, assets = gather(runs, project, baseline), Assets()
@@ -38,7 +40,7 @@ def write_report(
     def address_of(folder: Path) -> str:
         return f"./{quote(os.fsencode(os.path.relpath(folder, target.resolve().parent)))}/"
 
-    packed = {at: _pack(one) for at, one in details(trials, readers, assets, address_of)}
+    packed = {at: _pack(one) for at, one in details(trials, readers, assets, address_of, progress)}
     carried = (base64.b64encode(one).decode() for one in assets.contents)
     lines = "\n".join([*(packed[number] for number in range(len(trials))), *carried])
     write_atomically(target, page_of("stored", overview(columns), lines).encode())

@@ -13,6 +13,7 @@ import msgspec
 from pytest_agentbench.artifacts.builtin import pytest_agentbench_readers
 from pytest_agentbench.artifacts.document_cache import DocumentCache
 from pytest_agentbench.artifacts.reader import Reader
+from pytest_agentbench.core.protocols import Progress
 from pytest_agentbench.report.page.assets import Assets
 from pytest_agentbench.report.page.previews import LIMITS, Previews, link_to, read_ends
 from pytest_agentbench.report.page.timeline import Timelines
@@ -39,6 +40,7 @@ def details(
     readers: Mapping[str, Reader] | None,
     assets: Assets,
     address_of: Callable[[Path], str],
+    progress: Progress | None = None,
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Incomplete trials come first, so that they get the budgets: people open those."""
     share = min(_TRIAL_CHARACTERS, _REPORT_CHARACTERS // max(len(trials), 1))
@@ -46,7 +48,7 @@ def details(
     ordered = sorted(
         enumerate(trials), key=lambda one: (not one[1].better, bool(one[1].record.complete))
     )
-    previews.draw_pages(trial for _, trial in ordered)
+    previews.draw_pages((trial for _, trial in ordered), progress)
     for place, (number, trial) in enumerate(ordered):
         texts = {
             "instruction": _text(trial, "instruction.md"),

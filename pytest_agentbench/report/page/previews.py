@@ -32,6 +32,7 @@ from pytest_agentbench.artifacts.rendering.render import (
 from pytest_agentbench.artifacts.text.encoding import decode
 from pytest_agentbench.artifacts.workbook import Workbook
 from pytest_agentbench.core.errors import BenchError, describe
+from pytest_agentbench.core.protocols import Progress
 from pytest_agentbench.report.page import tables
 from pytest_agentbench.report.page.assets import Assets
 from pytest_agentbench.report.page.trials import ShownTrial, clip
@@ -39,6 +40,7 @@ from pytest_agentbench.report.page.trials import ShownTrial, clip
 LIMITS = ReadLimits(file_mb=20, unpacked_mb=100, memory_mb=2048, cpu_seconds=5)
 _MOST_FILES = 100
 _MOST_PAGED = 200
+_WORTH_SAYING = 5
 _FILE_CHARACTERS = 20_000
 _REPORT_SECONDS = 15.0
 _WHOLE_PICTURE_BYTES = 200 * 1024
@@ -66,9 +68,11 @@ class Previews:
         self._seconds_left = _REPORT_SECONDS
         self._pages: dict[bytes, Rendering] = {}
 
-    def draw_pages(self, trials: Iterable[ShownTrial]) -> None:
+    def draw_pages(self, trials: Iterable[ShownTrial], progress: Progress | None) -> None:
         """Ahead of the previews, since many files at once take little longer than one."""
         files = dict(islice(self._paged(trials), _MOST_PAGED))
+        if progress and len(files) >= _WORTH_SAYING:
+            progress(f"drawing the pages of {len(files)} files for report.html")
         made = batch.render_many(dict(files.values()), _REPORT_SECONDS)
         self._pages = {key: made[path] for key, (path, _) in files.items() if path in made}
 

@@ -6,6 +6,8 @@ import pptx
 from PIL import Image
 from playwright.sync_api import expect
 
+from pytest_agentbench.artifacts.rendering import batch
+from pytest_agentbench.artifacts.rendering.pieces import RenderError
 from pytest_agentbench.report.page import previews
 from pytest_agentbench.results.record import ArtifactVerdict
 from tests.support.documents import pdf, saved, xlsx
@@ -59,6 +61,23 @@ def test_each_kind_looks_as_it_does_to_its_reader(report, tmp_path):
         figure(page, "outputs/d.html").get_by_text("Open").click()
     expect(popup.value.locator("h1")).to_have_text("Hi")
     popup.value.close()
+
+
+def test_a_file_that_ends_the_renderer_costs_no_other_its_pages(report, tmp_path, monkeypatch):
+    def unless_bad(work, jobs, limits, real=batch.in_child):
+        if any(job.path.name == "3.pdf" for job in jobs):
+            raise RenderError("it crashed")
+        return real(work, jobs, limits)
+
+    monkeypatch.setattr(batch, "in_child", unless_bad)
+    monkeypatch.setattr(batch, "_AT_ONCE", 2)
+    monkeypatch.setattr(previews, "_REPORT_SECONDS", 300)
+    put(tmp_path / "trials/t/outputs", {f"{n}.pdf": pdf(f"page {n}") for n in range(5)})
+    said = []
+    open_trial(page := report(trial("x"), progress=said.append))
+    counts = [figure(page, f"outputs/{n}.pdf").locator("img").count() for n in range(5)]
+    assert counts == [1, 1, 1, 0, 1]
+    assert said == ["drawing the pages of 5 files for report.html"]
 
 
 def test_long_output_keeps_its_end_and_links_to_the_whole(report, tmp_path):
