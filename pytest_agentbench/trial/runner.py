@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from functools import cache, partial
 from importlib import metadata
@@ -26,7 +27,7 @@ _NOT_YET_GRADED = Grade(error="the run ended while its checks ran; --bench-resum
 def run_trial(plan: TrialPlan, store: RunStore) -> TrialRecord:
     """The sandbox is open throughout. Judging comes later, on the controller."""
     with store.trial_folder(plan) as folder, prepare(plan, folder) as conditions:
-        with readers_preloaded(_checked_files(plan), plan.bench.registry.readers):
+        with _preloading(plan):
             outcome = run_agent(plan, conditions, folder, store.live_feed(plan, folder))
         files = collect(plan, conditions, outcome, folder)
         record_with = partial(_record, plan, conditions, outcome, files)
@@ -35,8 +36,11 @@ def run_trial(plan: TrialPlan, store: RunStore) -> TrialRecord:
     return store.save(record_with(checks), plan.task, plan.secrets)
 
 
-def _checked_files(plan: TrialPlan) -> list[str]:
-    return [str(check.args.get("file", "")) for check in plan.task.checks]
+def _preloading(plan: TrialPlan) -> AbstractContextManager[None]:
+    if plan.bench.settings.replay:  # It waits for no model, so there is no idle time to use.
+        return nullcontext()
+    files = [str(check.args.get("file", "")) for check in plan.task.checks]
+    return readers_preloaded(files, plan.bench.registry.readers)
 
 
 def agent_status(outcome: AgentOutcome, files: CollectedFiles) -> tuple[Status, str | None]:
