@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import math
 import re
 import threading
 from collections.abc import Iterator, Mapping
@@ -216,6 +217,8 @@ def _fill(model: ironcalc.Model, index: int, sheet: SourceSheet) -> None:
             model.update_cell_with_text(index, row, column, value)
         elif isinstance(value, bool):
             model.update_cell_with_bool(index, row, column, value)
+        elif isinstance(value, float) and not math.isfinite(value):
+            model.set_user_input(index, row, column, "#NUM!")
         elif value is not None:
             model.update_cell_with_number(index, row, column, value)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import IO
 from xml.etree.ElementTree import Element, fromstring
 
-from openpyxl.utils.escape import unescape
+from openpyxl.utils import escape
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 PIECE_BYTES = 128 * 1024
@@ -70,6 +70,11 @@ class Fragments:
     def rest(self) -> bytes:
         """The part without the pieces."""
         return self._head + self._unread + self._stream.read()
+
+
+def unescape(text: str) -> str:
+    """An emoji may be written as the two halves that it has in UTF-16."""
+    return escape.unescape(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def plain_texts(sources: list[str]) -> list[str]:

@@ -13,11 +13,16 @@ from xml.etree.ElementTree import Element, iterparse
 from openpyxl.formula.translate import Translator
 from openpyxl.utils import column_index_from_string, range_boundaries
 from openpyxl.utils.datetime import from_ISO8601, to_excel
-from openpyxl.utils.escape import unescape
 
 from pytest_agentbench.artifacts.excel.blocks import LAST_COLUMN, LAST_ROW, BlockReader
 from pytest_agentbench.artifacts.excel.cell_formatting import Area, Place, Style
-from pytest_agentbench.artifacts.excel.fragments import MAIN, Fragments, Irregular, plain_texts
+from pytest_agentbench.artifacts.excel.fragments import (
+    MAIN,
+    Fragments,
+    Irregular,
+    plain_texts,
+    unescape,
+)
 from pytest_agentbench.artifacts.excel.number_formats import counts_from_a_date
 from pytest_agentbench.artifacts.excel.source import DAYS_FROM_1900_TO_1904, SourceSheet, Stored
 from pytest_agentbench.artifacts.excel.styles import PLAIN_FONT, WorkbookStyles

@@ -28,6 +28,14 @@ def column(tmp_path, contents):
     return [sheet.cell(row, 4) for row in range(1, len(contents) + 1)]
 
 
+def test_values_that_the_formula_engine_refuses_do_not_spoil_the_workbook(tmp_path):
+    cells = {"A1": "ok _xD83D__xDE00_", "A2": "_xD83D_", "A3": 777, "B1": '=A1&"!"', "B3": "=A3+1"}
+    content = edited(xlsx(cells), SHEET, "777", "1e999")
+    sheet = read(tmp_path / "a.xlsx", content).sheets[0]
+    shown = [sheet.cell(*place).shown for place in ((1, 2), (2, 1), (3, 2))]
+    assert shown == ["ok 😀!", "\ufffd", "#NUM!"]
+
+
 def test_formulas_are_computed(tmp_path):
     results = {
         "=SUM(B2:B4)": 6,
