@@ -13,6 +13,7 @@ from typing import Any
 
 from pytest_agentbench.core.errors import ConfigError
 from pytest_agentbench.core.schema import mapping_of, validate
+from pytest_agentbench.core.toml_slips import explained
 
 FILE_NAME = "agentbench.toml"
 
@@ -154,10 +155,12 @@ def load_config(root: Path) -> Config:
     if not path.is_file():
         return Config(root)
     try:
-        data = tomllib.loads(path.read_text("utf-8-sig"))
+        data = tomllib.loads(text := path.read_text("utf-8-sig"))
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, OSError) as error:
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{path}: {explained(error, text)}") from None
+    except OSError as error:
         raise ConfigError(f"{path}: {error}") from None
     findings = validate(data, _SCHEMA)
     problems = findings.unknown_keys + findings.errors

@@ -14,6 +14,7 @@ from msgspec import Struct, field
 
 from pytest_agentbench.core.containers import Artifact, Hook
 from pytest_agentbench.core.errors import TaskError, did_you_mean
+from pytest_agentbench.core.toml_slips import explained
 from pytest_agentbench.tasks.discovery import file_of
 from pytest_agentbench.tasks.reading import read_text
 
@@ -139,10 +140,11 @@ def megabytes(size: str | int, where: str) -> float:
 
 
 def _read_toml(file: Path) -> dict[str, Any]:
+    text = read_text(file)
     try:
-        return tomllib.loads(read_text(file))
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise TaskError(f"{file} is not valid TOML: {error}. Correct it.") from None
+        raise TaskError(f"{file} is not valid TOML: {explained(error, text)}") from None
 
 
 def _unknown_keys(data: Any, made: Any, prefix: str) -> Iterator[str]:
