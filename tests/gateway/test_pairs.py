@@ -5,6 +5,7 @@ import json
 import anthropic
 import openai
 import pytest
+from openai.lib.streaming.chat import ChatCompletionStreamState
 
 from pytest_agentbench.results.record import Tokens
 from pytest_agentbench.testing import Failure, Reply, ScriptedModel, ToolCall
@@ -29,7 +30,7 @@ def chat_turn(client, history, stream):
     tools = [{"type": "function", "function": {"name": "bash", "parameters": SCHEMA}}]
     ask = {"model": "x", "messages": history, "tools": tools}
     if stream:
-        state = openai.lib.streaming.chat.ChatCompletionStreamState()
+        state = ChatCompletionStreamState()
         options = {"stream": True, "stream_options": {"include_usage": True}}
         for chunk in client.chat.completions.create(**ask, **options):
             state.handle_chunk(chunk)
