@@ -15,6 +15,15 @@ ANSWER = {
     "args": {"file": "run_outputs/a.txt", "keywords": ["42"]},
 }
 EXISTS = {"id": "exists", "type": "file_exist", "args": {"file": "run_outputs/a.txt"}}
+# Each of these would slow down a thousand runs.
+_WITHOUT_SLOW_PLUGINS = (
+    "-p",
+    "no:hypothesispytest",
+    "-p",
+    "no:anyio",
+    "-p",
+    "no:unraisableexception",
+)
 
 
 def write(path, content):
@@ -78,8 +87,7 @@ class Project:
         self.runs += 1
         out = self.root / f"run{self.runs}"
         return out, [
-            # Each of these would slow down a thousand runs.
-            *("-p", "no:hypothesispytest", "-p", "no:anyio", "-p", "no:unraisableexception"),
+            *_WITHOUT_SLOW_PLUGINS,
             f"--bench-sandbox={sandbox}",
             f"--bench-out={out}",
             f"--junitxml={out}.xml",
@@ -93,7 +101,8 @@ class Project:
     def resume(self, run, *args):
         """In place, so with no --bench-out of its own."""
         arguments = f"--bench-resume={run.path}", f"--junitxml={run.path}.xml", *args
-        return Run(self.pytester.runpytest_subprocess(*arguments, timeout=600), run.path)
+        done = self.pytester.runpytest_subprocess(*_WITHOUT_SLOW_PLUGINS, *arguments, timeout=600)
+        return Run(done, run.path)
 
 
 class Run:
