@@ -28,7 +28,7 @@ _ASSIGNED = (
     r"(?i)(?:password|passwd|passphrase|_pwd|_pass|secret|token|(?:api|access|secret)[_ -]?key"
     r"|密码|口令|密钥)\\?[\"']?[ \t]{0,8}(?:[:=：]|is |是|为)[ \t]{0,8}"
     r"(?:\\?[\"'](?P<quoted>[^\s\"'\\]{6,})\\?[\"']"
-    r"|(?P<value>(?:(?![\"'`,;<>()\[\]{}\\]|&\w+=)[!-~]){6,}+(?![(\[])))"
+    r"|(?P<value>(?>(?:(?![\"'`,;<>()\[\]{}\\]|&\w+=)[!-~]){6,})(?![(\[])))"
 )
 # A bare "page" must be the whole name: a shop_page_token may well grant access.
 _PAGING_NAME = (

@@ -22,7 +22,7 @@ _TOKENS = ("input", "cached", "cache_write", "output", "total")
 _DIAGNOSIS = ("category", "labelled_by", "evidence")
 _USAGE = ("estimated_calls", "judge_cost", "judge_calls", "judge_estimated_calls")
 # Where the list separator is a semicolon or a tab, a spreadsheet starts a cell there too.
-_FORMULA = re.compile(r'(^|[;\t\n])(?=(?:[^\S\t\n]|")*+[=+\-@\uff1d\uff0b\uff0d\uff20])')
+_FORMULA = re.compile(r'(^|[;\t\n])(?=(?>(?:[^\S\t\n]|")*)[=+\-@\uff1d\uff0b\uff0d\uff20])')
 
 
 def as_csv(runs: Sequence[tuple[Path, Sequence[TrialRecord]]]) -> str:

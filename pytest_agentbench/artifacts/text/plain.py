@@ -18,7 +18,7 @@ _INLINE_MARKUP = re.compile(
     r"|(?<![^\W_])[*_]+|[*_]+(?![^\W_])|\*\*|`+|~~|^ {0,3}>+",
     re.M,
 )
-_RAISED = re.compile(r"(\\(super|sub)\b(?:\s*\\[a-z]+-?\d*+)*+\s*)(\d+)")
+_RAISED = re.compile(r"(\\(super|sub)\b(?>(?:\s*\\[a-z]+-?\d*+)*)\s*)(\d+)")
 _CHINESE = "\u2e80-\u9fff\uff00-\uffef\U00020000-\U0003ffff"
 _GAP = re.compile(f" (?=[{_CHINESE}])|(?<=[{_CHINESE}]) ")
 
