@@ -24,11 +24,13 @@ _PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
     r"(?:(?:[^-]|-(?!----)){20,20000}-----END [A-Z ]{0,40}-----|(?:\s+[A-Za-z0-9+/=]{16,})+)"
 )
+_VALUE_END = r"(?:[\"'`,;<>()\[\]{}\\]|&\w+=|[^!-~]|\Z)"
 _ASSIGNED = (
     r"(?i)(?:password|passwd|passphrase|_pwd|_pass|secret|token|(?:api|access|secret)[_ -]?key"
     r"|密码|口令|密钥)\\?[\"']?[ \t]{0,8}(?:[:=：]|is |是|为)[ \t]{0,8}"
     r"(?:\\?[\"'](?P<quoted>[^\s\"'\\]{6,})\\?[\"']"
-    r"|(?P<value>(?>(?:(?![\"'`,;<>()\[\]{}\\]|&\w+=)[!-~]){6,})(?![(\[])))"
+    # A repeated group would keep state for each character of a long value.
+    rf"|(?![!-~]{{0,5}}{_VALUE_END})(?P<value>(?>[!-~]+?(?={_VALUE_END})))(?![(\[]))"
 )
 # A bare "page" must be the whole name: a shop_page_token may well grant access.
 _PAGING_NAME = (
