@@ -31,7 +31,8 @@ def test_a_shell_has_the_tasks_conditions_and_its_work_is_checked(project, backe
         shell.expect_exact("Write the answer to /outputs/a.txt.")
         answer(shell, "sort n.csv; echo status $?", "status 75")
         answer(shell, "echo $(ls | wc -l) files", "4 files")
-        answer(shell, "echo $((6*7))nd; sleep 500", "42nd")
+        # Bash loses a Ctrl-C that comes between two commands, so one process does both.
+        answer(shell, "sh -c 'echo $((6*7))nd; exec sleep 500'", "42nd")
         shell.sendintr()
         shell.setwinsize(30, 91)
         answer(shell, "sleep 1; stty size; echo 41 >/outputs/a.txt", "30 91")
