@@ -21,7 +21,10 @@ def silence_limit() -> float:
 
 
 class Heartbeat:
-    """One end of a channel. With ``seconds``, both ends beat, and each listens for the other."""
+    """One end of a channel. With ``seconds``, both ends beat, and each listens for the other.
+
+    An end that is still starting, perhaps on a busy machine, has longer for its first beat.
+    """
 
     def __init__(
         self,
@@ -30,13 +33,15 @@ class Heartbeat:
         *,
         on_stop: Callable[[], None] = lambda: None,
         on_silence: Callable[[], None],
+        other_is_starting: bool = True,
     ) -> None:
         self._channel = channel
         self._on_stop = on_stop
         self._on_silence = on_silence
         self._is_over = threading.Event()
-        # Until its first beat, the other end may be starting on a busy machine.
-        self._beats_left = max(_BEATS, _BEATS * _DEFAULT_SECONDS / seconds) if seconds else 0
+        self._beats_left: float = _BEATS
+        if seconds and other_is_starting:
+            self._beats_left *= max(1, _DEFAULT_SECONDS / seconds)
         channel.setcallback(self._hear, endmarker=_STOP)
         for work in (self._beat, self._listen) if seconds else ():
             threading.Thread(

@@ -44,6 +44,7 @@ class Worker:
             setup.silence_limit,
             on_stop=self._stop,
             on_silence=self._give_up,
+            other_is_starting=False,
         )
         self._is_replacement = setup.is_replacement
         self._mirror: Scratch | None = None

@@ -169,6 +169,31 @@ def test_a_lost_worker_costs_only_its_trial(experiment, remote, monkeypatch, los
     eventually(lambda: loss == "killed" or not remote.scratch())
 
 
+def test_a_worker_gives_up_on_a_controller_that_it_never_heard(project, remote, monkeypatch):
+    """Beats sent while a worker starts are dropped, so it can be cut off before its first."""
+    monkeypatch.setenv("AGENTBENCH_WORKER_PATIENCE", "3")
+    project.task("stalls", solve="sleep 40; echo 42 >/outputs/a.txt")
+    silent_controller = """
+        import execnet
+        import pytest
+
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_configure_node(node):
+            send = node.gateway._send
+
+            def send_all_but_beats(code, channel=0, data=b""):
+                if data != execnet.gateway_base.dumps_internal("beat"):
+                    send(code, channel, data)
+
+            node.gateway._send = send_all_but_beats
+    """
+    project.write("conftest.py", silent_controller)
+    remote.sync()
+    run = project.run("--agent=oracle", remote.socket())
+    assert run.status != 0
+    assert "[gw0] node down" in run.output
+
+
 def test_the_other_workers_go_on(experiment, remote):
     remote.sync()
     (experiment.project.root / "stall").unlink()
