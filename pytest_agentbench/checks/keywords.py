@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from pytest_agentbench.artifacts.reader import Document
+from pytest_agentbench.checks.random_ids import is_in_random_id
 from pytest_agentbench.checks.signs import CURRENCY, LEADING_POINT, UNIT, signs
 
 Keyword = str | int | float
@@ -68,6 +69,8 @@ class SearchableText:
         is_zero = not amount["figure"].strip("0.,")
         for text in texts:
             for found in _in_lines_with(digits, re.compile(pattern), text):
+                if is_in_random_id(text, *found.span("figure")):
+                    continue
                 if is_zero or sign in signs(text, found.start("figure")):
                     yield found
 

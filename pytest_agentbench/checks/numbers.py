@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from decimal import Context, Decimal
 
+from pytest_agentbench.checks.random_ids import is_in_random_id
 from pytest_agentbench.checks.signs import CURRENCY, LEADING_POINT, signs
 
 _NARROW = str.maketrans("０１２３４５６７８９．－＋％–﹣‐‑‒（）￥＄", "0123456789.-+%-----()¥$")
@@ -72,7 +73,7 @@ def mentions(text: str) -> Iterator[tuple[Decimal, str]]:
 
 def located(text: str) -> Iterator[tuple[Decimal, re.Match[str]]]:
     for found in _NUMBER.finditer(_narrow(text)):
-        if not found["date"]:
+        if not found["date"] and not is_in_random_id(found.string, *_figure(found)):
             for value in _readings(found):
                 yield value, found
 
@@ -102,6 +103,10 @@ def _narrow(text: str) -> str:
     return text if text.isascii() else _WIDE_COMMA.sub(",", text).translate(_NARROW)
 
 
+def _figure(found: re.Match[str]) -> tuple[int, int]:
+    return found.span("continental" if found["continental"] else "plain")
+
+
 def _readings(found: re.Match[str]) -> list[Decimal]:
     """The one that a table cell would mean comes last."""
     if found["continental"]:
@@ -116,6 +121,5 @@ def _readings(found: re.Match[str]) -> list[Decimal]:
     values = [value]
     if scale in _OPTIONAL_POWERS:
         values.append(value.scaleb(_OPTIONAL_POWERS[scale]))
-    start = found.start("continental" if found["continental"] else "plain")
-    possible = signs(found.string, start)
+    possible = signs(found.string, _figure(found)[0])
     return [one if sign > 0 else one.copy_negate() for sign in possible for one in values]
