@@ -40,6 +40,11 @@ SOURCE = """
 """
 
 
+def source(answer):
+    """It is new each time, so that no earlier test run has installed it."""
+    return SOURCE.replace("ANSWER", answer) + f"    # {uuid.uuid4()}\n"
+
+
 @pytest.mark.parametrize(
     ("install", "sandbox"), [("pip install /agent", "docker"), ("uv pip install .", "bubblewrap")]
 )
@@ -47,7 +52,7 @@ def test_a_package_installs_once_resumes_and_is_never_stale(project, request, in
     request.getfixturevalue(sandbox)
     table = f'[agents.mine]\nfiles = "."\ninstall = "{install}"\ncommand = "mine"'
     project.write("pyproject.toml", PYPROJECT.replace("DEPENDENCIES", '["six"]'))
-    project.write("mine/__init__.py", SOURCE.replace("ANSWER", f"42 {uuid.uuid4()}"))
+    project.write("mine/__init__.py", source("42"))
     project.task("one", checks=[said("42")])
     # pytester keeps the output of its runs, and their temporary folders, in the project.
     project.write(".gitignore", "stdout\nstderr\nrunpytest-*\n.cache\n")
@@ -64,9 +69,9 @@ def test_a_package_installs_once_resumes_and_is_never_stale(project, request, in
     assert "installing" not in resumed.output
     assert len({one["versions"]["agent"] for one in resumed.summary["trials"]}) == 1
 
-    project.write("mine/__init__.py", SOURCE.replace("ANSWER", f"41 {uuid.uuid4()}"))
+    project.write("mine/__init__.py", source("41"))
     edited = project.run("--agent=mine", "-kanother", sandbox=sandbox).expect(failed=1)
-    assert edited.file("logs/answer.md").read_text().startswith("41 ")
+    assert edited.file("logs/answer.md").read_text().strip() == "41"
 
 
 def test_an_edit_of_the_source_downloads_nothing_and_a_dropped_dependency_is_gone(
