@@ -45,8 +45,14 @@ def main(parent: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     set_limit(resource.RLIMIT_CORE, 0, for_good=True)
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    while True:
-        _serve_one(parent)
+    try:
+        while True:
+            _serve_one(parent)
+    except (EOFError, ConnectionError):
+        # If the parent has gone, we might exit before the thread ends what we started.
+        if parent.poll():
+            os.killpg(0, signal.SIGKILL)
+        raise
 
 
 if __name__ == "__main__":

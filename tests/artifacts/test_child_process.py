@@ -1,4 +1,5 @@
 import os
+import pickle
 import subprocess
 import sys
 from contextlib import closing, suppress
@@ -6,7 +7,12 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from pytest_agentbench.artifacts.child_process import ChildProcess, NoAnswer, OutOfMemory
+from pytest_agentbench.artifacts.child_process import (
+    ChildError,
+    ChildProcess,
+    NoAnswer,
+    OutOfMemory,
+)
 from pytest_agentbench.artifacts.limits import ChildLimits
 from pytest_agentbench.artifacts.rendering import render
 from pytest_agentbench.checks.bounded import run_bounded, schema_faults
@@ -29,19 +35,28 @@ def test_memory_and_time_on_the_clock_are_limited():
             child.call(os.system, "sleep 600", limits=ChildLimits(300, seconds=0.2))
 
 
-def test_a_killed_parent_leaves_no_process_behind():
+# A parent's death closes two pipes, and the child may notice either one first.
+@pytest.mark.parametrize("first", ["_pipe", "_process.stdin"])
+def test_a_killed_parent_leaves_no_process_behind(first):
     program = (
         "import os\n"
         "from pytest_agentbench.artifacts.child_process import ChildLimits, ChildProcess\n"
         "child = ChildProcess('test')\n"
-        "child.call(os.system, 'sleep 600 &', limits=ChildLimits(300, 120))\n"
+        "child.call(os.system, 'sleep 60 &', limits=ChildLimits(300, 120))\n"
         "print(child.call(os.getpid, limits=ChildLimits(300, 120)), flush=True)\n"
+        f"child.{first}.close()\n"
+        "child._process.wait()\n"
         "os.kill(os.getpid(), 9)"
     )
     group = int(subprocess.run([sys.executable, "-c", program], capture_output=True).stdout)
     left = [one for one in psutil.process_iter() if is_running_in(group, one)]
     psutil.wait_procs(left, timeout=10)
     assert not any(is_running_in(group, one) for one in left)
+
+
+def test_an_error_of_the_function_is_not_taken_for_the_parents_death():
+    with closing(ChildProcess("test")) as child, pytest.raises(ChildError, match=r"1\. EOFError"):
+        child.call(pickle.loads, b"", limits=LIMITS)
 
 
 def is_running_in(group, process):
