@@ -36,16 +36,16 @@ def test_memory_and_time_on_the_clock_are_limited():
 
 
 # A parent's death closes two pipes, and the child may notice either one first.
-@pytest.mark.parametrize("first", ["_pipe", "_process.stdin"])
+@pytest.mark.parametrize("first", [None, "_pipe", "_process.stdin"])
 def test_a_killed_parent_leaves_no_process_behind(first):
+    closing_first = f"child.{first}.close(); child._process.wait()" if first else ""
     program = (
         "import os\n"
         "from pytest_agentbench.artifacts.child_process import ChildLimits, ChildProcess\n"
         "child = ChildProcess('test')\n"
-        "child.call(os.system, 'sleep 60 &', limits=ChildLimits(300, 120))\n"
+        "child.call(os.system, 'sleep 600 &', limits=ChildLimits(300, 120))\n"
         "print(child.call(os.getpid, limits=ChildLimits(300, 120)), flush=True)\n"
-        f"child.{first}.close()\n"
-        "child._process.wait()\n"
+        f"{closing_first}\n"
         "os.kill(os.getpid(), 9)"
     )
     group = int(subprocess.run([sys.executable, "-c", program], capture_output=True).stdout)
